@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The guest's root file system, assembled in $ROOT. Part of "boot".
+
+# Print the shared libraries that the program $1 needs, the loader included.
+libraries()
+{
+	if [[ ! $CROSS ]]; then
+		ldd "$1" 2>/dev/null | grep -o '/[^ ]*' || true
+	elif "${CROSS}readelf" -d "$1" 2>/dev/null | grep -q NEEDED; then
+		printf '%s\n' "/usr/${CROSS%-}"/lib/{ld-linux*,lib[cm].so.?*,libgcc_s.so.?*}
+	fi
+}
+
+# add_file HOST_PATH GUEST_PATH: a file or a directory, with its libraries.
+add_file()
+{
+	local file library
+
+	[[ -e $1 ]] || die "cannot copy $1 into the guest: no such file"
+	mkdir -p "$(dirname "$ROOT/$2")"
+	cp -RLT --remove-destination "$1" "$ROOT/$2"
+	find "$ROOT/$2" -type f -perm -u+x | while read -r file; do
+		libraries "$file"
+	done | sort -u | while read -r library; do
+		install -D "$library" "$ROOT/${library#"${CROSS:+/usr/${CROSS%-}}"}"
+	done
+}
+
+add_program()
+{
+	local path
+
+	path=$(type -P "$1") || die "cannot copy $1 into the guest: no such program"
+	add_file "$path" "/usr/bin/${path##*/}"
+}
+
+add_base()
+{
+	local busybox
+
+	busybox=$("$VM/fetch" bookworm "$DEB_ARCH" busybox-static)
+	mkdir -p "$ROOT"/{bin,sbin,dev,etc,guest,out,proc,root,run,scratch,sys,tmp,usr/bin}
+	mkdir -p "$ROOT/lib/modules/$RELEASE"
+	chmod 1777 "$ROOT/tmp"
+	cp "$busybox/bin/busybox" "$ROOT/bin/"
+	cp "$VM/guest/init" "$ROOT/"
+	[[ ! -d $KERNEL_DIR/drivers ]] || cp -R "$KERNEL_DIR/drivers" "$ROOT/guest/"
+	printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/sh >"$ROOT/etc/passwd"
+	printf '%s\n' root:x:0: nogroup:x:65534: >"$ROOT/etc/group"
+}
+
+add_psiscope()
+{
+	local programs program
+
+	[[ $ROW_CONFIG == no-module ]] || "$VM/modules" "$ROW" "$ROOT/lib/modules/$RELEASE"
+	programs=$("$VM/programs" "$ROW")
+	while read -r program; do
+		[[ ! $program ]] || add_program "$program"
+	done <<<"$programs"
+	# For "psiscope top" at a prompt.
+	for program in {,/usr}/lib/terminfo/{l/linux,v/vt100,x/xterm,x/xterm-256color}; do
+		[[ ! -f $program ]] || add_file "$program" "$program"
+	done
+}
+
+pack()
+{
+	touch "$ROOT/lib/modules/$RELEASE"/modules.{order,builtin,builtin.modinfo}
+	depmod -b "$ROOT" "$RELEASE"
+	chmod -R go+rX "$ROOT"
+	(cd "$ROOT" && find . -print0 | cpio -o0 -H newc -R 0:0 --quiet) >"$1"
+}

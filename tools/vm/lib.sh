@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# What the scripts of this directory share. Results go to standard output,
+# progress to standard error.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+
+VM=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+TOP=${VM%/tools/vm}
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/psiscope
+JOBS=${JOBS:-$(nproc)}
+PATH=$PATH:/usr/sbin:/sbin
+
+# The variables of a calling make must not reach the kernel's.
+unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
+
+say() { printf '  %-8s%s\n' "$1" "${*:2}" >&2; }
+die() { printf '%s: %s\n' "${0##*/}" "$*" >&2; exit "${DIE_STATUS:-2}"; }
+digest() { sha256sum | cut -c1-12; }
+
+# The comment at the top of the calling script is its manual.
+usage() { sed -n '3,/^$/s/^# \?//p' "$0"; }
+
+# Wait for the lock on $1, and hold it until unlock or the end of this shell.
+lock()
+{
+	mkdir -p "${1%/*}"
+	exec 9>"$1.lock"
+	flock -n 9 || { say WAIT "for another user of $1"; flock 9; }
+}
+
+unlock() { exec 9>&-; }
+
+# logged LOG COMMAND...: show the command's output only if it fails.
+logged()
+{
+	"${@:2}" >"$1" 2>&1 && return
+	tail -n 40 "$1" >&2
+	die "$2 failed; its whole output is in $1"
+}
+
+rows() { awk '/^[^#]/ { print $1 }' "$VM/kernels"; }
+
+# Set ROW_* from the table's row $1, and KMAKE to make's arguments for it.
+row()
+{
+	local line karch=x86_64
+
+	line=$(awk -v name="$1" '$1 "" == name' "$VM/kernels")
+	[[ $line ]] || die "no kernel is named '$1'; choose from: $(rows | xargs)"
+	read -r ROW ROW_SUITE ROW_PACKAGE ROW_ARCH ROW_CPUS ROW_CC ROW_CONFIG <<<"$line"
+
+	CROSS='' DEB_ARCH=$ROW_ARCH
+	case $ROW_ARCH in
+	um)	karch=um DEB_ARCH=amd64 ;;
+	arm64)	karch=arm64 CROSS=aarch64-linux-gnu- ;;
+	i386)	karch=i386 CROSS=i686-linux-gnu- ;;
+	esac
+	case $ROW_CC in
+	clang*)	KMAKE=("ARCH=$karch" "LLVM=${ROW_CC#clang}") ;;
+	*)	KMAKE=("ARCH=$karch" "CROSS_COMPILE=$CROSS" "CC=$CROSS$ROW_CC") ;;
+	esac
+}
+
+is_stock() { [[ $ROW_PACKAGE == linux-image-* ]]; }
+
+# This checkout's own part of the cache.
+workdir() { echo "$CACHE/work/${TOP##*/}-$(digest <<<"$TOP")"; }
+
+# Set KERNEL_DIR to the kernel of the current row (see "kernel"), RELEASE to
+# its `uname -r`, and BUILD to where this checkout's builds for it go.
+kernel()
+{
+	KERNEL_DIR=$("$VM/kernel" "$ROW")
+	RELEASE=$(<"$KERNEL_DIR/release")
+	BUILD=$(workdir)/${KERNEL_DIR##*/}
+}
+
+has_option() { grep -q "^CONFIG_$1=[ym]" "$KERNEL_DIR/config"; }
+
+# stage DIR PATH...: mirror kernel-side sources of $SRC, by default the checkout,
+# in DIR. Only a file whose content changed is touched, so make stays incremental.
+stage()
+{
+	mkdir -p "$1"
+	(cd "${SRC:-$TOP}" && rsync -rcLR --ignore-missing-args --delete --exclude='*.mod.c' \
+		--include={'*/','*.[ch]',Kbuild,Kconfig,.kunitconfig} --exclude='*' "${@:2}" "$1/")
+}
