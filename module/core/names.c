@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "names.h"
+
+const char *const psiscope_state_names[] = {
+	"io_some", "io_full", "mem_some", "mem_full", "cpu_some", "cpu_full",
+	"irq_full", "nonidle", "oncpu", NULL
+};
+
+const char *const psiscope_flag_names[] = {
+	"iowait", "memstall", "running", "memstall_running", "oncpu", NULL
+};
+
+const char *const psiscope_aggregator_names[] = { "avgs", "poll", NULL };
+const char *const psiscope_window_names[] = { "10", "60", "300", NULL };
+const char *const psiscope_answer_names[] = { "unknown", "no", "yes", NULL };
+const char *const psiscope_clock_names[] = { "kernel", "stored", NULL };
