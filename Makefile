@@ -23,4 +23,10 @@ run:
 shell:
 	@$(VM)/boot
 
-.PHONY: modules tools run shell
+kunit selftests:
+	@$(VM)/$@
+
+lint:
+	@$(VM)/lint $(FILES)
+
+.PHONY: modules tools run shell kunit selftests lint

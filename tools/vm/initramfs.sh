@@ -50,11 +50,10 @@ add_base()
 	printf '%s\n' root:x:0: nogroup:x:65534: >"$ROOT/etc/group"
 }
 
-add_psiscope()
+add_own_programs()
 {
 	local programs program
 
-	[[ $ROW_CONFIG == no-module ]] || "$VM/modules" "$ROW" "$ROOT/lib/modules/$RELEASE"
 	programs=$("$VM/programs" "$ROW")
 	while read -r program; do
 		[[ ! $program ]] || add_program "$program"

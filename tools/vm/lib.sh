@@ -87,3 +87,38 @@ stage()
 	(cd "${SRC:-$TOP}" && rsync -rcLR --ignore-missing-args --delete --exclude='*.mod.c' \
 		--include={'*/','*.[ch]',Kbuild,Kconfig,.kunitconfig} --exclude='*' "${@:2}" "$1/")
 }
+
+# Set RESULTS, where the KTAP and the console of each part of a run are kept.
+# The outermost script of a run starts it afresh under the name $1, and its
+# "conclude" prints the total.
+begin_results()
+{
+	OWN_RESULTS=''
+	[[ ! ${RESULTS-} ]] || { mkdir -p "$RESULTS"; return; }
+	OWN_RESULTS=1
+	export RESULTS
+	RESULTS=$(workdir)/results/$1
+	rm -rf "$RESULTS"
+	mkdir -p "$RESULTS"
+}
+
+# part NAME COMMAND...: keep what COMMAND prints as NAME's KTAP. With V=1, show it.
+part()
+{
+	local tap=$RESULTS/$1.tap status=0 start=$SECONDS
+
+	if [[ ${V-} ]]; then
+		"${@:2}" | tee "$tap" || status=$?
+	else
+		"${@:2}" >"$tap" || status=$?
+	fi
+	((status == 0)) || echo "Bail out! $1 ended with status $status" >>"$tap"
+	say RESULT "$1: $("$VM/tally" "$tap" | tail -n 1) ($((SECONDS - start)) s)"
+}
+
+conclude()
+{
+	[[ $OWN_RESULTS ]] || return 0
+	say LOGS "$RESULTS"
+	"$VM/tally" "$RESULTS"/*.tap
+}
