@@ -39,11 +39,15 @@ add_base()
 {
 	local busybox
 
-	busybox=$("$VM/fetch" bookworm "$DEB_ARCH" busybox-static)
+	if has_apt; then
+		busybox=$("$VM/fetch" bookworm "$DEB_ARCH" busybox-static)/bin/busybox
+	else
+		busybox=$(type -P busybox)
+	fi
 	mkdir -p "$ROOT"/{bin,sbin,dev,etc,guest,out,proc,root,run,scratch,sys,tmp,usr/bin}
 	mkdir -p "$ROOT/lib/modules/$RELEASE"
 	chmod 1777 "$ROOT/tmp"
-	cp "$busybox/bin/busybox" "$ROOT/bin/"
+	add_file "$busybox" /bin/busybox
 	cp "$VM/guest/init" "$ROOT/"
 	[[ ! -d $KERNEL_DIR/drivers ]] || cp -R "$KERNEL_DIR/drivers" "$ROOT/guest/"
 	printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/sh >"$ROOT/etc/passwd"

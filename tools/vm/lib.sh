@@ -17,6 +17,8 @@ unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
 
 say() { printf '  %-8s%s\n' "$1" "${*:2}" >&2; }
 die() { printf '%s: %s\n' "${0##*/}" "$*" >&2; exit "${DIE_STATUS:-2}"; }
+among() { [[ " $2 " == *" $1 "* ]]; }
+has_apt() { command -v apt-get >/dev/null; }
 digest() { sha256sum | cut -c1-12; }
 
 # The comment at the top of the calling script is its manual.
@@ -61,6 +63,20 @@ row()
 	clang*)	KMAKE=("ARCH=$karch" "LLVM=${ROW_CC#clang}") ;;
 	*)	KMAKE=("ARCH=$karch" "CROSS_COMPILE=$CROSS" "CC=$CROSS$ROW_CC") ;;
 	esac
+}
+
+# For the user's own kernel, the plainest row that is not Debian's binary.
+default_row()
+{
+	if [[ ${KERNEL-} ]]; then
+		echo "$KERNEL"
+	elif [[ ${KDIR-} ]] && grep -qs ^CONFIG_UML=y "$KDIR/.config"; then
+		echo uml
+	elif [[ ${KSRC-}${KDIR-} ]]; then
+		echo 7.x
+	else
+		echo 6.12
+	fi
 }
 
 is_stock() { [[ $ROW_PACKAGE == linux-image-* ]]; }
@@ -120,5 +136,5 @@ conclude()
 {
 	[[ $OWN_RESULTS ]] || return 0
 	say LOGS "$RESULTS"
-	"$VM/tally" "$RESULTS"/*.tap
+	"$VM/tally" "$RESULTS"/{,*/}*.tap
 }
