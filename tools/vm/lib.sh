@@ -11,6 +11,8 @@ TOP=${VM%/tools/vm}
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/psiscope
 JOBS=${JOBS:-$(nproc)}
 PATH=$PATH:/usr/sbin:/sbin
+# A line with which the kernel starts a complaint.
+SPLAT='^(<.>)?\[[ 0-9.]+\] (WARNING:|BUG:|UBSAN:|Oops|Kernel panic|INFO: task|rcu: INFO:)'
 
 # The variables of a calling make must not reach the kernel's.
 unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
