@@ -6,27 +6,66 @@ VM := tools/vm
 # CMD is for the guest's shell: keep make from expanding it.
 override CMD := $(value CMD)
 export CMD
-MAKEOVERRIDES :=
 MAKEFLAGS += --no-print-directory
 
 kdir = $(or $(KDIR),/lib/modules/$(shell uname -r)/build)
+release = $(or $(shell cut -d'"' -f2 "$(kdir)/include/generated/utsrelease.h"),\
+	$(error $(kdir) has no kernel headers: install those of your kernel, or give KDIR=))
+installed = $(DESTDIR)/lib/modules/$(release)/updates/psiscope.ko
+depmod = $(if $(DESTDIR),,depmod $(release))
 
-modules:
-	$(MAKE) -C $(kdir) M=$(CURDIR) modules
+modules: ## build module/psiscope.ko for the running kernel, or for KDIR=
+	@echo "  BUILD   for $(release)"
+	$(MAKE) -C "$(kdir)" M="$(CURDIR)" modules
 
-tools:
+tools: ## build tools/psiscope/psiscope
+	@$(VM)/need command
 	$(MAKE) -C tools/psiscope
 
-run:
-	@$(VM)/boot -- "$$CMD"
+run: ## boot KERNEL= with the module, and show it under load or run CMD=
+	@$(VM)/boot $(if $(TIMEOUT),-t $(TIMEOUT)) -- "$${CMD:-$$(cat $(VM)/guest/demo)}"
 
-shell:
+shell: ## the same, with a prompt
 	@$(VM)/boot
 
-kunit selftests:
+test: ## KUnit, selftests, the programs' tests and a short soak
+kunit: ## KUnit alone
+selftests: ## the selftests alone, or those in TESTS=
+matrix: ## KUnit and all selftests on every kernel of tools/vm/kernels
+fuzz: ## fuzz the command's parsers
+docs: ## build the manual with Sphinx
+deb: ## build and check Debian packages
+test kunit selftests matrix fuzz docs deb:
 	@$(VM)/$@
 
-lint:
+lint: ## static checks, of everything or of FILES=
 	@$(VM)/lint $(FILES)
 
-.PHONY: modules tools run shell kunit selftests lint
+mutants: ## break the core in many ways, and see KUnit catch each
+	@tools/mutants/run
+
+soak: ## ten minutes of abuse on the debug kernel
+	@KERNEL=$(or $(KERNEL),debug) selftests/soak/run 600
+
+bench: ## measure what looking costs
+	@tools/bench/run
+
+install: modules tools ## install the module and the command (DESTDIR=, PREFIX=)
+	install -D -m 644 module/psiscope.ko "$(installed)"
+	$(depmod)
+	$(MAKE) -C tools/psiscope install
+
+uninstall: ## remove them again
+	rm -f "$(installed)"
+	$(depmod)
+	$(MAKE) -C tools/psiscope uninstall
+
+clean: ## remove what was built in the checkout
+	[ ! -d "$(kdir)" ] || $(MAKE) -C "$(kdir)" M="$(CURDIR)" clean
+	$(MAKE) -C tools/psiscope clean
+
+help:
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
+
+.PHONY: modules tools run shell test kunit selftests matrix docs deb lint mutants \
+	fuzz soak bench install uninstall clean help

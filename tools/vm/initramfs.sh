@@ -2,28 +2,41 @@
 # shellcheck shell=bash
 # The guest's root file system, assembled in $ROOT. Part of "boot".
 
-# Print the shared libraries that the program $1 needs, the loader included.
-libraries()
+# Copy the shared libraries that the program $1 needs, the loader included.
+add_libraries()
 {
-	if [[ ! $CROSS ]]; then
-		ldd "$1" 2>/dev/null | grep -o '/[^ ]*' || true
-	elif "${CROSS}readelf" -d "$1" 2>/dev/null | grep -q NEEDED; then
-		printf '%s\n' "/usr/${CROSS%-}"/lib/{ld-linux*,lib[cm].so.?*,libgcc_s.so.?*}
-	fi
+	local library
+
+	{ ldd "$1" 2>/dev/null || true; } | { grep -o '/[^ ]*' || true; } | while read -r library; do
+		[[ -e $ROOT/$library ]] || install -D "$library" "$ROOT/$library"
+	done
+}
+
+# The same for another architecture, where ldd cannot run.
+add_cross_libraries()
+{
+	local name path
+
+	for name in $("${CROSS}readelf" -d "$1" 2>/dev/null | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'); do
+		[[ ! -e $ROOT/lib/$name ]] || continue
+		: "${SYSROOT:=$(sysroot)}"
+		path=$(find "/usr/${CROSS%-}/lib" "$SYSROOT"/{,usr/}lib -name "$name" -print -quit)
+		[[ $path ]] || die "$1 needs $name, which there is not for $ROW_ARCH"
+		install -D "$path" "$ROOT/lib/$name"
+		add_cross_libraries "$path"
+	done
 }
 
 # add_file HOST_PATH GUEST_PATH: a file or a directory, with its libraries.
 add_file()
 {
-	local file library
+	local file
 
 	[[ -e $1 ]] || die "cannot copy $1 into the guest: no such file"
 	mkdir -p "$(dirname "$ROOT/$2")"
 	cp -RLT --remove-destination "$1" "$ROOT/$2"
-	find "$ROOT/$2" -type f -perm -u+x | while read -r file; do
-		libraries "$file"
-	done | sort -u | while read -r library; do
-		install -D "$library" "$ROOT/${library#"${CROSS:+/usr/${CROSS%-}}"}"
+	find -L "$1" -type f -perm -u+x ! -name '*.sh' | while read -r file; do
+		"add${CROSS:+_cross}_libraries" "$file"
 	done
 }
 

@@ -44,6 +44,18 @@ logged()
 	die "$2 failed; its whole output is in $1"
 }
 
+# List the files of the checkout, the current directory, under the given paths.
+source_files()
+{
+	if [[ -e .git ]]; then
+		git ls-files -co --exclude-standard -- "$@"
+	else
+		find "$@" -type f ! -name '*.o' ! -name '*.mod*' ! -name '.*.cmd' | sed 's|^\./||'
+	fi | while read -r file; do
+		[[ ! -f $file ]] || echo "$file"
+	done
+}
+
 rows() { awk '/^[^#]/ { print $1 }' "$VM/kernels"; }
 
 # Set ROW_* from the table's row $1, and KMAKE to make's arguments for it.
@@ -93,6 +105,16 @@ kernel()
 	KERNEL_DIR=$("$VM/kernel" "$ROW")
 	RELEASE=$(<"$KERNEL_DIR/release")
 	BUILD=$(workdir)/${KERNEL_DIR##*/}
+}
+
+# For another architecture, print where the command's libraries are unpacked.
+sysroot()
+{
+	local packages
+
+	mapfile -t packages < <(awk '$1 == "command" && $2 ~ /-dev$/ { print $2 }' "$VM/packages")
+	"$VM/fetch" --closure bookworm "$DEB_ARCH" "${packages[@]}" |
+		xargs "$VM/fetch" bookworm "$DEB_ARCH"
 }
 
 has_option() { grep -q "^CONFIG_$1=[ym]" "$KERNEL_DIR/config"; }

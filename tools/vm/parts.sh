@@ -34,6 +34,8 @@ test_programs()
 	local dir
 
 	"$VM/need" guest command test
+	# Installing the package would start a server.
+	command -v promtool >/dev/null || PATH+=:$("$VM/fetch" bookworm amd64 prometheus)/usr/bin
 	for dir in tools/psiscope selftests/loads tools/bench; do
 		mkdir -p "$(workdir)/check/$dir"
 		part "check-${dir##*/}" make -s -C "$TOP/$dir" -j"$JOBS" "O=$(workdir)/check/$dir" check
