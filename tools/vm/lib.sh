@@ -129,16 +129,21 @@ stage()
 }
 
 # Set RESULTS, where the KTAP and the console of each part of a run are kept.
-# The outermost script of a run starts it afresh under the name $1, and its
-# "conclude" prints the total.
+# The outermost script of a run starts it afresh under the name $1, unless the
+# user chose a directory, and its "conclude" prints the total.
 begin_results()
 {
 	OWN_RESULTS=''
-	[[ ! ${RESULTS-} ]] || { mkdir -p "$RESULTS"; return; }
+	[[ ! ${PSISCOPE_RUN-} ]] || return 0
 	OWN_RESULTS=1
-	export RESULTS
-	RESULTS=$(workdir)/results/$1
-	rm -rf "$RESULTS"
+	if [[ ${RESULTS-} ]]; then
+		[[ ! $(ls -A "$RESULTS" 2>/dev/null) ]] || die "RESULTS=$RESULTS is not empty"
+		RESULTS=$(realpath -m "$RESULTS")
+	else
+		RESULTS=$(workdir)/results/$1
+		rm -rf "$RESULTS"
+	fi
+	export RESULTS PSISCOPE_RUN=$1
 	mkdir -p "$RESULTS"
 }
 

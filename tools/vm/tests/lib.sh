@@ -5,7 +5,7 @@
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-unset KERNEL KSRC KDIR RESULTS
+unset KERNEL KSRC KDIR RESULTS PSISCOPE_RUN
 tmp=$(mktemp -d -t psiscope.XXXXXX)
 trap 'rm -rf "$tmp"' EXIT
 
