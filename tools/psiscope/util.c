@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "escape.h"
+#include "util.h"
+
+/* Two paths and a sentence. */
+#define MESSAGE_MAX	10240
+
+static char message[MESSAGE_MAX];
+
+void set_failure(const char *fmt, ...)
+{
+	char fresh[MESSAGE_MAX];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(fresh, sizeof(fresh), fmt, args);
+	va_end(args);
+	memcpy(message, fresh, strlen(fresh) + 1);
+}
+
+const char *failure(void)
+{
+	return message;
+}
+
+void notice(const char *fmt, ...)
+{
+	char text[MESSAGE_MAX];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	fputs("psiscope: ", stderr);
+	escape(stderr, text, ESCAPE_TERMINAL);
+	fputc('\n', stderr);
+}
+
+static void *checked(void *memory)
+{
+	if (memory)
+		return memory;
+	notice("out of memory");
+	exit(STATUS_TROUBLE);
+}
+
+void *xzalloc(size_t size)
+{
+	return checked(calloc(1, size ? size : 1));
+}
+
+void *xrealloc(void *old, size_t size)
+{
+	return checked(realloc(old, size ? size : 1));
+}
+
+char *xstrdup(const char *string)
+{
+	return checked(strdup(string));
+}
+
+void *xgrow(void *array, size_t count, size_t size)
+{
+	if (!(count & (count - 1)))
+		array = xrealloc(array, (count ? 2 * count : 1) * size);
+	memset((char *)array + count * size, 0, size);
+	return array;
+}

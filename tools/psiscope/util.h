@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Errors and memory. */
+#ifndef PSISCOPE_UTIL_H
+#define PSISCOPE_UTIL_H
+
+#include "core/types.h"
+
+#define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
+#define container_of(ptr, type, member) \
+	((type *)((char *)(ptr) - offsetof(type, member)))
+#define PRINTF(n)	__attribute__((__format__(__printf__, n, (n) + 1)))
+
+/* The exit statuses. */
+enum { STATUS_OK, STATUS_FINDING, STATUS_TROUBLE };
+
+/**
+ * set_failure() - say why the job cannot be done; usually through fail()
+ * @fmt: the cause and, if there is one, the remedy, with no final newline.
+ *	The arguments may include failure(), to add to the message before.
+ *
+ * Nothing is printed until the failure reaches main(), which escapes control
+ * characters. So a caller is free to try something else instead.
+ */
+PRINTF(1) void set_failure(const char *fmt, ...);
+
+/* A macro, so that static analysis sees the result. */
+#define fail(...)	(set_failure(__VA_ARGS__), -1)
+
+/* The message of the latest fail(). */
+const char *failure(void);
+
+/* Print a line on standard error at once, with control characters escaped. */
+PRINTF(1) void notice(const char *fmt, ...);
+
+/* These exit with STATUS_TROUBLE when memory runs out. */
+void *xzalloc(size_t size);
+void *xrealloc(void *old, size_t size);
+char *xstrdup(const char *string);
+
+/**
+ * xgrow() - make room for one more element, doubling at each power of two
+ * @array: NULL, or an earlier result
+ * @count: the elements in it
+ * @size: the size of one
+ *
+ * Return: the array, with element @count zeroed.
+ */
+void *xgrow(void *array, size_t count, size_t size);
+
+#endif
