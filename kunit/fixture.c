@@ -89,5 +89,24 @@ struct psiscope_text *fixture_text(struct kunit *test)
 	return text;
 }
 
+void fixture_expect_cuts(struct kunit *test,
+			 void (*put)(struct psiscope_text *text, const void *arg),
+			 const void *arg, const char *whole)
+{
+	size_t size, len = strlen(whole), room = len + 32;
+	char *data = fixture_alloc(test, room);
+
+	for (size = 0; size <= len; size++) {
+		struct psiscope_text text = { data, size };
+
+		memset(data, '#', room);
+		put(&text, arg);
+		KUNIT_ASSERT_EQ_MSG(test, text.len, len, "size %zu", size);
+		KUNIT_ASSERT_EQ_MSG(test, memcmp(data, whole, size), 0, "size %zu", size);
+		KUNIT_ASSERT_NULL_MSG(test, memchr_inv(data + size, '#', room - size),
+				      "size %zu", size);
+	}
+}
+
 MODULE_DESCRIPTION("KUnit tests for psiscope");
 MODULE_LICENSE("GPL");

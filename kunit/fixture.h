@@ -82,6 +82,18 @@ void fixture_wait(struct psiscope_snapshot *snap, u64 ns);
  */
 struct psiscope_text *fixture_text(struct kunit *test);
 
+/**
+ * fixture_expect_cuts() - format into a buffer of every size up to enough
+ * @test: the case, which fails unless each buffer gets the beginning of @whole,
+ *	with the full length reported and nothing written past its end
+ * @put: the formatter
+ * @arg: its argument
+ * @whole: all that it should write
+ */
+void fixture_expect_cuts(struct kunit *test,
+			 void (*put)(struct psiscope_text *text, const void *arg),
+			 const void *arg, const char *whole);
+
 #define EXPECT_HAS(test, text, part)					\
 	KUNIT_EXPECT_TRUE_MSG(test, strstr((text)->data, part),		\
 			      "in:\n%s", (text)->data)
