@@ -54,14 +54,15 @@ static void check_underflow(struct psiscope_report *report,
 
 	for (s = 0; s < PSISCOPE_NR_STATES; s++) {
 		u32 delta = psiscope_pending(cpu, aggregator, s);
+		enum psiscope_verdict verdict;
 
-		if (s == PSISCOPE_IRQ_FULL ||
-		    psiscope_judge(delta, snap->period_ns, since, snap->now) !=
-		    PSISCOPE_UNDERFLOW)
+		verdict = psiscope_judge(delta, snap->period_ns, since, snap->now);
+		if (verdict == PSISCOPE_HONEST || s == PSISCOPE_IRQ_FULL)
 			continue;
 
 		/* A clock that trails makes any live time look too short. */
-		if (snap->clock != PSISCOPE_CLOCK_KERNEL && cpu->active & BIT(s)) {
+		if (verdict == PSISCOPE_LATE ||
+		    (snap->clock != PSISCOPE_CLOCK_KERNEL && cpu->active & BIT(s))) {
 			report->undecided++;
 			continue;
 		}
@@ -134,7 +135,8 @@ static void check_averages(struct psiscope_report *report,
 
 	for (w = 0; w < PSISCOPE_NR_WINDOWS; w++) {
 		for (s = 0; s < PSISCOPE_NR_STALLS; s++) {
-			if (snap->avg[w][s] <= PSISCOPE_AVG_MAX)
+			if (!(snap->states & BIT(s)) ||
+			    snap->avg[w][s] <= PSISCOPE_AVG_MAX)
 				continue;
 			text = found(report, PSISCOPE_FIND_AVG_RANGE, cgroup);
 			psiscope_pair_string(text, "state", psiscope_state_names[s]);
@@ -244,6 +246,9 @@ static bool trigger_stale(const struct psiscope_trigger *t)
 
 	if (t->aggregator != PSISCOPE_AVGS || t->prev_growth)
 		return false;
+	/* A seed ahead of the total is wrong if one aggregation can't catch up. */
+	if (t->window_value > t->total[PSISCOPE_AVGS])
+		return -growth > U32_MAX;
 	/* More stall than there has been time since it was armed? */
 	if (growth > t->now - t->window_start + PSISCOPE_SLACK_NS)
 		return true;

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What this kernel lacks, and why. */
+#ifndef PSISCOPE_INFO_H
+#define PSISCOPE_INFO_H
+
+enum psiscope_feature {
+	PSISCOPE_HAS_ALWAYS,
+	PSISCOPE_HAS_PSI,
+	PSISCOPE_HAS_IRQ,
+	PSISCOPE_HAS_CGROUPS,
+	PSISCOPE_HAS_WATCH,
+};
+
+/**
+ * psiscope_absence() - why a feature is absent
+ * @feature: the feature
+ *
+ * Return: a one-word reason followed by the remedy, or NULL if it is present.
+ */
+const char *psiscope_absence(enum psiscope_feature feature);
+
+#endif

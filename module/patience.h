@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Waiting, with a deadline, for a kernel that may never answer. */
+#ifndef PSISCOPE_PATIENCE_H
+#define PSISCOPE_PATIENCE_H
+
+#include <linux/types.h>
+
+struct psi_group;
+
+/**
+ * struct psiscope_patience - the waits of one read; start it zeroed
+ * @spent_ns: how long the current wait has lasted
+ * @expired: how many waits have run out. After a few, the rest are cut short,
+ *	or one stuck sequence would cost a full wait in each of 5,000 cgroups.
+ * @doubtful: set when a wait runs out without proving anything stuck
+ */
+struct psiscope_patience {
+	u64 spent_ns;
+	u32 expired;
+	bool doubtful;
+};
+
+/**
+ * psiscope_nap() - sleep a little, as part of a wait
+ * @patience: its @spent_ns must have been zeroed when the wait began
+ *
+ * Return: false, without sleeping, if the wait has run out.
+ */
+bool psiscope_nap(struct psiscope_patience *patience);
+
+/**
+ * psiscope_lock() - take aggregators' locks, or give up
+ * @group: the group
+ * @wanted: a bit per aggregator
+ * @patience: the read's waits
+ *
+ * Return: those of @wanted that are now held.
+ */
+unsigned int psiscope_lock(struct psi_group *group, unsigned int wanted,
+			   struct psiscope_patience *patience);
+
+/**
+ * psiscope_unlock() - release aggregators' locks
+ * @group: the group
+ * @held: what psiscope_lock() returned
+ */
+void psiscope_unlock(struct psi_group *group, unsigned int held);
+
+#endif
