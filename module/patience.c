@@ -6,10 +6,9 @@
 #include "compat.h"
 #include "patience.h"
 
-/* A capture has two waits, and returns within a second. */
-#define FULL_WAIT_NS	(400ULL * NSEC_PER_MSEC)
-#define SHORT_WAIT_NS	(1ULL * NSEC_PER_MSEC)
-#define FULL_WAITS	4
+/* A stuck sequence and the lock of the aggregator on it: under a second. */
+#define WAIT_NS		(400ULL * NSEC_PER_MSEC)
+#define MAX_EXPIRED	2
 #define NAP_MIN_US	20
 #define NAP_MAX_US	5000
 /* If the whole machine is paused, that is not time for which we waited. */
@@ -17,13 +16,13 @@
 
 bool psiscope_nap(struct psiscope_patience *patience)
 {
-	bool full = patience->expired < FULL_WAITS;
+	bool exhausted = patience->expired >= MAX_EXPIRED;
 	u64 start = ktime_get_ns();
 	unsigned long us;
 
-	if (patience->spent_ns >= (full ? FULL_WAIT_NS : SHORT_WAIT_NS)) {
+	if (exhausted || patience->spent_ns >= WAIT_NS) {
 		patience->expired++;
-		patience->doubtful |= !full;
+		patience->doubtful |= exhausted;
 		return false;
 	}
 

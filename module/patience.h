@@ -10,8 +10,8 @@ struct psi_group;
 /**
  * struct psiscope_patience - the waits of one read; start it zeroed
  * @spent_ns: how long the current wait has lasted
- * @expired: how many waits have run out. After a few, the rest are cut short,
- *	or one stuck sequence would cost a full wait in each of 5,000 cgroups.
+ * @expired: how many waits have run out. After two there is no more waiting,
+ *	or one stuck sequence would cost a wait in each of 5,000 cgroups.
  * @doubtful: set when a wait runs out without proving anything stuck
  */
 struct psiscope_patience {
