@@ -73,7 +73,7 @@ add_own_programs()
 
 	programs=$("$VM/programs" "$ROW")
 	while read -r program; do
-		[[ ! $program ]] || add_program "$program"
+		add_program "$program"
 	done <<<"$programs"
 	# For "psiscope top" at a prompt.
 	for program in {,/usr}/lib/terminfo/{l/linux,v/vt100,x/xterm,x/xterm-256color}; do

@@ -124,7 +124,7 @@ has_option() { grep -q "^CONFIG_$1=[ym]" "$KERNEL_DIR/config"; }
 stage()
 {
 	mkdir -p "$1"
-	(cd "${SRC:-$TOP}" && rsync -rcLR --ignore-missing-args --delete --exclude='*.mod.c' \
+	(cd "${SRC:-$TOP}" && rsync -rcLR --delete --exclude='*.mod.c' \
 		--include={'*/','*.[ch]',Kbuild,Kconfig,.kunitconfig} --exclude='*' "${@:2}" "$1/")
 }
 
