@@ -76,7 +76,7 @@ int file_create(const char *dir, int64_t size)
 	if (!block || getrandom(block, MIB, GRND_INSECURE) < 0)
 		err(EXIT_FAILURE, "cannot make data for a file");
 	for (int64_t left = size; left > 0;) {
-		ssize_t written = write(fd, block, left < MIB ? left : MIB);
+		ssize_t written = write(fd, block, min64(left, MIB));
 
 		if (written < 0)
 			err(EXIT_FAILURE, "cannot write %d MiB in %s", (int)(size / MIB), dir);

@@ -10,6 +10,16 @@
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 #define MIB			(INT64_C(1) << 20)
 
+static inline int64_t min64(int64_t a, int64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline int64_t max64(int64_t a, int64_t b)
+{
+	return a > b ? a : b;
+}
+
 #define EXIT_USAGE		2
 #define EXIT_UNSUPPORTED	4
 
@@ -56,7 +66,7 @@ struct load {
 	void (*restore)(const struct load_options *options);
 };
 
-extern const struct load load_cpu, load_io, load_irq, load_memory, load_uring;
+extern const struct load load_cpu, load_io, load_irq, load_memory, load_balloon, load_uring;
 
 /**
  * load_supervise() - run a load until its time is up or a signal ends it

@@ -106,13 +106,15 @@ static void parse_options(int argc, char **argv, struct load_options *options)
 	}
 }
 
-static const struct load *choose(const char *name, const struct load_options *options)
+static const struct load *find_load(const char *name, const struct load_options *options)
 {
 	static const struct load *const loads[] = { &load_cpu, &load_io, &load_irq, &load_uring };
 
 	if (!strcmp(name, "memory")) {
 		if (options->high && options->cgroup && !options->severity)
 			return &load_memory;
+		if (options->severity && !options->high)
+			return &load_balloon;
 		errx(EXIT_USAGE, "memory needs either --severity, or --high and --cgroup");
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(loads); i++) {
@@ -132,5 +134,5 @@ int main(int argc, char **argv)
 	parse_options(argc, argv, &options);
 	if (optind != argc - 1)
 		errx(EXIT_USAGE, "name one load; try --help");
-	return load_supervise(choose(argv[optind], &options), &options);
+	return load_supervise(find_load(argv[optind], &options), &options);
 }

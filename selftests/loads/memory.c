@@ -8,8 +8,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "balloon.h"
 #include "file.h"
 #include "load.h"
+#include "policy.h"
 
 #define CHUNK_SIZE	(64 << 10)
 
@@ -75,4 +77,19 @@ const struct load load_memory = {
 	.prepare = set_high,
 	.work = thrash,
 	.restore = restore_high,
+};
+
+static void prepare_balloon(const struct load_options *options)
+{
+	if (!policy_target(options->severity))
+		errx(EXIT_USAGE, "no severity is named '%s'; choose moderate, critical or reclaim",
+		     options->severity);
+	create_working_set(options->dir, POLICY_WORKING_SET);
+}
+
+const struct load load_balloon = {
+	.name = "memory",
+	.prepare = prepare_balloon,
+	.work = thrash,
+	.control = balloon_run,
 };

@@ -161,7 +161,10 @@ static void announce(const struct load *load, const pid_t *workers, int count)
 {
 	printf("ready load=%s pid=%d workers=", load->name, getpid());
 	for (int i = 0; i < count; i++)
-		printf("%d%c", workers[i], i + 1 < count ? ',' : '\n');
+		printf("%s%d", i ? "," : "", workers[i]);
+	if (load->control)
+		printf(" control=%d", workers[count]);
+	putchar('\n');
 	fflush(stdout);
 }
 
@@ -193,7 +196,7 @@ int load_supervise(const struct load *load, const struct load_options *options)
 	if (state > 0) {
 		if (load->confirm)
 			load->confirm(workers, count);
-		announce(load, workers, count);
+		announce(load, workers, options->workers);
 		close_output();
 		if (caller < 0 || write(caller, "", 1) == 1)
 			poll(&stop, 1, options->seconds * 1000);

@@ -35,8 +35,7 @@ static void wait_for_pipe(const struct load_options *options)
 
 	ring = syscall(SYS_io_uring_setup, 1, &params);
 	if (ring < 0)
-		err(errno == ENOSYS || errno == EPERM ? EXIT_UNSUPPORTED : EXIT_FAILURE,
-		    "io_uring is not available");
+		err(errno == ENOMEM ? EXIT_FAILURE : EXIT_UNSUPPORTED, "io_uring is not available");
 	if (pipe(ends))
 		err(EXIT_FAILURE, "pipe");
 
