@@ -49,15 +49,17 @@ psiscope_seq_of(struct psi_group *group, seqcount_t __percpu *psi_seq)
 }
 
 /* These are copied as they are, so a kernel that moves them must not build. */
-static_assert(PSI_ONCPU == BIT(NR_PSI_STATES));
-static_assert((int)PSI_NONIDLE <= PSISCOPE_NONIDLE);
-static_assert((int)PSI_AVGS == PSISCOPE_AVGS && (int)PSI_POLL == PSISCOPE_POLL);
-static_assert((int)NR_PSI_TASK_COUNTS == PSISCOPE_NR_COUNTS);
-static_assert(TSK_IOWAIT == BIT(PSISCOPE_IOWAIT) &&
-	      TSK_MEMSTALL == BIT(PSISCOPE_MEMSTALL) &&
-	      TSK_RUNNING == BIT(PSISCOPE_RUNNING) &&
-	      TSK_MEMSTALL_RUNNING == BIT(PSISCOPE_MEMSTALL_RUNNING) &&
-	      TSK_ONCPU == BIT(PSISCOPE_TASK_ONCPU));
+#define PSISCOPE_SAME(a, b)	static_assert((int)(a) == (int)(b))
+PSISCOPE_SAME(PSI_ONCPU, BIT(NR_PSI_STATES));
+PSISCOPE_SAME(PSI_NONIDLE, 6 + IS_ENABLED(CONFIG_IRQ_TIME_ACCOUNTING));
+PSISCOPE_SAME(PSI_AVGS, PSISCOPE_AVGS);
+PSISCOPE_SAME(PSI_POLL, PSISCOPE_POLL);
+PSISCOPE_SAME(NR_PSI_TASK_COUNTS, PSISCOPE_NR_COUNTS);
+PSISCOPE_SAME(TSK_IOWAIT, BIT(PSISCOPE_IOWAIT));
+PSISCOPE_SAME(TSK_MEMSTALL, BIT(PSISCOPE_MEMSTALL));
+PSISCOPE_SAME(TSK_RUNNING, BIT(PSISCOPE_RUNNING));
+PSISCOPE_SAME(TSK_MEMSTALL_RUNNING, BIT(PSISCOPE_MEMSTALL_RUNNING));
+PSISCOPE_SAME(TSK_ONCPU, BIT(PSISCOPE_TASK_ONCPU));
 
 /*
  * A flag found by name may be an int, an int that Clang has shrunk to a byte,
@@ -105,11 +107,14 @@ static inline bool psiscope_task_preempted(struct task_struct *task)
 
 /* UML, for one, can neither probe a function nor find its arguments. */
 #if defined(CONFIG_KRETPROBES) && defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API)
-#define PSISCOPE_CAN_PROBE		true
-#define psiscope_argument(regs, n)	regs_get_kernel_argument(regs, n)
+#define PSISCOPE_CAN_PROBE	true
+#define psiscope_argument	regs_get_kernel_argument
 #else
-#define PSISCOPE_CAN_PROBE		false
-#define psiscope_argument(regs, n)	0UL
+#define PSISCOPE_CAN_PROBE	false
+static inline unsigned long psiscope_argument(struct pt_regs *regs, int n)
+{
+	return 0;
+}
 #endif
 
 #endif
