@@ -26,11 +26,7 @@ const char *psiscope_absence(enum psiscope_feature feature)
 			return "cgroup-disabled boot without cgroup_disable=pressure";
 		break;
 	case PSISCOPE_HAS_WATCH:
-		if (!PSISCOPE_CAN_PROBE)
-			return "not-configured use a kernel with CONFIG_KRETPROBES, which UML lacks";
-		if (!psiscope_observable())
-			return "not-probeable mark collect_percpu_times() noinline, and boot without lockdown=confidentiality";
-		break;
+		return psiscope_observe_absence();
 	default:
 		break;
 	}

@@ -40,10 +40,11 @@ static struct aggregation pool[INSTANCES];
 static DECLARE_BITMAP(pool_busy, INSTANCES);
 
 static struct kretprobe probe;
-static unsigned long missed_before;
-static bool observable, observing;
+/* Those that the present probe has not counted itself. */
+static atomic_long_t other_misses;
+static bool probeable, observing;
+static const bool *disarmed;
 
-/* There are as many as the probe has instances, so one is always free. */
 static struct aggregation *pool_get(void)
 {
 	int i;
@@ -52,6 +53,7 @@ static struct aggregation *pool_get(void)
 		if (!test_and_set_bit_lock(i, pool_busy))
 			return &pool[i];
 	}
+	atomic_long_inc(&other_misses);
 	return NULL;
 }
 
@@ -208,22 +210,25 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	return 0;
 }
 
+/*
+ * No trial attachment: to remove it would take an RCU grace period, which a
+ * kernel whose aggregator is spinning may never complete.
+ */
 void psiscope_observe_init(void)
 {
-	/* Disabled, so that no instruction is patched. */
-	struct kprobe trial = {
-		.symbol_name = PROBED,
-		.flags = KPROBE_FLAG_DISABLED,
-	};
-
-	observable = PSISCOPE_CAN_PROBE && !register_kprobe(&trial);
-	if (observable)
-		unregister_kprobe(&trial);
+	probeable = psiscope_lookup(PROBED);
+	disarmed = (void *)psiscope_lookup("kprobes_all_disarmed");
 }
 
-bool psiscope_observable(void)
+const char *psiscope_observe_absence(void)
 {
-	return observable;
+	if (!PSISCOPE_CAN_PROBE)
+		return "not-configured use a kernel with CONFIG_KRETPROBES, which UML lacks";
+	if (!READ_ONCE(probeable))
+		return "not-probeable build the kernel with " PROBED "() marked noinline";
+	if (disarmed && READ_ONCE(*disarmed))
+		return "kprobes-disarmed write 1 to kprobes/enabled in debugfs";
+	return NULL;
 }
 
 bool psiscope_observing(void)
@@ -233,7 +238,7 @@ bool psiscope_observing(void)
 
 unsigned long psiscope_observe_missed(void)
 {
-	return READ_ONCE(missed_before) + READ_ONCE(probe.nmissed) +
+	return atomic_long_read(&other_misses) + READ_ONCE(probe.nmissed) +
 	       READ_ONCE(probe.kp.nmissed);
 }
 
@@ -250,11 +255,13 @@ int psiscope_observe_start(void)
 		.maxactive = INSTANCES,
 		.data_size = sizeof(struct aggregation *),
 	};
-	WRITE_ONCE(missed_before, missed);
+	atomic_long_set(&other_misses, missed);
 
 	err = pool_alloc() ?: register_kretprobe(&probe);
 	if (err)
 		pool_free();
+	if (err && err != -ENOMEM)
+		WRITE_ONCE(probeable, false);
 	WRITE_ONCE(observing, !err);
 	return err;
 }

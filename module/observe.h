@@ -6,12 +6,22 @@
 #include <linux/types.h>
 
 /**
- * psiscope_observe_init() - find out whether the probe could be attached
+ * psiscope_observe_init() - look for what the probe needs
  */
 void psiscope_observe_init(void);
 
-/* What that found; and whether the probe is attached now. */
-bool psiscope_observable(void);
+/**
+ * psiscope_observe_absence() - why the probe cannot be attached
+ *
+ * Return: as psiscope_absence().
+ */
+const char *psiscope_observe_absence(void);
+
+/**
+ * psiscope_observing() - whether the probe is attached
+ *
+ * Return: true if it is.
+ */
 bool psiscope_observing(void);
 
 /**
