@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A guest's RAM or a crash dump as a source: see Documentation/images.rst. */
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "attach.h"
+#include "capture.h"
+#include "dump.h"
+#include "lines.h"
+#include "tasks.h"
+
+/* Bytes from here on are rare in text of any encoding. */
+#define RARE_BYTE	0xf0
+#define RARE_ENOUGH	16
+
+struct image {
+	struct source src;
+	char *path;
+	struct memory mem;
+	struct vmlinux vmlinux;
+	struct kernel kernel;
+	struct psiscope_snapshot *snap;
+	/* The cgroup that was last asked for, to spare the search for it. */
+	struct cgroup chosen;
+};
+
+struct groups {
+	struct image *image;
+	source_group_fn *fn;
+	void *arg;
+};
+
+/* Whether an int, a bool or a static key is set: each begins with its low byte. */
+static enum psiscope_answer is_set(struct kernel *k, enum symbol symbol)
+{
+	u64 value;
+
+	if (!kernel_symbol(k, symbol) || kernel_integer(k, kernel_symbol(k, symbol), 1, &value))
+		return PSISCOPE_UNKNOWN;
+	return value ? PSISCOPE_YES : PSISCOPE_NO;
+}
+
+/* Only cgroups have parts whose pages may be mapped anew. */
+static int begin(struct image *image, bool cgroups)
+{
+	struct kernel *k = &image->kernel;
+
+	kernel_begin(k);
+	if (cgroups && !image->mem.dump)
+		paging_flush(&k->paging);
+	image->src.psi_bug = is_set(k, SYM_PSI_BUG);
+	image->src.irq_accounting = is_set(k, SYM_CLOCK_IRQTIME);
+	return attach_verify(k);
+}
+
+/* A walk takes what it cannot read for gone, so running out of time overrides. */
+static int end(struct image *image, int ret)
+{
+	ret = kernel_in_time(&image->kernel) ?: ret;
+	if (ret < 0)
+		set_failure("%s: %s", image->path, failure());
+	return ret;
+}
+
+/* Return 1, or 0 if the cgroup went away meanwhile, or the result of fail(). */
+static int capture(struct image *image, const struct cgroup *cgroup)
+{
+	struct kernel *k = &image->kernel;
+
+	return cgroup_captured(k, cgroup, capture_group(k, cgroup->group, image->snap));
+}
+
+static int choose(const struct cgroup *cgroup, const struct psiscope_group *name, void *arg)
+{
+	struct cgroup *chosen = arg;
+
+	if (cgroup->id != chosen->id)
+		return 0;
+	*chosen = *cgroup;
+	return 1;
+}
+
+static int capture_id(struct image *image, u64 id)
+{
+	struct cgroup *chosen = &image->chosen;
+	int ret = 1;
+
+	if (chosen->id != id || !chosen->group) {
+		*chosen = (struct cgroup){ .id = id };
+		ret = cgroups_walk(&image->kernel, choose, chosen);
+	}
+	if (ret > 0)
+		ret = capture(image, chosen);
+	if (!ret)
+		return fail("no cgroup has the id %llu", id);
+	return ret < 0 ? -1 : 0;
+}
+
+static int image_snapshot(struct source *src, u64 cgroup, const struct psiscope_snapshot **snap)
+{
+	struct image *image = container_of(src, struct image, src);
+
+	*snap = image->snap;
+	return end(image, begin(image, cgroup != PSISCOPE_ROOT_CGROUP) ?:
+			  capture_id(image, cgroup));
+}
+
+static int give_group(const struct cgroup *cgroup, const struct psiscope_group *name, void *arg)
+{
+	const struct groups *groups = arg;
+	int ret = capture(groups->image, cgroup);
+
+	return ret <= 0 ? ret : groups->fn(name, groups->image->snap, groups->arg);
+}
+
+static int image_groups(struct source *src, source_group_fn *fn, void *arg)
+{
+	struct image *image = container_of(src, struct image, src);
+	struct groups groups = { image, fn, arg };
+
+	return end(image, begin(image, true) ?: cgroups_walk(&image->kernel, give_group, &groups));
+}
+
+static int image_tasks(struct source *src, source_task_fn *fn, void *arg)
+{
+	struct image *image = container_of(src, struct image, src);
+	struct holders holders = {};
+	int ret = begin(image, true) ?: tasks_read(&image->kernel, &holders);
+
+	for (size_t i = 0; !ret && i < holders.count; i++)
+		ret = fn(&holders.holder[i].task, arg);
+	free(holders.holder);
+	return end(image, ret);
+}
+
+static int image_triggers(struct source *src, source_line_fn *fn, void *arg)
+{
+	struct image *image = container_of(src, struct image, src);
+
+	return end(image, begin(image, true) ?:
+			  lines_triggers(&image->kernel, image->snap, fn, arg));
+}
+
+static int image_findings(struct source *src, source_line_fn *fn, void *arg)
+{
+	struct image *image = container_of(src, struct image, src);
+
+	return end(image, begin(image, true) ?:
+			  lines_findings(&image->kernel, image->snap, src->psi_bug, fn, arg));
+}
+
+static void image_close(struct source *src)
+{
+	struct image *image = container_of(src, struct image, src);
+
+	detach_kernel(&image->kernel);
+	btf__free(image->vmlinux.btf);
+	memory_close(&image->mem);
+	free(image->snap);
+	free(image->path);
+	free(image);
+}
+
+static const struct source_ops image_ops = {
+	.snapshot	= image_snapshot,
+	.groups		= image_groups,
+	.close		= image_close,
+	.tasks		= image_tasks,
+	.triggers	= image_triggers,
+	.findings	= image_findings,
+};
+
+/* RAM has no signature, but it is whole pages unless it was cut, and is no text. */
+bool image_probe(int fd)
+{
+	u8 page[MEMORY_PAGE];
+	struct stat st;
+	int rare = 0;
+
+	if (dump_probe(fd))
+		return true;
+	if (fstat(fd, &st) || st.st_size < MIB ||
+	    pread(fd, page, sizeof(page), 0) != sizeof(page) || !memchr(page, 0, sizeof(page)))
+		return false;
+	for (size_t i = 0; i < sizeof(page); i++)
+		rare += page[i] >= RARE_BYTE;
+	return rare >= RARE_ENOUGH || st.st_size % MEMORY_PAGE == 0;
+}
+
+struct source *image_open(const char *path, int fd, const char *vmlinux)
+{
+	struct image *image = xzalloc(sizeof(*image));
+	struct kernel *k = &image->kernel;
+
+	libbpf_set_print(NULL);
+	image->path = xstrdup(path);
+	if ((vmlinux && vmlinux_read(&image->vmlinux, vmlinux)) ||
+	    end(image, memory_open(&image->mem, fd) ?:
+		       attach_kernel(k, &image->mem, &image->vmlinux) ?: begin(image, false))) {
+		image_close(&image->src);
+		return NULL;
+	}
+
+	image->snap = capture_alloc(k);
+	image->src.ops = &image_ops;
+	image->src.kind = image->mem.dump ? SOURCE_INSTANT : SOURCE_LIVE;
+	memcpy(image->src.release, k->paging.info.release, sizeof(image->src.release));
+	return &image->src;
+}

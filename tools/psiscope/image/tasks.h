@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tasks that hold a PSI flag. */
+#ifndef PSISCOPE_IMAGE_TASKS_H
+#define PSISCOPE_IMAGE_TASKS_H
+
+#include "cgroups.h"
+
+/**
+ * struct holder - one of them
+ * @task: its record
+ * @group: the address of the psi_group that counts it first
+ */
+struct holder {
+	struct psiscope_task task;
+	u64 group;
+};
+
+/**
+ * struct holders - all of them; start it zeroed
+ * @holder: an array, for the caller to free
+ * @count: its length
+ * @blurred: whether some task moved or left while it was being read
+ */
+struct holders {
+	struct holder *holder;
+	size_t count;
+	bool blurred;
+};
+
+/* Fill @holders. Return 0, or the result of fail(). */
+int tasks_read(struct kernel *k, struct holders *holders);
+
+#endif
