@@ -7,7 +7,12 @@ $(error set KSRC to a Linux source tree; there is no $(KSELFTEST)/lib.mk)
 endif
 
 OUTPUT ?= $(CURDIR)
-CFLAGS += -O2 -g -Wall -Wextra -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTEST)
+CFLAGS += -O2 -g -Wall -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTEST)
+
+PROGRAMS := $(sort $(basename $(wildcard *.c)))
+LIBRARY := $(patsubst lib/%.c,$(OUTPUT)/lib-%.o,$(wildcard lib/*.c))
+TEST_GEN_PROGS := $(PROGRAMS)
+EXTRA_CLEAN := $(LIBRARY)
 
 SCRIPTS := $(sort $(wildcard *.sh loads/*.sh soak/*.sh))
 TEST_FILES := $(filter %lib.sh,$(SCRIPTS))
@@ -18,3 +23,8 @@ TEST_PROGS := $(filter-out $(TEST_FILES),$(SCRIPTS))
 -include loads/kselftest.mk soak/kselftest.mk
 
 include $(KSELFTEST)/lib.mk
+
+$(LIBRARY): $(OUTPUT)/lib-%.o: lib/%.c $(wildcard lib/*.h)
+	$(Q)$(COMPILE.c) $< -o $@
+
+$(addprefix $(OUTPUT)/,$(PROGRAMS)): $(LIBRARY)

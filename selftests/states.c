@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each of the seven states grows under its load, and agrees with the kernel's text. */
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/module.h"
+#include "lib/snapshot.h"
+#include "lib/text.h"
+
+static void expect_growth(const struct group *group, int state)
+{
+	const struct group *groups[] = { group, whole_system };
+
+	for (int g = 0; g < COUNT(groups); g++) {
+		s64 before = capture(groups[g])->total[AVGS][state];
+		char *words;
+
+		defer_worker(groups[g]);
+		AWAIT((sleep_ns(20 * MS), words = read_pressure(groups[g], state),
+		       capture(groups[g])->total[AVGS][state] > before + MS));
+		if (groups[g] == group || state != CPU_FULL)
+			EXPECT_TEXT(words, kernel_words(capture(groups[g]), state));
+	}
+}
+
+static void io_grows_under_direct_io(void)
+{
+	struct group *group = new_group(NULL, NULL);
+
+	start_load(group, format("io -d %s", scratch_dir()));
+	expect_growth(group, IO_SOME);
+	expect_growth(group, IO_FULL);
+}
+
+static void memory_grows_under_thrashing(void)
+{
+	struct group *group = controlled_group("memory");
+
+	start_load(group, format("memory --high 8 -d %s", scratch_dir()));
+	expect_growth(group, MEM_SOME);
+	expect_growth(group, MEM_FULL);
+}
+
+/* A limit, since nothing else keeps every task of the system off a CPU. */
+static void cpu_grows_under_spinners(void)
+{
+	struct group *group = controlled_group("cpu");
+
+	if (write_file(group_file(group, "cpu.max"), "10000 20000"))
+		skip("needs CONFIG_CFS_BANDWIDTH");
+	start_load(group, "cpu -n 2 -c 0");
+	expect_growth(group, CPU_SOME);
+	expect_growth(group, CPU_FULL);
+}
+
+static struct group *irq_load(void)
+{
+	struct group *group;
+
+	need("irq");
+	if (!strcmp(info("irq_accounting"), "off"))
+		skip("IRQ time accounting is switched off");
+	group = new_group(NULL, NULL);
+	for (int cpu = 0; cpu < usable_cpus(); cpu++)
+		start_load(group, format("irq -c %d", cpu));
+	return group;
+}
+
+static void irq_grows_under_interrupts(void)
+{
+	expect_growth(irq_load(), IRQ_FULL);
+}
+
+static s64 ticks_to_ns(s64 ticks)
+{
+	return ticks * SECOND / sysconf(_SC_CLK_TCK);
+}
+
+static s64 stat_irq_ns(int cpu)
+{
+	s64 irq, softirq;
+
+	EXPECT_EQ(sscanf(LINE(read_file("/proc/stat"), "cpu%d", cpu),
+			 "%*s %*s %*s %*s %*s %*s %lld %lld", &irq, &softirq), 2);
+	return ticks_to_ns(irq + softirq);
+}
+
+/* /proc/stat counts ksoftirqd's time as softirq, and PSI does not. */
+static s64 ksoftirqd_ns(int cpu)
+{
+	char *name = format("(ksoftirqd/%d) ", cpu);
+	glob_t files;
+	s64 ticks;
+
+	EXPECT(!glob("/proc/[0-9]*/stat", 0, NULL, &files));
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		char *at = strstr(try_read(files.gl_pathv[i]) ?: "", name);
+
+		if (at && sscanf(at, "%*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld",
+				 &ticks) == 1)
+			return ticks_to_ns(ticks);
+	}
+	fail("there is no %s", name);
+}
+
+struct irq_reading {
+	s64 stat_before, stat_after;
+	u32 psi;
+};
+
+static struct irq_reading read_irq(int cpu)
+{
+	struct irq_reading reading;
+
+	pin(cpu);
+	reading.stat_before = stat_irq_ns(cpu);
+	/* PSI takes its batch when the CPU changes cgroup, as it does for this sleep. */
+	sleep_ns(MS);
+	reading.psi = capture(whole_system)->cpu[cpu].times[IRQ_FULL];
+	reading.stat_after = stat_irq_ns(cpu);
+	return reading;
+}
+
+static void irq_time_agrees_with_proc_stat(void)
+{
+	irq_load();
+	for (int cpu = 0; cpu < usable_cpus(); cpu++) {
+		s64 thread = ksoftirqd_ns(cpu), psi = 0, least, most;
+		struct irq_reading first = read_irq(cpu), last = first, next;
+
+		for (int round = 0; psi < 500 * MS; round++) {
+			EXPECT(round < 300);
+			sleep_ns(200 * MS);
+			next = read_irq(cpu);
+			psi += (u32)(next.psi - last.psi);
+			last = next;
+		}
+		thread = ksoftirqd_ns(cpu) - thread;
+		least = last.stat_before - first.stat_after;
+		most = last.stat_after - first.stat_before;
+		note("CPU %d: irq_full %lld ms, /proc/stat %lld to %lld ms, ksoftirqd %lld ms",
+		     cpu, psi / MS, least / MS, most / MS, thread / MS);
+		/* Two columns, each cut to 10 ms; ksoftirqd's share is only sampled. */
+		EXPECT_IN(psi, least - 20 * MS - 2 * (thread + 10 * MS), most + 20 * MS);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	static const struct test_case cases[] = {
+		QUICK(io_grows_under_direct_io),
+		QUICK(memory_grows_under_thrashing),
+		QUICK(cpu_grows_under_spinners),
+		QUICK(irq_grows_under_interrupts),
+		QUICK(irq_time_agrees_with_proc_stat),
+		{}
+	};
+
+	run_cases(cases, argv);
+}
