@@ -15,12 +15,12 @@ static const struct {
 	const char *name;
 	struct zoneinfo pages;
 } kernels[] = {
-	{ "6.1",	{ 245866, 230589, 930, 14078, 17823, 1762, 1746, 0, 0 } },
-	{ "6.12",	{ 247619, 236444, 940, 14110, 17833, 1235, 1234, 0, 0 } },
-	{ "7.3",	{ 245990, 231514, 945, 14110, 17838, 1353, 1353, 0, 0 } },
-	{ "uml",	{ 254997, 252484, 0, 1292, 1513, 1101, 1047, 0, 0 } },
-	{ "arm64",	{ 250194, 240025, 0, 7040, 8448, 981, 978, 0, 0 } },
-	{ "i386",	{ 255262, 248313, 2127, 14019, 19269, 850, 850, 0, 0 } },
+	{ "6.1",	{ 245866, 230589, 930, 215581, 14078, 17823, 1762, 1746, 0, 0 } },
+	{ "6.12",	{ 247619, 236444, 940, 221426, 14110, 17833, 1235, 1234, 0, 0 } },
+	{ "7.3",	{ 245990, 231514, 945, 216491, 14110, 17838, 1353, 1353, 0, 0 } },
+	{ "uml",	{ 254997, 252484, 0, 251224, 1292, 1513, 1101, 1047, 0, 0 } },
+	{ "arm64",	{ 250194, 240025, 0, 232985, 7040, 8448, 981, 978, 0, 0 } },
+	{ "i386",	{ 255262, 248313, 2127, 232199, 14019, 19269, 850, 850, 0, 0 } },
 };
 
 #define NODE	"Node 0, zone Normal\n"
@@ -99,8 +99,10 @@ static bool settles(struct zoneinfo zones, int64_t target)
 	int64_t balloon = 0, low = zones.low + zones.guarded;
 
 	for (int tick = 0; tick < 1000; tick++) {
-		int64_t step = policy_step(&zones, balloon, target), cached;
+		int64_t step, cached;
 
+		zones.spare = max64(zones.free - low, 0);
+		step = policy_step(&zones, balloon, target);
 		balloon += step;
 		zones.unevictable += step;
 		zones.free -= step;
@@ -137,7 +139,7 @@ static struct zoneinfo machine(int free, int cache, int balloon)
 	return (struct zoneinfo){
 		.free = free * MIB, .guarded = 10 * MIB, .low = 40 * MIB, .reserve = 80 * MIB,
 		.file = (cache + 7 + 2 + 1) * MIB, .shmem = 7 * MIB, .swapcached = 2 * MIB,
-		.unevictable = (balloon + 1) * MIB,
+		.unevictable = (balloon + 1) * MIB, .spare = max64(free - 50, 0) * MIB,
 	};
 }
 
@@ -153,8 +155,9 @@ static void test_policy(void)
 		{ "takes what is above the floor", 60, 200, 500, 11, false },
 		{ "takes what is above the target", 60, 103, 500, 3, false },
 		{ "rests at the target", 60, 100, 500, 0, false },
-		{ "rests at the floor", 49, 200, 500, 0, false },
-		{ "deflates below the floor", 40, 200, 500, -9, false },
+		{ "wakes kswapd at the watermarks", 50, 200, 500, 1, false },
+		{ "does not rest at the floor", 49, 200, 500, -1, false },
+		{ "deflates below the floor", 40, 200, 500, -10, false },
 		{ "deflates below the target", 60, 90, 500, -10, false },
 		{ "deflates no further than the ceiling", 110, 60, 500, -26, false },
 		{ "is safe at half the target", 60, 39, 500, -61, false },
@@ -171,6 +174,10 @@ static void test_policy(void)
 		    policy_in_danger(&zones, balloon, 100 * MIB) == cases[i].danger,
 		    "%s", cases[i].name);
 	}
+	zones = machine(49, 200, 500);
+	zones.spare = 6 * MIB;
+	tap_equal(policy_step(&zones, 500 * MIB, 100 * MIB), 7 * MIB,
+		  "takes one zone's spare pages although another is short");
 	zones = machine(60, -5, 0);
 	tap_equal(policy_cache(&zones, 0), 0, "the cache is never negative");
 	zones = machine(60, 50, 0);

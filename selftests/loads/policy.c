@@ -30,12 +30,24 @@ static int64_t above_floor(const struct zoneinfo *zones)
 	return zones->free - zones->guarded - (zones->low - MIB);
 }
 
+/*
+ * kswapd wakes only for an allocation that finds every zone low. One zone's
+ * deficit can hide another's spare pages in the sums, and a balloon that rested
+ * at the floor would allocate nothing: either way the cache would never shrink.
+ */
+static int64_t room(const struct zoneinfo *zones)
+{
+	if (zones->spare)
+		return zones->spare + MIB;
+	return above_floor(zones) > 0 ? above_floor(zones) : above_floor(zones) - MIB;
+}
+
 int64_t policy_step(const struct zoneinfo *zones, int64_t balloon, int64_t target)
 {
 	int64_t surplus = policy_cache(zones, balloon) - target;
 	/* What the cache lacks stays free, or a newcomer would find nothing to take. */
 	int64_t ceiling = zones->reserve + CEILING_MARGIN + max64(-surplus, 0);
-	int64_t step = max64(min64(above_floor(zones), surplus), zones->free - ceiling);
+	int64_t step = max64(min64(room(zones), surplus), zones->free - ceiling);
 
 	return max64(step, -balloon);
 }

@@ -114,6 +114,7 @@ static bool add_zone(const struct zone *zone, int page_size, struct zoneinfo *su
 	sums->managed += bytes[MANAGED];
 	sums->free += bytes[FREE];
 	sums->guarded += min64(max64(bytes[FREE] - bytes[LOW], 0), bytes[PROTECTION]);
+	sums->spare += max64(bytes[FREE] - bytes[LOW] - bytes[PROTECTION], 0);
 	sums->low += bytes[LOW];
 	sums->reserve += min64(bytes[HIGH] + bytes[PROTECTION], bytes[MANAGED]);
 	sums->file += bytes[NODE_FILE];

@@ -11,6 +11,7 @@
  * @free: how much of it is free
  * @guarded: how much of that, above the low watermarks, lies in low zones that
  *	refuse it to processes
+ * @spare: how much of the rest can be taken before kswapd wakes
  * @low: the low watermarks
  * @reserve: each zone's high watermark and largest protection, at most the zone
  * @file: the page cache, which includes the next two
@@ -19,7 +20,7 @@
  * @unevictable: locked pages of any kind
  */
 struct zoneinfo {
-	int64_t managed, free, guarded, low, reserve;
+	int64_t managed, free, guarded, spare, low, reserve;
 	int64_t file, shmem, swapcached, unevictable;
 };
 
