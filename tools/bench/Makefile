@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+# Usage: make [O=dir] [check]
+
+O ?= .
+CFLAGS ?= -O2 -g
+loads := ../../selftests/loads
+flags := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(loads)
+link = mkdir -p $(O) && $(CC) $(flags) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^)
+
+common := certify.c $(loads)/file.c $(wildcard *.h $(loads)/*.h) Makefile
+
+$(O)/psiscope-bench: main.c cgroups.c counter.c effects.c reads.c trial.c $(common)
+	$(link)
+
+$(O)/certify-test: flags += -fsanitize=address,undefined -fno-sanitize-recover=all
+$(O)/certify-test: certify-test.c $(common)
+	$(link)
+
+check: $(O)/certify-test
+	@$(O)/certify-test fixtures
+
+clean:
+	$(RM) $(O)/psiscope-bench $(O)/certify-test
+
+.PHONY: check clean
