@@ -9,7 +9,7 @@ FUZZ_CC ?= clang
 FUZZ_RUNS ?= 20000
 
 MODULE := ../../module
-PACKAGES := ncursesw libbpf libkdumpfile libaddrxlat
+PACKAGES := ncursesw zlib libbpf libkdumpfile libaddrxlat
 
 cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(MODULE)
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
@@ -63,7 +63,7 @@ $(O)/obj/fuzz/core/%.o: $(MODULE)/core/%.c
 	$(fuzz_cc) -c -o $@ $<
 
 $(fuzzers): $(O)/obj/fuzz-%: $(O)/obj/fuzz/tests/fuzz/%.o $(fuzzed)
-	$(fuzz_cc) -o $@ $^
+	$(fuzz_cc) -o $@ $^ -lz
 
 -include $(wildcard $(O)/obj/fuzz/*.d $(O)/obj/fuzz/*/*.d $(O)/obj/fuzz/tests/fuzz/*.d)
 

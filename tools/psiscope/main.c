@@ -1,8 +1,261 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "util.h"
+/* The command line. */
+#include <getopt.h>
+#include <stdlib.h>
 
-int main(void)
+#include "cgroup.h"
+#include "core/names.h"
+#include "line.h"
+#include "util.h"
+#include "view.h"
+
+#define RATE_MIN	0.001
+#define RATE_MAX	1000
+/* Thirty years, which still fit in a u64 of ns. */
+#define SECONDS_MAX	1e9
+
+static const char usage[] =
+"Usage: psiscope SUBCOMMAND [OPTION]... [-- COMMAND [ARG]...]\n"
+"Show why Linux's pressure stall information says what it says.\n"
+"\n"
+"  show      one snapshot, raw beside decoded    [--json|--raw|--prometheus]\n"
+"  top       a live heat map, the worst cgroups and the latest findings\n"
+"  explain   why each pressure is what it is     [--json]\n"
+"  check     whether the accounting is right     [--json|--ktap] [-- COMMAND]\n"
+"  record    snapshots and events, to a file     -o FILE [-- COMMAND]\n"
+"  plot      a recording as SVG                  [-o FILE] [--state STATE]\n"
+"\n"
+"  -c, --cgroup ID|PATH    a cgroup instead of the system\n"
+"  -f, --from FILE         a recording, a saved snapshot, a guest's RAM or a crash\n"
+"                          dump instead of the module; - is standard input\n"
+"      --vmlinux FILE      BTF and symbols, for an image that lacks them\n"
+"      --at SECONDS        show, explain: this far into a recording, not its end\n"
+"  -d, --duration SECONDS  check, record, plot: for this long\n"
+"  -r, --rate N            top, record, plot: samples a second, at most 1000\n"
+"  -o, --output FILE       record, plot: where to; - is standard output\n"
+"      --force             record, plot: replace FILE if it exists\n"
+"  -h, --help              this text\n"
+"  -V, --version           the version\n"
+"\n"
+"Exit status: 0 fine, 1 check found an error, 2 could not do the job.\n";
+
+static const struct option options[] = {
+	{ "at",		required_argument,	NULL, 'a' },
+	{ "cgroup",	required_argument,	NULL, 'c' },
+	{ "duration",	required_argument,	NULL, 'd' },
+	{ "force",	no_argument,		NULL, 'F' },
+	{ "from",	required_argument,	NULL, 'f' },
+	{ "help",	no_argument,		NULL, 'h' },
+	{ "json",	no_argument,		NULL, 'j' },
+	{ "ktap",	no_argument,		NULL, 'k' },
+	{ "output",	required_argument,	NULL, 'o' },
+	{ "prometheus",	no_argument,		NULL, 'p' },
+	{ "rate",	required_argument,	NULL, 'r' },
+	{ "raw",	no_argument,		NULL, 'R' },
+	{ "state",	required_argument,	NULL, 's' },
+	{ "version",	no_argument,		NULL, 'V' },
+	{ "vmlinux",	required_argument,	NULL, 'v' },
+	{}
+};
+
+/* @takes: the letters of its options, and '-' if it can run a command. */
+static const struct subcommand {
+	const char *name;
+	int (*run)(struct view *view);
+	const char *takes;
+} subcommands[] = {
+	{ "show",	show_main,	"cfvajpR" },
+	{ "top",	top_main,	"cfvr" },
+	{ "explain",	explain_main,	"cfvaj" },
+	{ "check",	check_main,	"cfvdjk-" },
+	{ "record",	record_main,	"cfvdroF-" },
+	{ "plot",	plot_main,	"cfvdroFs" },
+};
+
+/**
+ * struct arguments - the command line
+ * @sub: the subcommand
+ * @given: by its letter, whether an option was there
+ * @view: what the options say
+ */
+struct arguments {
+	const struct subcommand *sub;
+	bool given[128];
+	struct view view;
+};
+
+static int take_seconds(u64 *ns, const char *text)
 {
-	notice("no command is built in");
+	char *unit;
+	double value = strtod(text, &unit);
+
+	if (unit == text || (*unit && strcmp(unit, "s") != 0) ||
+	    !(value >= 0 && value <= SECONDS_MAX))
+		return fail("'%s' is not a number of seconds, such as 10 or 0.5", text);
+	*ns = (u64)(value * NSEC_PER_SEC);
+	return 0;
+}
+
+static int take_rate(u64 *interval, const char *text)
+{
+	char *end;
+	double rate = strtod(text, &end);
+
+	if (*end || !(rate >= RATE_MIN && rate <= RATE_MAX))
+		return fail("--rate takes %g to %d samples a second, not '%s'",
+			    RATE_MIN, RATE_MAX, text);
+	*interval = (u64)(NSEC_PER_SEC / rate);
+	return 0;
+}
+
+static int take_format(struct view *view, enum format format)
+{
+	if (view->format && view->format != format)
+		return fail("choose one of --json, --raw, --prometheus and --ktap");
+	view->format = format;
+	return 0;
+}
+
+static int take_word(struct arguments *args, const char *word)
+{
+	if (args->sub)
+		return fail("unexpected '%s'; a file goes after --from, a command after --", word);
+	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++) {
+		if (!strcmp(word, subcommands[i].name))
+			args->sub = &subcommands[i];
+	}
+	return args->sub ? 0 : fail("no subcommand '%s'; see psiscope --help", word);
+}
+
+static int take_option(struct view *view, int letter, const char *value)
+{
+	switch (letter) {
+	case 'a':
+	case 'd':
+		return take_seconds(&view->duration, value);
+	case 'r':
+		return take_rate(&view->interval, value);
+	case 'j':
+		return take_format(view, FORMAT_JSON);
+	case 'k':
+		return take_format(view, FORMAT_KTAP);
+	case 'p':
+		return take_format(view, FORMAT_PROMETHEUS);
+	case 'R':
+		return take_format(view, FORMAT_RAW);
+	case 's':
+		view->state = name_index(psiscope_state_names, value);
+		if (view->state < 0 || view->state >= PSISCOPE_NR_STATES)
+			return fail("no state '%s'; try cpu_some, mem_full or io_some", value);
+		break;
+	case 'c':
+		view->cgroup = value;
+		return *value ? 0 : fail("--cgroup is empty");
+	case 'f':
+		view->from = value;
+		break;
+	case 'o':
+		view->output = value;
+		break;
+	case 'v':
+		view->vmlinux = value;
+		break;
+	default:
+		view->force |= letter == 'F';
+	}
+	return 0;
+}
+
+static int parse_arguments(struct arguments *args, int argc, char **argv)
+{
+	int letter;
+
+	while ((letter = getopt_long(argc, argv, "-:c:d:f:ho:r:V", options, NULL)) != -1) {
+		if (letter == '?')
+			return fail("cannot use '%s'; see psiscope --help", argv[optind - 1]);
+		if (letter == ':')
+			return fail("%s needs a value", argv[optind - 1]);
+		args->given[letter] = true;
+		if (letter == 1 ? take_word(args, optarg) :
+				  take_option(&args->view, letter, optarg))
+			return -1;
+	}
+	if (optind < argc)
+		args->view.command = argv + optind;
+	else if (!strcmp(argv[argc - 1], "--"))
+		return fail("no command follows --");
+	return 0;
+}
+
+static int check_arguments(const struct arguments *args)
+{
+	const struct subcommand *sub = args->sub;
+
+	for (const struct option *o = options; o->name; o++) {
+		if (args->given[o->val] && !strchr(sub->takes, o->val))
+			return fail("%s does not take --%s; see psiscope --help", sub->name, o->name);
+	}
+	if (args->view.command && !strchr(sub->takes, '-'))
+		return fail("%s does not run a command; check and record do", sub->name);
+	if (args->view.command && args->given['d'])
+		return fail("give --duration or a command, not both");
+	if (args->view.vmlinux && !args->view.from)
+		return fail("--vmlinux goes with --from IMAGE");
+	return 0;
+}
+
+static int run_view(struct arguments *args)
+{
+	struct view *view = &args->view;
+	enum source_kind kind = view->src->kind;
+	int status;
+
+	if (args->given['a'] && kind != SOURCE_REPLAY)
+		return fail("--at goes with --from RECORDING");
+	if (view->command && kind != SOURCE_LIVE)
+		return fail("%s does not change, so no command can be run against it", view->from);
+	if (cgroup_find(view->src, view->cgroup, &view->group))
+		return -1;
+	status = args->sub->run(view);
+	free((char *)view->group.path);
+	return status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct arguments args = { .view = { .duration = U64_MAX, .state = -1 } };
+	struct view *view = &args.view;
+	int status;
+
+	if (parse_arguments(&args, argc, argv))
+		return -1;
+	if (args.given['h'] || args.given['V']) {
+		fputs(args.given['h'] ? usage : "psiscope " PSISCOPE_VERSION "\n", stdout);
+		return STATUS_OK;
+	}
+	if (!args.sub) {
+		fputs(usage, stderr);
+		return STATUS_TROUBLE;
+	}
+	if (check_arguments(&args))
+		return -1;
+
+	view->src = source_open(view->from, view->vmlinux);
+	if (!view->src)
+		return -1;
+	status = run_view(&args);
+	view->src->ops->close(view->src);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	int status = run(argc, argv);
+
+	if ((fflush(stdout) || ferror(stdout)) && status >= 0)
+		status = fail("cannot write standard output: %m");
+	if (status >= 0)
+		return status;
+	notice("%s", failure());
 	return STATUS_TROUBLE;
 }

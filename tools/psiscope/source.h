@@ -34,8 +34,7 @@ struct source;
  * @snapshot: capture the group of the cgroup with the given id. The result is
  *	valid by psiscope_snapshot_valid(), belongs to the source, and lasts
  *	until the next operation.
- * @groups: walk all groups, parents first; at least the root. Paths begin
- *	with '/'.
+ * @groups: walk the groups, of which there is at least one, parents first
  * @close: free the source
  * @next: step to the next sample. Returns 1, or 0 at the end, where the last
  *	sample stays current. The first is current from the start.
@@ -43,7 +42,10 @@ struct source;
  * @triggers: walk the lines of the ``triggers`` file
  * @findings: walk the lines of the ``check`` file. Without it, the core checks
  *	each of @groups, and the rest counts as skipped.
- * @events: walk the lines of the ``events`` file
+ * @events: walk the lines of the ``events`` file; in a recording, those that
+ *	the latest step passed
+ * @find: look up the argument of --cgroup, or NULL, faster than by @groups.
+ *	The caller frees the path.
  * @watch: switch the watcher on until @close
  *
  * All from @next on may be NULL, which means unknown, never empty. Each
@@ -59,6 +61,8 @@ struct source_ops {
 	int (*triggers)(struct source *src, source_line_fn *fn, void *arg);
 	int (*findings)(struct source *src, source_line_fn *fn, void *arg);
 	int (*events)(struct source *src, source_line_fn *fn, void *arg);
+	int (*find)(struct source *src, const char *name,
+		    struct psiscope_group *group);
 	int (*watch)(struct source *src);
 };
 
@@ -71,6 +75,8 @@ struct source_ops {
  * @psi_bug: whether the kernel has warned of an inconsistent task state
  * @irq_accounting: whether irq_full, if present, is being accounted
  * @release: the kernel's release, or "" if that is unknown
+ * @watched: whether the watcher is on for us, or was for a recording
+ * @cut: whether a recording has turned out to lack its end
  */
 struct source {
 	const struct source_ops *ops;
@@ -78,6 +84,8 @@ struct source {
 	enum psiscope_answer psi_bug;
 	enum psiscope_answer irq_accounting;
 	char release[SOURCE_RELEASE_LEN];
+	bool watched;
+	bool cut;
 };
 
 /**
@@ -88,6 +96,9 @@ struct source {
  * Return: the source, or NULL after fail().
  */
 struct source *source_open(const char *path, const char *vmlinux);
+
+/* The module's files. Returns as source_open() does. */
+struct source *live_open(void);
 
 /**
  * image_probe() - whether a file is for image_open(), by its content

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "escape.h"
 #include "util.h"
@@ -69,4 +70,30 @@ void *xgrow(void *array, size_t count, size_t size)
 		array = xrealloc(array, (count ? 2 * count : 1) * size);
 	memset((char *)array + count * size, 0, size);
 	return array;
+}
+
+void string_open(struct string *string)
+{
+	string->file = checked(open_memstream(&string->text, &string->len));
+}
+
+char *string_close(struct string *string)
+{
+	return checked(fclose(string->file) ? NULL : string->text);
+}
+
+void copy_snapshot(struct psiscope_snapshot **copy,
+		   const struct psiscope_snapshot *snap)
+{
+	size_t size = psiscope_snapshot_size(snap->nr_cpus);
+
+	*copy = memcpy(xrealloc(*copy, size), snap, size);
+}
+
+u64 monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }

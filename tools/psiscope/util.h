@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Errors and memory. */
+/* Errors, memory and time. */
 #ifndef PSISCOPE_UTIL_H
 #define PSISCOPE_UTIL_H
 
-#include "core/types.h"
+#include <stdio.h>
+
+#include "core/snapshot.h"
 
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
 #define container_of(ptr, type, member) \
@@ -46,5 +48,23 @@ char *xstrdup(const char *string);
  * Return: the array, with element @count zeroed.
  */
 void *xgrow(void *array, size_t count, size_t size);
+
+/* A string that is built by printing to @file. */
+struct string {
+	FILE *file;
+	char *text;
+	size_t len;
+};
+
+void string_open(struct string *string);
+/* The caller frees the result. */
+char *string_close(struct string *string);
+
+/* Make *@copy, which is NULL or an earlier copy, a copy of @snap. */
+void copy_snapshot(struct psiscope_snapshot **copy,
+		   const struct psiscope_snapshot *snap);
+
+/* CLOCK_MONOTONIC. */
+u64 monotonic_ns(void);
 
 #endif

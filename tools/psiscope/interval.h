@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a group went through between two moments. */
+#ifndef PSISCOPE_INTERVAL_H
+#define PSISCOPE_INTERVAL_H
+
+#include "core/snapshot.h"
+
+/**
+ * struct interval - the stall between two moments; start it zeroed
+ * @gap: why nothing is known of it, or NULL. With a gap, all stalls read 0.
+ * @elapsed: its length, ns
+ * @exact: whether the CPUs' deltas span all of @elapsed. From one snapshot
+ *	they do not, if a reader of a pressure file has taken a part of them.
+ * @growth: the weighted mean of the stalls, ns
+ * @weights: the sum of the CPUs' weights
+ * @snap: the later snapshot, with times_prev set so that its pending deltas
+ *	are those of the interval
+ */
+struct interval {
+	const char *gap;
+	u64 elapsed;
+	bool exact;
+	u64 growth[PSISCOPE_NR_STALLS];
+	u64 weights;
+	struct psiscope_snapshot *snap;
+};
+
+/**
+ * interval_measure() - compare two snapshots of one group
+ * @interval: the result
+ * @before: the earlier one. If it is NULL or no earlier, the interval begins
+ *	at the last update of @after's averages.
+ * @after: the later one
+ */
+void interval_measure(struct interval *interval, const struct psiscope_snapshot *before,
+		      const struct psiscope_snapshot *after);
+void interval_free(struct interval *interval);
+
+/* The pressure, in hundredths of a percent. */
+u32 interval_level(const struct interval *interval, enum psiscope_state state);
+
+/* Of the CPU at @index: its time in a state, in ns, and its weight. */
+u32 interval_stall(const struct interval *interval, u32 index, enum psiscope_state state);
+u32 interval_weight(const struct interval *interval, u32 index);
+
+#endif

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
+#include "units.h"
+
+struct word duration(u64 ns)
+{
+	static const char *const names[] = { "ns", "us", "ms", "s" };
+	struct word word;
+	u64 unit = 1;
+	int i = 0;
+
+	for (; i < 3 && ns / unit >= 1000; i++)
+		unit *= 1000;
+	if (i)
+		snprintf(word.s, sizeof(word.s), "%llu.%02llu %s", ns / unit,
+			 ns % unit * 100 / unit, names[i]);
+	else
+		snprintf(word.s, sizeof(word.s), "%llu ns", ns);
+	return word;
+}
+
+struct word percent(u64 hundredths)
+{
+	struct word word;
+
+	snprintf(word.s, sizeof(word.s), "%llu.%02llu%%", hundredths / 100, hundredths % 100);
+	return word;
+}
+
+struct word seconds(u64 ns)
+{
+	struct word word;
+
+	snprintf(word.s, sizeof(word.s), "%llu.%09llu", ns / NSEC_PER_SEC, ns % NSEC_PER_SEC);
+	return word;
+}
+
+const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+u32 ratio(u64 part, u64 whole)
+{
+	if (!whole)
+		return 0;
+	if (part >= whole)
+		return WHOLE;
+	for (; whole > U64_MAX / WHOLE; whole >>= 1)
+		part >>= 1;
+	return part * WHOLE / whole;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Numbers with their units. Like the kernel, these truncate. */
+#ifndef PSISCOPE_UNITS_H
+#define PSISCOPE_UNITS_H
+
+#include "core/types.h"
+
+/* All of something, in hundredths of a percent. */
+#define WHOLE	10000
+
+/* Returned by value, so that several fit in one printf(): duration(ns).s */
+struct word {
+	char s[32];
+};
+
+/* "12 ns", "4.29 s". */
+struct word duration(u64 ns);
+/* "71.57%". */
+struct word percent(u64 hundredths);
+/* "15.724431977", exactly. */
+struct word seconds(u64 ns);
+/* "" or "s". */
+const char *plural(u64 count);
+
+/* @part of @whole in hundredths of a percent, at most WHOLE; 0 of nothing. */
+u32 ratio(u64 part, u64 whole);
+
+#endif

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util.h"
+#include "view.h"
+
+int view_snapshot(const struct view *view, const struct psiscope_snapshot **snap)
+{
+	return view->src->ops->snapshot(view->src, view->group.id, snap);
+}
+
+int view_enabled(const struct view *view, const struct psiscope_snapshot *snap)
+{
+	if (!snap && view_snapshot(view, &snap))
+		return -1;
+	if (snap->enabled)
+		return 0;
+	return fail("PSI is switched off for cgroup %s; write 1 to its cgroup.pressure",
+		    view->group.path);
+}
+
+static bool is_input(const struct view *view, const struct stat *out)
+{
+	struct stat in;
+
+	if (!view->from ||
+	    (strcmp(view->from, "-") != 0 ? stat(view->from, &in) : fstat(STDIN_FILENO, &in)))
+		return false;
+	return in.st_dev == out->st_dev && in.st_ino == out->st_ino;
+}
+
+int view_create(const struct view *view)
+{
+	int flags = O_WRONLY | O_CLOEXEC | O_CREAT | (view->force ? O_TRUNC : O_EXCL);
+	const char *path = view->output;
+	struct stat st;
+	int fd;
+
+	if (!path || !strcmp(path, "-")) {
+		if (isatty(STDOUT_FILENO))
+			return fail("this is not for a terminal; name a file with --output");
+		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+		return fd < 0 ? fail("cannot write standard output: %m") : fd;
+	}
+
+	if (!stat(path, &st)) {
+		if (is_input(view, &st))
+			return fail("%s is the input; name another --output", path);
+		if (S_ISCHR(st.st_mode) || S_ISFIFO(st.st_mode))
+			flags = O_WRONLY | O_CLOEXEC;
+	}
+	fd = open(path, flags, 0666);
+	if (fd < 0 && errno == EEXIST)
+		return fail("%s exists; name another file, or add --force to replace it", path);
+	return fd < 0 ? fail("cannot create %s: %m", path) : fd;
+}

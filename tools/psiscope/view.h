@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The subcommands, and what main() hands to them. */
+#ifndef PSISCOPE_VIEW_H
+#define PSISCOPE_VIEW_H
+
+#include "source.h"
+
+#define PSISCOPE_VERSION	"1.0"
+
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KTAP };
+
+/**
+ * struct view - a job
+ * @src: the source
+ * @group: the cgroup to look at
+ * @from: --from, or NULL
+ * @vmlinux: --vmlinux, or NULL
+ * @cgroup: --cgroup, or NULL
+ * @output: --output, or NULL
+ * @command: what follows "--", or NULL
+ * @format: --json and its like
+ * @force: --force
+ * @interval: from --rate, ns, or 0
+ * @duration: --duration or --at, ns, or U64_MAX
+ * @state: --state, or -1
+ */
+struct view {
+	struct source *src;
+	struct psiscope_group group;
+	const char *from;
+	const char *vmlinux;
+	const char *cgroup;
+	const char *output;
+	char **command;
+	enum format format;
+	bool force;
+	u64 interval;
+	u64 duration;
+	int state;
+};
+
+/* Each returns an exit status, or the result of fail(). */
+int show_main(struct view *view);
+int top_main(struct view *view);
+int explain_main(struct view *view);
+int check_main(struct view *view);
+int record_main(struct view *view);
+int plot_main(struct view *view);
+
+/* The forms of "show" that programs read. */
+void show_json(const struct view *view, const struct psiscope_snapshot *snap);
+void show_prometheus(const struct view *view, const struct psiscope_snapshot *snap);
+
+/* Capture the view's group. Returns 0, or the result of fail(). */
+int view_snapshot(const struct view *view, const struct psiscope_snapshot **snap);
+
+/* Fail, with the remedy, if the group is switched off in @snap or, for NULL, now. */
+int view_enabled(const struct view *view, const struct psiscope_snapshot *snap);
+
+static inline bool view_is_system(const struct view *view)
+{
+	return view->group.id == PSISCOPE_ROOT_CGROUP;
+}
+
+/**
+ * view_create() - open the view's output
+ * @view: the view
+ *
+ * A file that holds data is replaced only with --force, and the input never.
+ *
+ * Return: a descriptor, or the result of fail().
+ */
+int view_create(const struct view *view);
+
+#endif
