@@ -9,7 +9,7 @@
 #include "load.h"
 #include "tap.h"
 
-#define HEADING	"    CPU0  CPU2  \n"
+#define HEADING	"    CPU0  CPU2\n"
 #define LOC	"LOC:  10  20  Local timer interrupts\n"
 
 static char text[4 * MIB];
@@ -30,7 +30,10 @@ static void test_real(const char *dir)
 		int cpu;
 		uint32_t ticks, total;
 	} cases[] = {
-@REAL@
+		{ "interrupts-6.12", 0, 557, 2175 },
+		{ "interrupts-6.12", 1, 665, 1331 },
+		{ "interrupts-7.3", 0, 1437, 2429 },
+		{ "interrupts-7.3", 1, 1367, 3213 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -120,14 +123,14 @@ static void test_verdicts(void)
 	static const struct {
 		const char *name;
 		struct calibration sums;
-		const char *problem;
+		const char *verdict;
 	} cases[] = {
-		{ "at the lower bound", { 160, 200, 300, 900, 1000 }, NULL },
+		{ "at the lower bound", { 160, 200, 300, 900, 1000 }, "accepted" },
 		{ "below it", { 159, 200, 300, 900, 1000 }, "fewer" },
-		{ "at the upper bound", { 310, 200, 300, 900, 1000 }, NULL },
+		{ "at the upper bound", { 310, 200, 300, 900, 1000 }, "accepted" },
 		{ "above it", { 311, 200, 300, 900, 1000 }, "more" },
 		{ "a dead counter", { 0, 200, 300, 900, 1000 }, "fewer" },
-		{ "just enough ticks", { 190, 190, 190, 1000, 1000 }, NULL },
+		{ "just enough ticks", { 190, 190, 190, 1000, 1000 }, "accepted" },
 		{ "one too few", { 189, 189, 189, 1000, 1000 }, "tickless" },
 		{ "no quiet spin", {}, "busy" },
 	};
@@ -135,8 +138,8 @@ static void test_verdicts(void)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		const char *problem = certify_calibration(&cases[i].sums);
 
-		tap(cases[i].problem ? problem && strstr(problem, cases[i].problem) : !problem,
-		    "calibration: %s", cases[i].name);
+		tap(strstr(problem ?: "accepted", cases[i].verdict), "calibration: %s",
+		    cases[i].name);
 	}
 	tap(certify_trial(&(struct disturbance){}), "a quiet trial is certified");
 	tap(!certify_trial(&(struct disturbance){ .switches = 1 }), "a switch disturbs");
