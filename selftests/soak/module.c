@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The actors that reload the module and switch its watcher. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "file.h"
+#include "soak.h"
+
+/* About as many allocations as a load makes. */
+#define LOAD_ALLOCATIONS	600
+
+unsigned int module_await(void)
+{
+	unsigned int epoch;
+
+	/* Race with the reload, but leave it moments when no file is open. */
+	while ((epoch = soak->epoch) % 2) {
+		int fd = open(PSISCOPE "/snapshot", O_RDONLY);
+
+		if (fd >= 0)
+			close(fd);
+		soak_nap(200);
+	}
+	return epoch;
+}
+
+static bool load(int fd)
+{
+	return !syscall(SYS_finit_module, fd, soak->can_watch && random() % 2 ? "watch=1" : "", 0);
+}
+
+/* Where the kernel can, make one allocation of the load fail. */
+static bool load_starved(int fd)
+{
+	bool loaded;
+
+	if (access(FAIL_NTH, F_OK))
+		return false;
+	soak_fail_nth(1 + random() % LOAD_ALLOCATIONS);
+	loaded = load(fd);
+	soak_fail_nth(0);
+	return loaded;
+}
+
+static void unload(void)
+{
+	while (syscall(SYS_delete_module, "psiscope", O_NONBLOCK)) {
+		if (errno != EWOULDBLOCK)
+			err(EXIT_FAILURE, "cannot remove the module");
+		soak_nap(20);
+	}
+}
+
+bool module_reload(void)
+{
+	int fd = open(soak->module, O_RDONLY);
+
+	if (fd < 0)
+		err(EXIT_FAILURE, "%s", soak->module);
+	sleep(5);
+	soak->epoch++;
+	readers_events();
+	unload();
+	/* Such a load may succeed, but without the sysfs files that the soak uses. */
+	if (load_starved(fd))
+		unload();
+	if (!load(fd))
+		err(EXIT_FAILURE, "cannot load %s", soak->module);
+	soak->epoch++;
+	close(fd);
+	return true;
+}
+
+static bool hold_open(void)
+{
+	int fd = open(PSISCOPE "/watch", O_RDONLY);
+
+	if (fd < 0)
+		return false;
+	soak_nap(500);
+	close(fd);
+	return true;
+}
+
+static bool set_parameter(const char *value)
+{
+	soak_nap(300);
+	return file_write(PARAMETERS, "watch", value);
+}
+
+bool module_watch(void)
+{
+	unsigned int epoch = module_await();
+
+	if (set_parameter("0") && hold_open() && set_parameter("1"))
+		return true;
+	if (soak->epoch == epoch)
+		err(EXIT_FAILURE, "cannot switch the watcher");
+	return false;
+}
