@@ -4,7 +4,6 @@
 
 #include "btf.h"
 
-#define NAME_LEN	64
 /* Limits on a search through anonymous members, and through dimensions. */
 #define PENDING_MAX	64
 #define VISITS_MAX	1024
@@ -80,23 +79,34 @@ static bool measure(const struct btf *btf, const struct place *place, s64 limit,
 }
 
 /* Take the next name off @path. */
-static const char *next_name(const char **path, char name[NAME_LEN])
+static const char *next_name(const char **path, char name[BTF_NAME_LEN])
 {
 	int length = (int)strcspn(*path, ".");
 
-	snprintf(name, NAME_LEN, "%.*s", length, *path);
+	snprintf(name, BTF_NAME_LEN, "%.*s", length, *path);
 	*path += length + !!(*path)[length];
 	return name;
 }
 
-int btf_member(const struct btf *btf, const char *path, struct member *member)
+static int find_type(struct btf_search *search, u32 kind, const char *name)
 {
+	if (search->kind != kind || strcmp(search->name, name) != 0) {
+		snprintf(search->name, sizeof(search->name), "%s", name);
+		search->kind = kind;
+		search->id = btf__find_by_name_kind(search->btf, name, kind);
+	}
+	return search->id;
+}
+
+int btf_member(struct btf_search *search, const char *path, struct member *member)
+{
+	const struct btf *btf = search->btf;
 	const char *rest = path;
-	char name[NAME_LEN];
+	char name[BTF_NAME_LEN];
 	struct place place;
 	int id;
 
-	id = btf__find_by_name_kind(btf, next_name(&rest, name), BTF_KIND_STRUCT);
+	id = find_type(search, BTF_KIND_STRUCT, next_name(&rest, name));
 	if (id <= 0)
 		return fail("the kernel's BTF has no struct %s", name);
 	place = (struct place){ .type = id };
@@ -109,9 +119,13 @@ int btf_member(const struct btf *btf, const char *path, struct member *member)
 	return 0;
 }
 
-int btf_enumerator(const struct btf *btf, const char *type, const char *name, int *value)
+int btf_enumerator(struct btf_search *search, const char *type, const char *name, int *value)
 {
-	for (u32 id = 1, end = btf__type_cnt(btf); id < end; id++) {
+	const struct btf *btf = search->btf;
+	int id = find_type(search, BTF_KIND_ENUM, type);
+
+	/* Only anonymous enums share a name. */
+	for (; id > 0 && id < btf__type_cnt(btf); id++) {
 		const struct btf_type *t = btf__type_by_id(btf, id);
 
 		if (!btf_is_enum(t) || !is_named(btf, t->name_off, type))

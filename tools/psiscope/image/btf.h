@@ -7,7 +7,23 @@
 
 #include "util.h"
 
+#define BTF_NAME_LEN	64
+
 struct btf;
+
+/**
+ * struct btf_search - a run of look-ups; start it zeroed, with @btf set
+ * @btf: the types
+ * @name: the type that was last found, since finding one takes a pass over all
+ * @kind: its kind
+ * @id: its id
+ */
+struct btf_search {
+	const struct btf *btf;
+	char name[BTF_NAME_LEN];
+	u32 kind;
+	int id;
+};
 
 /**
  * struct member - a member of a structure, which lies wholly within it
@@ -23,25 +39,25 @@ struct member {
 
 /**
  * btf_member() - find a member
- * @btf: the types
+ * @search: the types
  * @path: "structure.member", with further ".member" for nested ones; or
  *	"structure" alone, for its size
  * @member: set to its place within the outermost structure
  *
  * Return: 0, or the result of a fail() that names @path.
  */
-int btf_member(const struct btf *btf, const char *path, struct member *member);
+int btf_member(struct btf_search *search, const char *path, struct member *member);
 
 /**
  * btf_enumerator() - find the value of an enumerator
- * @btf: the types
+ * @search: the types
  * @type: the name of its enum, or "" if that has none
  * @name: its own name
  * @value: set to its value
  *
  * Return: 0, or the result of a fail() that names it.
  */
-int btf_enumerator(const struct btf *btf, const char *type, const char *name, int *value);
+int btf_enumerator(struct btf_search *search, const char *type, const char *name, int *value);
 
 /* Element @index of an integer @member, in a copy of its structure. */
 static inline u64 member_value(const struct member *member, const u8 *object, size_t index)

@@ -8,7 +8,8 @@
 #include "memory.h"
 
 #define KDUMP_MAGIC	"KDUMP   "
-#define CACHED_PAGES	256
+/* The library searches its cache from end to end on every miss. */
+#define CACHED_PAGES	32
 /* x86-64 has physical addresses of 52 bits. */
 #define PFN_END		(1ULL << 40)
 

@@ -129,7 +129,7 @@ static const char *const count_names[] = {
 	"NR_IOWAIT", "NR_MEMSTALL", "NR_RUNNING", "NR_MEMSTALL_RUNNING", "NR_PSI_TASK_COUNTS",
 };
 
-static int load_member(struct schema *schema, const struct btf *btf, const struct wanted *wanted)
+static int load_member(struct schema *schema, struct btf_search *btf, const struct wanted *wanted)
 {
 	struct member *member = (void *)((char *)schema + wanted->at);
 	u32 limit = wanted->shape == COPIED ? OBJECT_MAX : sizeof(u64);
@@ -142,7 +142,7 @@ static int load_member(struct schema *schema, const struct btf *btf, const struc
 	return 0;
 }
 
-static int load_enum(const struct btf *btf, const char *type, const char *const *names,
+static int load_enum(struct btf_search *btf, const char *type, const char *const *names,
 		     int count, int *values, int *end)
 {
 	if (btf_enumerator(btf, type, names[count], end))
@@ -170,7 +170,7 @@ static int check_array(const struct member *member, int count, const char *path)
 	return 0;
 }
 
-static int load_psi_enums(struct schema *s, const struct btf *btf)
+static int load_psi_enums(struct schema *s, struct btf_search *btf)
 {
 	int stalls;
 
@@ -200,8 +200,10 @@ static int load_psi_enums(struct schema *s, const struct btf *btf)
 			   "psi_group_cpu.times_prev");
 }
 
-int schema_load(struct schema *schema, const struct btf *btf, enum schema_part part)
+int schema_load(struct schema *schema, const struct btf *types, enum schema_part part)
 {
+	struct btf_search search = { .btf = types }, *btf = &search;
+
 	if (schema->loaded & BIT(part))
 		return 0;
 

@@ -67,6 +67,6 @@ struct schema {
 };
 
 /* Look up @part, unless that is done. Return 0, or the result of fail(). */
-int schema_load(struct schema *schema, const struct btf *btf, enum schema_part part);
+int schema_load(struct schema *schema, const struct btf *types, enum schema_part part);
 
 #endif

@@ -122,9 +122,9 @@ static time_t seconds(void)
 }
 
 /*
- * The page is allocated early in the boot, so it lies near the start of a zone
- * or a node, and those begin at whole GiB. Hence the order: the first slice of
- * every GiB, then the second, and so on.
+ * The page is allocated early in the boot, so it lies near one end of a zone or
+ * a node, and those tend to be whole GiB. Hence the order: the first slice of
+ * every GiB, then the last, then the second, and so on inwards.
  */
 int vmcoreinfo_search(struct memory *mem, vmcoreinfo_fn *fn, void *arg)
 {
@@ -134,7 +134,8 @@ int vmcoreinfo_search(struct memory *mem, vmcoreinfo_fn *fn, void *arg)
 	if (offer_note(&search))
 		return 0;
 
-	for (u64 slice = 0; slice < GIB; slice += SLICE) {
+	for (u64 pass = 0; pass < GIB / SLICE; pass++) {
+		u64 slice = pass % 2 ? GIB - (pass + 1) / 2 * SLICE : pass / 2 * SLICE;
 		u64 address = next_in_slice(mem, 0, slice);
 
 		while (address != U64_MAX) {
