@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/hash.h>
+#include <linux/jhash.h>
 #include <linux/moduleparam.h>
 
 #include "dice.h"
@@ -10,8 +10,8 @@ MODULE_PARM_DESC(seed, "Seed of the random states and of the race simulation");
 
 void dice_init(struct dice *dice, u32 stream)
 {
-	/* Hashed, because the generator is linear in its seed. */
-	prandom_seed_state(&dice->state, hash_64((u64)dice_seed << 16 | stream, 32));
+	/* The generator is linear in its seed. hash_64() varies with the word size. */
+	prandom_seed_state(&dice->state, jhash_2words(dice_seed, stream, 0));
 }
 
 u32 dice_u32(struct dice *dice)
