@@ -260,8 +260,10 @@ static void run_core(struct rig *rig, enum psi_res res)
 /* By the line, as a whole snapshot is more than one printk() takes. */
 static void show_lines(struct kunit *test, const char *whose, char *lines)
 {
-	while (lines && *lines)
-		kunit_err(test, "%s: %s\n", whose, strsep(&lines, "\n"));
+	const char *line;
+
+	while ((line = strsep(&lines, "\n")) && *line)
+		kunit_err(test, "%s: %s\n", whose, line);
 }
 
 static char *as_text(struct kunit *test, const struct psiscope_snapshot *snap)
