@@ -11,7 +11,15 @@
 
 struct psiscope_snapshot *psiscope_snapshot_alloc(void)
 {
-	return kvzalloc(psiscope_snapshot_size(num_possible_cpus()), GFP_KERNEL);
+	struct psiscope_snapshot *snap;
+	int id;
+
+	snap = kvzalloc(psiscope_snapshot_size(num_possible_cpus()), GFP_KERNEL);
+	if (!snap)
+		return NULL;
+	for_each_possible_cpu(id)
+		snap->cpu[snap->nr_cpus++].id = id;
+	return snap;
 }
 
 /* Not read_seqcount_begin(), which spins for as long as the count is odd. */
@@ -64,14 +72,10 @@ void psiscope_capture_cpus(struct psiscope_snapshot *snap,
 			   seqcount_t __percpu *seq,
 			   struct psiscope_patience *patience)
 {
-	int id;
+	struct psiscope_cpu *cpu;
 
-	snap->nr_cpus = 0;
-	for_each_possible_cpu(id) {
-		struct psiscope_cpu *cpu = &snap->cpu[snap->nr_cpus++];
-
-		cpu->id = id;
-		cpu->online = cpu_online(id);
+	psiscope_for_each_cpu(cpu, snap) {
+		cpu->online = cpu_online(cpu->id);
 		cpu->coherent = false;
 	}
 
@@ -80,8 +84,9 @@ void psiscope_capture_cpus(struct psiscope_snapshot *snap,
 		;
 }
 
-static void copy_stall(struct psiscope_snapshot *snap, int to,
-		       const struct psi_group *group, int from)
+static __always_inline void
+copy_stall(struct psiscope_snapshot *snap, int to,
+	   const struct psi_group *group, int from)
 {
 	bool present = from != PSISCOPE_ABSENT;
 	int i;
@@ -99,7 +104,7 @@ void psiscope_capture_group(struct psiscope_snapshot *snap,
 	int s;
 
 	snap->hz = HZ;
-	snap->states = psiscope_layout_states(&psiscope_kernel_layout);
+	snap->states = psiscope_kernel.states;
 	snap->period_ns = psiscope_kernel.period_ns;
 	snap->kernel_clamp = psiscope_kernel.clamp;
 	snap->clock = PSISCOPE_CLOCK_KERNEL;
@@ -109,6 +114,7 @@ void psiscope_capture_group(struct psiscope_snapshot *snap,
 	snap->next_update = group->avg_next_update;
 	snap->poll_next_update = group->rtpoll_next_update;
 	snap->poll_until = group->rtpoll_until;
+#pragma GCC unroll 8
 	for (s = 0; s < PSISCOPE_NR_STALLS; s++)
 		copy_stall(snap, s, group, psiscope_kernel_layout.index[s]);
 }

@@ -9,7 +9,8 @@
 /**
  * psiscope_snapshot_alloc() - make room for a group of this machine
  *
- * Return: a snapshot for kvfree(), or NULL.
+ * Return: a snapshot for kvfree(), zeroed but for its CPUs' number and ids; or
+ * NULL.
  */
 struct psiscope_snapshot *psiscope_snapshot_alloc(void);
 
@@ -24,7 +25,7 @@ void psiscope_capture(struct psiscope_snapshot *snap, struct psi_group *group,
 
 /**
  * psiscope_capture_cpus() - the per-CPU half of a capture; may sleep
- * @snap: the snapshot
+ * @snap: from psiscope_snapshot_alloc()
  * @pcpu: the group's CPUs
  * @seq: the sequence counters that guard them
  * @patience: the read's waits

@@ -39,14 +39,13 @@ psiscope_seq_of(struct psi_group *group, seqcount_t __percpu *psi_seq)
 #define PSISCOPE_KERNEL_IRQ_FULL	PSISCOPE_ABSENT
 #endif
 
-#define PSISCOPE_KERNEL_LAYOUT {					\
-	.index = {							\
-		PSI_IO_SOME, PSI_IO_FULL, PSI_MEM_SOME, PSI_MEM_FULL,	\
-		PSI_CPU_SOME, PSI_CPU_FULL, PSISCOPE_KERNEL_IRQ_FULL,	\
-		PSI_NONIDLE						\
-	},								\
-	.oncpu = NR_PSI_STATES,						\
-}
+static const struct psiscope_layout psiscope_kernel_layout __maybe_unused = {
+	.index = {
+		PSI_IO_SOME, PSI_IO_FULL, PSI_MEM_SOME, PSI_MEM_FULL,
+		PSI_CPU_SOME, PSI_CPU_FULL, PSISCOPE_KERNEL_IRQ_FULL, PSI_NONIDLE
+	},
+	.oncpu = NR_PSI_STATES,
+};
 
 /* These are copied as they are, so a kernel that moves them must not build. */
 #define PSISCOPE_SAME(a, b)	static_assert((int)(a) == (int)(b))

@@ -93,9 +93,8 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct psi_group *group = (void *)psiscope_argument(regs, 0);
 	u32 aggregator = psiscope_argument(regs, 1);
-	struct psiscope_snapshot *snap;
+	struct psiscope_cpu *cpu;
 	struct aggregation *agg;
-	int id;
 
 	/* Every live group descends from psi_system; a private one does not. */
 	if (aggregator >= PSISCOPE_NR_AGGREGATORS ||
@@ -109,15 +108,9 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 	agg->aggregator = aggregator;
 	agg->cgroup = 0;
 
-	snap = agg->snap;
-	psiscope_capture_group(snap, group);
-	snap->nr_cpus = 0;
-	for_each_possible_cpu(id) {
-		struct psiscope_cpu *cpu = &snap->cpu[snap->nr_cpus++];
-
-		cpu->id = id;
-		copy_samples(cpu->times_prev[aggregator], agg, id);
-	}
+	psiscope_capture_group(agg->snap, group);
+	psiscope_for_each_cpu(cpu, agg->snap)
+		copy_samples(cpu->times_prev[aggregator], agg, cpu->id);
 	return 0;
 }
 

@@ -25,7 +25,8 @@ static void stop(struct psiscope_reader *reader)
 static void start(struct psiscope_reader *reader, u64 index)
 {
 	stop(reader);
-	memset(reader->state, 0, reader->view->state_size);
+	if (reader->view->state_size)
+		memset(reader->state, 0, reader->view->state_size);
 	reader->patience = (struct psiscope_patience) {};
 	reader->index = index;
 	reader->base = index << PSISCOPE_INDEX_SHIFT;

@@ -12,7 +12,6 @@
 #define WALK_STEPS	4096
 
 struct psiscope_kernel psiscope_kernel;
-const struct psiscope_layout psiscope_kernel_layout = PSISCOPE_KERNEL_LAYOUT;
 
 /* The declarations are for sparse: no other file calls these. */
 DECLARE_STATIC_CALL(psiscope_call_lookup, kallsyms_lookup_name);
@@ -136,6 +135,7 @@ int psiscope_symbols_init(void)
 
 	if (err)
 		return err;
+	psiscope_kernel.states = psiscope_layout_states(&psiscope_kernel_layout);
 	if (IS_ENABLED(CONFIG_KALLSYMS_ALL))
 		return find_data(&psiscope_kernel);
 	return deduce_data(&psiscope_kernel);

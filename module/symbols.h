@@ -11,6 +11,7 @@ struct seq_file;
  * struct psiscope_kernel - what is known of the running kernel
  * @system: psi_system, or NULL if PSI is off. Nothing below is valid then.
  * @period_ns: psi_period
+ * @states: a bit per psiscope_state that it has
  * @seq: psi_seq, in kernels that have it: see psiscope_seq_of()
  * @bug: psi_bug, for psiscope_read_flag()
  * @irqtime: sched_clock_irqtime, likewise
@@ -21,6 +22,7 @@ struct seq_file;
 struct psiscope_kernel {
 	struct psi_group *system;
 	u64 period_ns;
+	u32 states;
 	seqcount_t __percpu *seq;
 	const void *bug;
 	const void *irqtime;
@@ -29,7 +31,6 @@ struct psiscope_kernel {
 };
 
 extern struct psiscope_kernel psiscope_kernel;
-extern const struct psiscope_layout psiscope_kernel_layout;
 
 /**
  * psiscope_symbols_init() - fill in psiscope_kernel; may be called again

@@ -4,9 +4,10 @@
 /* Records may grow at their ends, but a size beyond this is damage. */
 #define RECORD_MAX	4096
 
-/* Runs of equal integers go through these, so both directions read alike. */
-static u8 *put32(u8 *p, const u32 *from, size_t n)
+/* Inline and unrolled: the calls and loops cost more than a whole capture. */
+static __always_inline u8 *put32(u8 *p, const u32 *from, size_t n)
 {
+#pragma GCC unroll 8
 	for (; n; n--, from++, p += sizeof(*from)) {
 		__le32 le = cpu_to_le32(*from);
 
@@ -15,8 +16,9 @@ static u8 *put32(u8 *p, const u32 *from, size_t n)
 	return p;
 }
 
-static u8 *put64(u8 *p, const u64 *from, size_t n)
+static __always_inline u8 *put64(u8 *p, const u64 *from, size_t n)
 {
+#pragma GCC unroll 8
 	for (; n; n--, from++, p += sizeof(*from)) {
 		__le64 le = cpu_to_le64(*from);
 

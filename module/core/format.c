@@ -18,14 +18,10 @@ static void stall_row(struct psiscope_text *text,
 		      const struct psiscope_snapshot *snap, const char *key,
 		      const char *suffix, const u64 row[PSISCOPE_NR_STALLS])
 {
-	int s;
-
 	psiscope_put(text, key);
 	psiscope_put(text, suffix);
-	for (s = 0; s < PSISCOPE_NR_STALLS; s++) {
-		if (snap->states & BIT(s))
-			psiscope_pair_u64(text, psiscope_state_names[s], row[s]);
-	}
+	psiscope_pair_row(text, psiscope_state_keys,
+			  snap->states & ~BIT(PSISCOPE_NONIDLE), row);
 	psiscope_put_char(text, '\n');
 }
 
@@ -86,13 +82,13 @@ static void cpu_row(struct psiscope_text *text, u32 states,
 		    const struct psiscope_cpu *cpu, const char *key,
 		    const u32 row[PSISCOPE_NR_STATES])
 {
+	u64 wide[PSISCOPE_NR_STATES];
 	int s;
 
+	for (s = 0; s < PSISCOPE_NR_STATES; s++)
+		wide[s] = row[s];
 	cpu_key(text, cpu, key);
-	for (s = 0; s < PSISCOPE_NR_STATES; s++) {
-		if (states & BIT(s))
-			psiscope_pair_u64(text, psiscope_state_names[s], row[s]);
-	}
+	psiscope_pair_row(text, psiscope_state_keys, states, wide);
 	psiscope_put_char(text, '\n');
 }
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From a kernel's own order of states to the snapshot's. */
+/*
+ * From a kernel's own order of states to the snapshot's. What runs for each CPU
+ * is inline, so that the module's constant layout folds it to a few moves.
+ */
 #ifndef PSISCOPE_CORE_LAYOUT_H
 #define PSISCOPE_CORE_LAYOUT_H
 
@@ -32,7 +35,22 @@ u32 psiscope_layout_states(const struct psiscope_layout *layout);
  *
  * Return: a bit per psiscope_state, and PSISCOPE_ONCPU.
  */
-u32 psiscope_layout_active(const struct psiscope_layout *layout, u32 mask);
+static inline u32 psiscope_layout_active(const struct psiscope_layout *layout,
+					 u32 mask)
+{
+	u32 active = 0;
+	int s;
+
+#pragma GCC unroll 8
+	for (s = 0; s < PSISCOPE_NR_STATES; s++) {
+		if (layout->index[s] != PSISCOPE_ABSENT &&
+		    mask & BIT(layout->index[s]))
+			active |= BIT(s);
+	}
+	if (mask & BIT(layout->oncpu))
+		active |= BIT(PSISCOPE_ONCPU);
+	return active;
+}
 
 /**
  * psiscope_layout_times() - translate a row of times or times_prev
@@ -40,7 +58,18 @@ u32 psiscope_layout_active(const struct psiscope_layout *layout, u32 mask);
  * @to: the row in the snapshot's order, 0 where a state is absent
  * @from: the row in the kernel's order
  */
-void psiscope_layout_times(const struct psiscope_layout *layout,
-			   u32 to[PSISCOPE_NR_STATES], const u32 *from);
+static inline void psiscope_layout_times(const struct psiscope_layout *layout,
+					 u32 to[PSISCOPE_NR_STATES],
+					 const u32 *from)
+{
+	int s;
+
+#pragma GCC unroll 8
+	for (s = 0; s < PSISCOPE_NR_STATES; s++) {
+		int i = layout->index[s];
+
+		to[s] = i == PSISCOPE_ABSENT ? 0 : from[i];
+	}
+}
 
 #endif

@@ -6,6 +6,13 @@ const char *const psiscope_state_names[] = {
 	"irq_full", "nonidle", "oncpu", NULL
 };
 
+const struct psiscope_key psiscope_state_keys[] = {
+	PSISCOPE_KEY("io_some"), PSISCOPE_KEY("io_full"),
+	PSISCOPE_KEY("mem_some"), PSISCOPE_KEY("mem_full"),
+	PSISCOPE_KEY("cpu_some"), PSISCOPE_KEY("cpu_full"),
+	PSISCOPE_KEY("irq_full"), PSISCOPE_KEY("nonidle"),
+};
+
 const char *const psiscope_flag_names[] = {
 	"iowait", "memstall", "running", "memstall_running", "oncpu", NULL
 };

@@ -4,6 +4,7 @@
 #define PSISCOPE_CORE_NAMES_H
 
 #include "snapshot.h"
+#include "text.h"
 
 /* The states, then "oncpu". */
 extern const char *const psiscope_state_names[];
@@ -13,5 +14,8 @@ extern const char *const psiscope_aggregator_names[];
 extern const char *const psiscope_window_names[];
 extern const char *const psiscope_answer_names[];
 extern const char *const psiscope_clock_names[];
+
+/* The states again, for psiscope_pair_row(), and with no end mark. */
+extern const struct psiscope_key psiscope_state_keys[PSISCOPE_NR_STATES];
 
 #endif

@@ -1,57 +1,94 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Not snprintf(): a snapshot holds some sixty numbers for each CPU, and
- * parsing a format for each would cost more than all the rest of a read.
+ * Not snprintf(): a snapshot holds some sixty numbers for each CPU, and parsing
+ * a format for each would cost more than all the rest of a read. For the same
+ * reason a whole row is one call, and the helpers keep the length in a register:
+ * a store through a char pointer would force it to be reloaded from the struct.
  */
 #include "text.h"
 
-#define U64_DIGITS	20
+static __always_inline size_t add_char(char *data, size_t size, size_t len, char c)
+{
+	if (len < size)
+		data[len] = c;
+	return len + 1;
+}
+
+static __always_inline size_t add_string(char *data, size_t size, size_t len,
+					 const char *string)
+{
+	while (*string)
+		len = add_char(data, size, len, *string++);
+	return len;
+}
+
+static __always_inline size_t add_key(char *data, size_t size, size_t len,
+				      const char *key)
+{
+	len = add_char(data, size, len, ' ');
+	len = add_string(data, size, len, key);
+	return add_char(data, size, len, '=');
+}
+
+static __always_inline size_t add_number(char *data, size_t size, size_t len,
+					 u64 value)
+{
+	size_t end = len + 1, at;
+	u64 rest;
+
+	for (rest = value; rest >= 10; rest = div_u64(rest, 10))
+		end++;
+	for (at = end; at > len; value = rest) {
+		rest = div_u64(value, 10);
+		add_char(data, size, --at, (char)('0' + (value - rest * 10)));
+	}
+	return end;
+}
 
 void psiscope_put_char(struct psiscope_text *text, char c)
 {
-	if (text->len < text->size)
-		text->data[text->len] = c;
-	text->len++;
+	text->len = add_char(text->data, text->size, text->len, c);
 }
 
 void psiscope_put(struct psiscope_text *text, const char *string)
 {
-	/* A copy, since a store through a char pointer could alias @text. */
-	struct psiscope_text t = *text;
-
-	for (; *string; string++, t.len++) {
-		if (t.len < t.size)
-			t.data[t.len] = *string;
-	}
-	text->len = t.len;
+	text->len = add_string(text->data, text->size, text->len, string);
 }
 
 void psiscope_put_u64(struct psiscope_text *text, u64 value)
 {
-	char digits[U64_DIGITS + 1];
-	char *first = digits + U64_DIGITS;
-
-	*first = '\0';
-	do {
-		u64 rest = div_u64(value, 10);
-
-		*--first = (char)('0' + (value - rest * 10));
-		value = rest;
-	} while (value);
-	psiscope_put(text, first);
+	text->len = add_number(text->data, text->size, text->len, value);
 }
 
 static void put_key(struct psiscope_text *text, const char *key)
 {
-	psiscope_put_char(text, ' ');
-	psiscope_put(text, key);
-	psiscope_put_char(text, '=');
+	text->len = add_key(text->data, text->size, text->len, key);
 }
 
 void psiscope_pair_u64(struct psiscope_text *text, const char *key, u64 value)
 {
-	put_key(text, key);
-	psiscope_put_u64(text, value);
+	char *data = text->data;
+	size_t size = text->size;
+
+	text->len = add_number(data, size, add_key(data, size, text->len, key), value);
+}
+
+void psiscope_pair_row(struct psiscope_text *text, const struct psiscope_key *keys,
+		       u32 which, const u64 *values)
+{
+	size_t size = text->size, len = text->len;
+	char *data = text->data;
+
+	for (; which; which >>= 1, keys++, values++) {
+		if (!(which & 1))
+			continue;
+		if (len + sizeof(keys->text) <= size)
+			memcpy(data + len, keys->text, sizeof(keys->text));
+		else
+			add_string(data, size, len, keys->text);
+		len = add_number(data, size, len + keys->len, *values);
+	}
+	text->len = len;
 }
 
 void psiscope_pair_s64(struct psiscope_text *text, const char *key, s64 value)
@@ -65,12 +102,15 @@ void psiscope_pair_s64(struct psiscope_text *text, const char *key, s64 value)
 void psiscope_pair_hundredths(struct psiscope_text *text, const char *key,
 			      u64 value)
 {
+	size_t size = text->size, len = text->len;
+	char *data = text->data;
 	u64 whole = div_u64(value, 100);
 	u32 fraction = value - whole * 100;
 
-	psiscope_pair_u64(text, key, whole);
-	psiscope_put(text, fraction < 10 ? ".0" : ".");
-	psiscope_put_u64(text, fraction);
+	len = add_number(data, size, add_key(data, size, len, key), whole);
+	len = add_char(data, size, len, '.');
+	len = add_char(data, size, len, (char)('0' + fraction / 10));
+	text->len = add_char(data, size, len, (char)('0' + fraction % 10));
 }
 
 void psiscope_pair_string(struct psiscope_text *text, const char *key,

@@ -10,7 +10,7 @@
  * @data: the buffer; may be NULL if @size is 0
  * @size: its size
  * @len: the length of all that was appended. If that is above @size, @data
- *	holds the first @size bytes of it.
+ *	holds the first @size bytes of it. What follows it in @data is undefined.
  */
 struct psiscope_text {
 	char *data;
@@ -26,6 +26,28 @@ void psiscope_put_u64(struct psiscope_text *text, u64 value);
 /* Each of these appends " key=value". */
 void psiscope_pair_u64(struct psiscope_text *text, const char *key, u64 value);
 void psiscope_pair_s64(struct psiscope_text *text, const char *key, s64 value);
+
+/**
+ * struct psiscope_key - a key that is ready to be copied in two words
+ * @text: a space, the key and '='
+ * @len: the length of that
+ */
+struct psiscope_key {
+	char text[16];
+	size_t len;
+};
+
+#define PSISCOPE_KEY(name)	{ " " name "=", sizeof(name) + 1 }
+
+/**
+ * psiscope_pair_row() - append several such pairs
+ * @text: the text
+ * @keys: their keys
+ * @which: a bit for each index to append
+ * @values: their values
+ */
+void psiscope_pair_row(struct psiscope_text *text, const struct psiscope_key *keys,
+		       u32 which, const u64 *values);
 
 /**
  * psiscope_pair_hundredths() - append a pair with two decimals
