@@ -95,7 +95,7 @@ static void average_above_100_percent_is_out_of_range(void)
 }
 
 /* The read returns while the lock is still held, whatever the machine's speed. */
-static void hold(const struct group *group, const char *aggregator)
+static void expect_stuck_lock(const struct group *group, const char *aggregator)
 {
 	s64 start, snapshot_ns, triggers_ns;
 	char *text;
@@ -129,12 +129,12 @@ static void hold(const struct group *group, const char *aggregator)
 static void held_avgs_lock_does_not_hang_a_reader(void)
 {
 	need("psi");
-	hold(whole_system, "avgs");
+	expect_stuck_lock(whole_system, "avgs");
 }
 
 static void held_poll_lock_does_not_hang_a_reader(void)
 {
-	hold(new_group(NULL, NULL), "poll");
+	expect_stuck_lock(new_group(NULL, NULL), "poll");
 }
 
 /* The counter may be shared by all groups, and any aggregator would spin on it. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each of the seven states grows under its load, and agrees with the kernel's text. */
 #include <glob.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -73,18 +72,22 @@ static void irq_grows_under_interrupts(void)
 	expect_growth(irq_load(), IRQ_FULL);
 }
 
-static s64 ticks_to_ns(s64 ticks)
+/* A time in a line of /proc, given in clock ticks in the word @column from 0. */
+static s64 column_ns(const char *line, int column)
 {
-	return ticks * SECOND / sysconf(_SC_CLK_TCK);
+	while (column--) {
+		line += strcspn(line, " ");
+		line += strspn(line, " ");
+	}
+	return atoll(line) * SECOND / sysconf(_SC_CLK_TCK);
 }
 
+/* The columns irq and softirq. */
 static s64 stat_irq_ns(int cpu)
 {
-	s64 irq, softirq;
+	char *line = LINE(read_file("/proc/stat"), "cpu%d", cpu);
 
-	EXPECT_EQ(sscanf(LINE(read_file("/proc/stat"), "cpu%d", cpu),
-			 "%*s %*s %*s %*s %*s %*s %lld %lld", &irq, &softirq), 2);
-	return ticks_to_ns(irq + softirq);
+	return column_ns(line, 6) + column_ns(line, 7);
 }
 
 /* /proc/stat counts ksoftirqd's time as softirq, and PSI does not. */
@@ -92,15 +95,13 @@ static s64 ksoftirqd_ns(int cpu)
 {
 	char *name = format("(ksoftirqd/%d) ", cpu);
 	glob_t files;
-	s64 ticks;
 
 	EXPECT(!glob("/proc/[0-9]*/stat", 0, NULL, &files));
 	for (size_t i = 0; i < files.gl_pathc; i++) {
-		char *at = strstr(try_read(files.gl_pathv[i]) ?: "", name);
+		char *line = try_read(files.gl_pathv[i]);
 
-		if (at && sscanf(at, "%*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld",
-				 &ticks) == 1)
-			return ticks_to_ns(ticks);
+		if (line && strstr(line, name))
+			return column_ns(line, 14);
 	}
 	fail("there is no %s", name);
 }

@@ -14,7 +14,7 @@ static s64 spike_added(void)
 }
 
 /* The group is busy, and its averages were updated a moment ago. */
-static struct snapshot *oversample(const struct group *group)
+static struct snapshot *cause_spike(const struct group *group)
 {
 	struct snapshot *before;
 
@@ -36,7 +36,7 @@ static struct group *busy_group(void)
 
 static void expect_spike(const struct group *group)
 {
-	struct snapshot *before = oversample(group), *faulty = capture(group), *after;
+	struct snapshot *before = cause_spike(group), *faulty = capture(group), *after;
 	char *check = read_file(PSISCOPE "check");
 
 	aggregate(group);
@@ -77,7 +77,7 @@ static void oversample_of_the_system_shows_in_pressure(void)
 	aggregate(whole_system);
 	expect_spike(whole_system);
 
-	before = oversample(whole_system);
+	before = cause_spike(whole_system);
 	EXPECT_EQ(number(LINE(read_file(PSISCOPE "pressure"), "mem_some"), "total"),
 		  (before->total[AVGS][MEM_SOME] + spike_added()) / 1000);
 }
@@ -91,7 +91,7 @@ static void watcher_latches_the_spike(void)
 
 	watch();
 	group = busy_group();
-	before = oversample(group);
+	before = cause_spike(group);
 	underflows = counter("underflows");
 	clamped = counter("would_clamp");
 	set_name("a b=\\\n");

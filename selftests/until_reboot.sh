@@ -3,6 +3,7 @@
 # What only a reboot undoes. Other tests would fail afterwards, so this script's
 # name sorts last.
 
+# shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
 SECURITY=/sys/kernel/security
@@ -28,8 +29,8 @@ kernels_one_warning_is_remembered()
 	stop "$PID"
 	await kernel_warned
 	expect "$(info psi_bug)" = yes
-	expect_match "$(cat $PSISCOPE/check)" '^psi-bug severity=error '
-	expect "$(pair status result <$PSISCOPE/check)" = failed
+	expect_match "$(cat "$PSISCOPE"/check)" '^psi-bug severity=error '
+	expect "$(pair status result <"$PSISCOPE"/check)" = failed
 }
 
 # No unsigned module loads under lockdown, so it is raised afterwards.
@@ -49,15 +50,15 @@ files_are_readable_under_lockdown()
 	expect_match "$(cat err)" 'not permitted'
 
 	for file in info snapshot total avg percpu snapshot.bin pressure cgroups tasks check; do
-		cat $PSISCOPE/$file >out
+		cat "$PSISCOPE/$file" >out
 		[ -s out ] || fail "$file is empty"
 	done
-	cat $PSISCOPE/triggers >out
-	dd if=$PSISCOPE/cgroup of=out bs=16M count=1 skip=1 2>err
+	cat "$PSISCOPE"/triggers >out
+	dd if="$PSISCOPE"/cgroup of=out bs=16M count=1 skip=1 2>err
 	expect "$(pair id group <out)" = 1
 	[ "$(info watch)" = present ] || return 0
-	exec 3<$PSISCOPE/watch
-	cat /proc/pressure/cpu $PSISCOPE/events >out
+	exec 3<"$PSISCOPE"/watch
+	cat /proc/pressure/cpu "$PSISCOPE"/events >out
 	expect "$(pair watching counters <out)" = 1
 	expect "$(pair aggregations counters <out)" -gt 0
 }

@@ -29,7 +29,7 @@ static struct {
 	struct undo undos[32];
 } *shared;
 
-static volatile sig_atomic_t running, interrupted;
+static _Atomic int running, interrupted;
 
 static char *vformat(const char *format, va_list args)
 {
@@ -139,8 +139,8 @@ void at_exit(int (*run)(const char *path, const char *text), const char *path, c
 	EXPECT(shared->nr_undos < COUNT(shared->undos));
 	EXPECT(strlen(path) < sizeof(undo->path) && strlen(text) < sizeof(undo->text));
 	undo->run = run;
-	strcpy(undo->path, path);
-	strcpy(undo->text, text);
+	memcpy(undo->path, path, strlen(path) + 1);
+	memcpy(undo->text, text, strlen(text) + 1);
 	shared->nr_undos++;
 }
 

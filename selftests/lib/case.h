@@ -12,11 +12,13 @@
 #include <stddef.h>
 #include <string.h>
 
+/* The kernel's shorthands, which only some versions of kselftest.h define. */
+#define ATTRIBUTE(...)	__attribute__((__VA_ARGS__))
 #ifndef __printf
-#define __printf(a, b)	__attribute__((__format__(printf, a, b)))
+#define __printf(a, b)	ATTRIBUTE(__format__(printf, a, b))
 #endif
 #ifndef __noreturn
-#define __noreturn	__attribute__((__noreturn__))
+#define __noreturn	ATTRIBUTE(__noreturn__)
 #endif
 
 #define COUNT(array)	((int)(sizeof(array) / sizeof(*(array))))

@@ -125,7 +125,7 @@ void inject(const char *command, ...)
 		skip("needs psiscope_inject.ko");
 	}
 	if (write_file(FAULT, text))
-		fail("cannot inject '%s': %s", text, strerror(errno));
+		fail("the injector refused '%s': %s", text, strerror(errno));
 }
 
 void undo_with(const char *command, ...)

@@ -8,6 +8,7 @@
 #include "text.h"
 
 #define PATTERN_MAX	512
+#define BLANKS		"\n "
 
 char *read_rest(int fd, size_t piece, size_t *size)
 {
@@ -67,7 +68,7 @@ int write_file(const char *path, const char *text)
 
 static bool is_word(const char *at, const char *word, size_t length)
 {
-	return !strncmp(at, word, length) && strchr(" \n", at[length]);
+	return !strncmp(at, word, length) && strchr(BLANKS, at[length]);
 }
 
 static bool matches(const char *line, const char *pattern)
@@ -82,7 +83,7 @@ static bool matches(const char *line, const char *pattern)
 		length = strcspn(pattern, " ");
 		at = line;
 		do {
-			at += strcspn(at, " \n");
+			at += strcspn(at, BLANKS);
 			if (*at++ != ' ')
 				return false;
 		} while (!is_word(at, pattern, length));
@@ -158,7 +159,7 @@ char *value(const char *line, const char *name)
 {
 	const char *at = find_value(line, name);
 
-	return at ? strndup(at, strcspn(at, " \n")) : NULL;
+	return at ? strndup(at, strcspn(at, BLANKS)) : NULL;
 }
 
 s64 number(const char *line, const char *name)
@@ -167,8 +168,8 @@ s64 number(const char *line, const char *name)
 	char *end = NULL;
 	s64 result = at ? strtoull(at, &end, 10) : 0;
 
-	if (end == at || !strchr(" \n", *end))
-		fail("no number for %s= in\n%s", name, line);
+	if (end == at || !strchr(BLANKS, *end))
+		fail("%s= is missing or malformed in\n%s", name, line);
 	return result;
 }
 
