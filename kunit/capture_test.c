@@ -3,6 +3,7 @@
 #include <linux/percpu.h>
 #include <linux/sched/clock.h>
 #include <linux/seqlock.h>
+#include <linux/slab.h>
 
 #include "../module/capture.h"
 #include "../module/core/check.h"
@@ -45,7 +46,19 @@ static void store_distinct(struct rig *rig)
 	rig_store(rig);
 }
 
-/* The capture is in rig->kernel; the input's clocks were read before it. */
+/* Fill the group, and make rig->kernel ready to receive a capture of it. */
+static void prepare(struct kunit *test)
+{
+	struct psiscope_snapshot *blank = psiscope_snapshot_alloc();
+	struct rig *rig = test->priv;
+
+	KUNIT_ASSERT_NOT_NULL(test, blank);
+	memcpy(rig->kernel, blank, rig->size);
+	kvfree(blank);
+	store_distinct(rig);
+}
+
+/* The input's clocks were read before the capture. */
 static void expect_input_captured(struct kunit *test)
 {
 	struct rig *rig = test->priv;
@@ -70,7 +83,7 @@ static void every_field_is_copied_and_none_changed(struct kunit *test)
 	int round;
 
 	rig->input->next_update = 0;
-	store_distinct(rig);
+	prepare(test);
 	/* The second sees whatever the first did to the group. */
 	for (round = 0; round < 2; round++) {
 		psiscope_capture(rig->kernel, rig->group, &patience);
@@ -107,7 +120,7 @@ static void sequence_that_stays_odd_is_copied_and_marked(struct kunit *test)
 {
 	struct psiscope_patience patience = {};
 
-	store_distinct(test->priv);
+	prepare(test);
 	capture_stuck(test, &patience);
 	expect_input_captured(test);
 	KUNIT_EXPECT_EQ(test, patience.expired, 1);
@@ -117,14 +130,14 @@ static void sequence_that_stays_odd_is_copied_and_marked(struct kunit *test)
 	EXPECT_HAS(test, findings(test), "stuck-sequence severity=error cgroup=7 ");
 }
 
-static void sweep_stops_waiting_long_for_the_same_sequence(struct kunit *test)
+static void sweep_stops_waiting_after_two_stuck_groups(struct kunit *test)
 {
-	struct psiscope_patience patience = { .expired = 4 };
+	struct psiscope_patience patience = { .expired = 2 };
 
-	store_distinct(test->priv);
+	prepare(test);
 	capture_stuck(test, &patience);
 	expect_input_captured(test);
-	KUNIT_EXPECT_LT(test, patience.spent_ns, 100 * MSEC);
+	KUNIT_EXPECT_EQ(test, patience.spent_ns, 0);
 	KUNIT_EXPECT_TRUE(test, patience.doubtful);
 }
 
@@ -147,7 +160,7 @@ static void lock_that_stays_held_is_copied_and_marked(struct kunit *test)
 	struct rig *rig = test->priv;
 	struct mutex *lock = (void *)rig->group + row->offset;
 
-	store_distinct(rig);
+	prepare(test);
 	mutex_lock(lock);
 	psiscope_capture(rig->kernel, rig->group, &patience);
 	mutex_unlock(lock);
@@ -163,7 +176,7 @@ static void lock_that_stays_held_is_copied_and_marked(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(every_field_is_copied_and_none_changed),
 	KUNIT_CASE(sequence_that_stays_odd_is_copied_and_marked),
-	KUNIT_CASE(sweep_stops_waiting_long_for_the_same_sequence),
+	KUNIT_CASE(sweep_stops_waiting_after_two_stuck_groups),
 	TABLE_CASE(lock_that_stays_held_is_copied_and_marked, locks),
 	{}
 };

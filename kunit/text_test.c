@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "../module/core/names.h"
 #include "fixture.h"
 
 static const struct number {
@@ -109,20 +110,44 @@ static void sets_are_listed_by_name(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, text->data, row->text);
 }
 
+static void row_has_the_chosen_states_under_their_names(struct kunit *test)
+{
+	static const u64 values[] = { 0, 1, 22, 333, 4444, 55555, 666666, U64_MAX };
+	struct psiscope_text *text = fixture_text(test), *want = fixture_text(test);
+	u32 which;
+	int s;
+
+	for (which = 0; which <= EVERY_STATE; which++) {
+		text->len = 0;
+		want->len = 0;
+		for (s = 0; s < PSISCOPE_NR_STATES; s++) {
+			if (which & BIT(s))
+				psiscope_pair_u64(want, psiscope_state_names[s], values[s]);
+		}
+		psiscope_put_char(want, '\0');
+		psiscope_pair_row(text, psiscope_state_keys, which, values);
+		psiscope_put_char(text, '\0');
+		KUNIT_ASSERT_STREQ(test, text->data, want->data);
+	}
+}
+
 static void put_some_of_each(struct psiscope_text *text, const void *unused)
 {
+	static const u64 row[] = { 1, 2, 3 };
+
 	psiscope_put(text, "key");
 	psiscope_pair_s64(text, "a", -500);
 	psiscope_pair_string(text, "b", "x y");
 	psiscope_pair_hundredths(text, "c", 105);
 	psiscope_pair_u64(text, "d", U64_MAX);
+	psiscope_pair_row(text, psiscope_state_keys, 5, row);
 	psiscope_put_char(text, '\n');
 }
 
 static void short_buffer_holds_the_beginning(struct kunit *test)
 {
 	fixture_expect_cuts(test, put_some_of_each, NULL,
-			    "key a=-500 b=x\\040y c=1.05 d=18446744073709551615\n");
+			    "key a=-500 b=x\\040y c=1.05 d=18446744073709551615 io_some=1 mem_some=3\n");
 }
 
 static void no_buffer_gives_the_length(struct kunit *test)
@@ -130,7 +155,7 @@ static void no_buffer_gives_the_length(struct kunit *test)
 	struct psiscope_text text = {};
 
 	put_some_of_each(&text, NULL);
-	KUNIT_EXPECT_EQ(test, text.len, 50);
+	KUNIT_EXPECT_EQ(test, text.len, 71);
 }
 
 static struct kunit_case cases[] = {
@@ -138,6 +163,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(numbers_of_every_length_equal_printf),
 	TABLE_CASE(strings_stay_one_value, strings),
 	TABLE_CASE(sets_are_listed_by_name, sets),
+	KUNIT_CASE(row_has_the_chosen_states_under_their_names),
 	KUNIT_CASE(short_buffer_holds_the_beginning),
 	KUNIT_CASE(no_buffer_gives_the_length),
 	{}
