@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <gelf.h>
 #include <libkdumpfile/kdumpfile.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "dump.h"
 #include "flattened.h"
@@ -10,6 +12,7 @@
 #define KDUMP_MAGIC	"KDUMP   "
 /* The library searches its cache from end to end on every miss. */
 #define CACHED_PAGES	32
+#define ALLOWANCE	GIB
 /* x86-64 has physical addresses of 52 bits. */
 #define PFN_END		(1ULL << 40)
 
@@ -18,6 +21,7 @@ struct dump {
 	kdump_bmp_t *pages;
 	/* The temporary file that a flattened dump was rearranged into, or -1. */
 	int copy;
+	struct rlimit old_limit;
 };
 
 static bool begins_with(int fd, const char *magic)
@@ -98,8 +102,11 @@ static int attach(struct dump *dump, int fd)
 	if (kdump_set_number_attr(ctx, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER) ||
 	    kdump_set_number_attr(ctx, "cache.size", CACHED_PAGES) ||
 	    kdump_open_fd(ctx, fd) ||
-	    kdump_get_attr(ctx, KDUMP_ATTR_FILE_PAGEMAP, &attr))
+	    kdump_get_attr(ctx, KDUMP_ATTR_FILE_PAGEMAP, &attr)) {
+		/* Version 0.5.1 can crash in kdump_free() after a failed open. */
+		dump->ctx = NULL;
 		return fail("the dump is cut or corrupt: %s", kdump_get_err(ctx));
+	}
 	dump->pages = attr.val.bitmap;
 
 	/* QEMU's kdump files name no architecture that the library sees. */
@@ -124,10 +131,34 @@ static int load(struct dump *dump, int fd, u64 size)
 	return attach(dump, fd) ? -1 : check_last_page(dump);
 }
 
+/*
+ * libkdumpfile allocates and fills whatever size a header or a page descriptor
+ * states. So cap the growth of the process for as long as the dump is open.
+ */
+static void limit_memory(struct rlimit *old)
+{
+	FILE *status = fopen("/proc/self/status", "re");
+	static const char key[] = "VmData:";
+	struct rlimit limit;
+	char line[128];
+	u64 used = 0;
+
+	while (status && fgets(line, sizeof(line), status)) {
+		if (!strncmp(line, key, strlen(key)))
+			used = strtoull(line + strlen(key), NULL, 10) * 1024;
+	}
+	if (status)
+		fclose(status);
+	getrlimit(RLIMIT_DATA, old);
+	limit = (struct rlimit){ MIN(old->rlim_cur, used + ALLOWANCE), old->rlim_max };
+	setrlimit(RLIMIT_DATA, &limit);
+}
+
 struct dump *dump_open(int fd, u64 size)
 {
 	struct dump *dump = xzalloc(sizeof(*dump));
 
+	limit_memory(&dump->old_limit);
 	dump->copy = -1;
 	dump->ctx = kdump_new();
 	if (dump->ctx ? load(dump, fd, size) : fail("out of memory")) {
@@ -143,6 +174,7 @@ void dump_close(struct dump *dump)
 		kdump_free(dump->ctx);
 	if (dump->copy >= 0)
 		close(dump->copy);
+	setrlimit(RLIMIT_DATA, &dump->old_limit);
 	free(dump);
 }
 

@@ -50,7 +50,7 @@ static int rearrange(int to, int from, u64 size)
 		if (piece.size > size - position)
 			break;
 		if (copy(to, from, &position, &piece))
-			return fail("cannot rearrange it in $TMPDIR: %s", strerror(errno));
+			return fail("cannot copy it to $TMPDIR: %s", strerror(errno));
 	}
 	return fail("it is cut short: the flattened dump has no end mark");
 }
@@ -64,7 +64,7 @@ int flattened_expand(int fd, u64 *size)
 	snprintf(name, sizeof(name), "%s/psiscope.XXXXXX", dir);
 	to = mkostemp(name, O_CLOEXEC);
 	if (to < 0)
-		return fail("cannot rearrange the flattened dump in %s: %s; set TMPDIR",
+		return fail("cannot copy the flattened dump to %s: %s; set TMPDIR",
 			    dir, strerror(errno));
 	unlink(name);
 	if (rearrange(to, fd, *size)) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -13,7 +14,7 @@
 
 /* The one RAM file that is open. */
 static const struct memory *guarded;
-static volatile sig_atomic_t shrunk;
+static atomic_bool shrunk;
 
 /* Let the read of a file that was cut under us finish, so that it can fail. */
 static void on_bus_error(int number, siginfo_t *info, void *context)
@@ -85,7 +86,7 @@ int memory_read(struct memory *mem, u64 address, void *to, size_t size)
 		return -1;
 	memcpy(to, mem->map + offset, size);
 	/* A running guest's sequence counters rely on the order of reads. */
-	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	atomic_thread_fence(memory_order_acquire);
 	return shrunk ? fail("the file was cut short while it was open") : 0;
 }
 

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Two boots into the same RAM, the second among the remains of the first.
+
+# The new kernel reuses the page, so put the old text where it is found first.
+plant() { poke ram $((0x20000)) <old; }
+
+five_levels()
+{
+	grep -aq 'NUMBER(pgtable_l5_enabled)=1' old
+	agrees ram
+}
+
+stuck_sequence()
+{
+	ask inject sequence quiet 1
+	raw ram --cgroup /quiet >snapshot
+	ask inject sequence quiet 1
+	[[ $(pair cpu0.state coherent <snapshot)$(pair cpu1.state coherent <snapshot) == 10 ]]
+}
+
+psi_bug()
+{
+	says 0 '^ok 5 psi-bug$' check --ktap --from ram
+	ask 'contend doomed; sleep 0.2; inject count doomed 0 running -1; empty doomed'
+	says 1 '^not ok 5 psi-bug$' check --ktap --from ram
+}
+
+rm -f ram
+start_guest 6.1 384 --qemu=-cpu --qemu=qemu64,+la57 --qemu=-machine --qemu=accel=tcg
+ask make_quiet
+ask record quiet >inside
+peek ram "$(vmcoreinfo_at ram)" 4096 >old
+try '6.1, five levels: every stored field of a quiet group' five_levels
+try '6.1: an odd sequence is marked' stuck_sequence
+try '6.1: psi_bug is found' psi_bug
+end_guest
+
+start_guest 7.x-stock 384 --bare
+plant
+ask contend busy
+try '7.x, beside a stale VMCOREINFO: the total lies between two readings' brackets
+try '7.x: it is the kernel that runs' says 0 "Linux $(ask uname -r | tr + .)" show --from ram
+try '7.x: check' says 0 '^(ok|incomplete): 0 errors.* 2 groups' check --from ram
+qmp stop
+raw ram >reference
+dump new.elf elf
+try '7.x: ELF' same new.elf
+end_guest
+rm new.elf
+
+# Again the same kernel: only the run queues tell the old one from the new.
+head -c 4096 /dev/zero | poke ram $((0x20000))
+peek ram "$(vmcoreinfo_at ram)" 4096 >old
+start_guest 7.x-stock 384 --bare -a psi=0
+plant
+try 'psi=0, though an earlier boot had PSI' refuses 'switched off.*psi=1' ram
+end_guest

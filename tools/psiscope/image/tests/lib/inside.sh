@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+# What the guest can be asked to do. It works in the root of the cgroups.
+
+id_of() { stat -c %i "$1"; }
+
+# inject FAULT CGROUP ARGUMENT...
+inject()
+{
+	local fault="$1" id
+
+	id=$(id_of "$2")
+	shift 2
+	modprobe psiscope_inject
+	echo "$fault $id $*" >/sys/kernel/debug/psiscope_inject/fault
+}
+
+# The module's record of a cgroup.
+record() { dd if=/sys/kernel/debug/psiscope/cgroup bs=16M count=1 skip="$(id_of "$1")" status=none; }
+
+# until_record CGROUP ERE: aggregate until the cgroup's record has such a line.
+until_record()
+{
+	until record "$1" | grep -Eq "$2"; do
+		cat "$1/cpu.pressure" >/dev/null
+		sleep 0.2
+	done
+}
+
+# Two tasks on one CPU, with nothing but the shell.
+contend()
+{
+	mkdir -p "$1"
+	for _ in 1 2; do
+		taskset 1 sh -c 'while :; do :; done' >/dev/null 2>&1 &
+		echo $! >"$1/cgroup.procs"
+	done
+}
+
+empty()
+{
+	echo 1 >"$1/cgroup.kill"
+	until grep -q 'populated 0' "$1/cgroup.events"; do sleep 0.1; done
+}
+
+# arm USER FILE TRIGGER: keep a trigger open.
+arm()
+{
+	chown "$1" "$2"
+	mkfifo -m 666 /tmp/armed
+	su "$1" -c "cd $PWD; exec 4<>$2; printf '$3\n' >&4; echo \$? >/tmp/armed; exec sleep 1000" \
+		>/dev/null 2>&1 &
+	[ "$(cat /tmp/armed)" = 0 ]
+	rm /tmp/armed
+}
+
+# Give "quiet" a history in both aggregators, and then keep it still.
+make_quiet()
+{
+	mkdir quiet
+	arm root quiet/cpu.pressure 'some 1000 500000'
+	contend quiet
+	sh -c 'echo $$ >quiet/cgroup.procs; dd if=/dev/zero of=/scratch/f bs=4k count=50 conv=fsync' \
+		2>/dev/null
+	until_record quiet '^avg.300 .* cpu_some=[1-9]'
+	until_record quiet '^total.poll .* cpu_some=[1-9]'
+	empty quiet
+	until_record quiet '^poll.clock next_update=18446744073709551615'
+	until ! record quiet | grep '^cpu[0-9]*.state' | grep -vq active=none; do sleep 0.1; done
+	inject defer quiet 1000000
+}
+
+# A window that is seeded from total[PSI_POLL], far below total[PSI_AVGS].
+make_stale_trigger()
+{
+	contend armed
+	until_record armed '^avg.total .* cpu_some=[0-9]{8}'
+	empty armed
+	sleep 0.2
+	inject defer armed 1000000
+	arm nobody armed/cpu.pressure 'some 1000 2000000'
+}
+
+churn()
+{
+	while [ ! -e /tmp/enough ]; do
+		mkdir -p churn/a/b churn/c
+		sh -c 'echo $$ >churn/a/b/cgroup.procs; cat churn/a/cpu.pressure; true & wait'
+		rmdir churn/a/b churn/a churn/c || true
+	done >/dev/null 2>&1 &
+}
