@@ -95,6 +95,9 @@ default_row()
 
 is_stock() { [[ $ROW_PACKAGE == linux-image-* ]]; }
 
+# The file that remembers $1 about the host until it reboots.
+host_fact() { echo "$CACHE/host/$(</proc/sys/kernel/random/boot_id)/$1"; }
+
 # This checkout's own part of the cache.
 workdir() { echo "$CACHE/work/${TOP##*/}-$(digest <<<"$TOP")"; }
 
