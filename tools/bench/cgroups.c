@@ -58,7 +58,7 @@ void bench_cgroups(int count)
 	groups = count;
 	one[1].offset = make_groups() * RECORD_STRIDE;
 	printf("All of %d cgroups, by open, read and close\n", count);
-	trial_compare(sweeps, ARRAY_SIZE(sweeps), 7);
+	trial_compare(sweeps, ARRAY_SIZE(sweeps), 5);
 
 	for (size_t i = 0; i < ARRAY_SIZE(resources); i++) {
 		snprintf(paths[i], PATH_SIZE, GROUP "/%s.pressure", count - 1, resources[i]);

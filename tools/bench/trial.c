@@ -8,8 +8,8 @@
 #include "counter.h"
 #include "trial.h"
 
-/* Long beside a reading of the clock, and short beside a timer tick. */
-#define TRIAL_NS	400000
+/* Long beside a reading of the clock, and short beside a tick or the host's time slice. */
+#define TRIAL_NS	100000
 
 struct result {
 	int repeats, undisturbed;
@@ -46,13 +46,13 @@ static void run_trial(const struct subject *subject, struct result *result, int 
 
 	if (subject->prepare)
 		subject->prepare(true);
-	/* Warm the caches, unless one run is so long that they do not matter. */
 	if (!result->repeats)
 		result->repeats = choose_repeats(subject);
-	else if (result->repeats > 1)
-		time_repeats(subject, result->repeats);
 
 	counter_begin();
+	/* Warm the caches, unless one run is so long that they do not matter. */
+	if (round && result->ns[round - 1] < 100 * TRIAL_NS)
+		time_repeats(subject, result->repeats);
 	result->ns[round] = time_repeats(subject, result->repeats);
 	during = counter_end();
 
