@@ -87,7 +87,9 @@ static void random_stall(struct dice *dice, struct psiscope_snapshot *snap, int 
 static void random_schedule(struct dice *dice, struct psiscope_snapshot *snap)
 {
 	u32 period = snap->period_ns;
-	u32 missed = dice_upto(dice, div_u64(snap->now, period));
+	/* Half stay few, or a long uptime would make those too rare to be met. */
+	u32 most = dice_one_in(dice, 2) ? 2 : div_u64(snap->now, period);
+	u32 missed = dice_upto(dice, most);
 	u64 overdue = dice_upto(dice, period - 1);
 	u64 gap = 1 + dice_upto(dice, period - 1);
 
