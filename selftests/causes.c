@@ -209,7 +209,7 @@ static void fast_poller_discards_stall_time(void)
 {
 	int fd = watch();
 	struct group *group = new_group(NULL, NULL);
-	s64 discarded, lost = 0, seen = 0, reads = 0;
+	s64 discarded, lost = 0, seen = 0, reads = 0, last = now_ns(), pause = 0;
 	struct snapshot *a, *b;
 	char *line;
 
@@ -225,16 +225,22 @@ static void fast_poller_discards_stall_time(void)
 		for (int i = 0; i < 100; i++, reads++) {
 			aggregate(group);
 			sleep_ns(MS / 2);
+			if (reads && now_ns() - last > pause)
+				pause = now_ns() - last;
+			last = now_ns();
 		}
 		b = capture(group);
 		taken = b->cpu[0].prev[AVGS][CPU_SOME] - a->cpu[0].prev[AVGS][CPU_SOME];
 		lost += taken - (b->total[AVGS][CPU_SOME] - a->total[AVGS][CPU_SOME]);
 		seen += taken;
 		a = b;
-	} while (lost < seen / 20 && reads < 3000);
+	} while (lost < seen / 20 && seen < 3 * SECOND && reads < 3000);
 	note("%lld reads lost %lld of %lld ms", reads, lost / MS, seen / MS);
 	if (lost < seen / 20)
 		skip("this machine cannot read a pressure file twice in a jiffy");
+	/* A second between two reads ends a run, and may span two of these pauses. */
+	if (pause > SECOND / 2)
+		skip("the machine stalled for %lld ms between reads", pause / MS);
 
 	EXPECT_GE(counter("discarded_ns") - discarded, lost);
 	line = finding("fast-poller severity=warning cgroup=%lld tid=%d comm=fast\\040poller",

@@ -250,7 +250,7 @@ static void no_false_error_in_ten_thousand_checks(void)
 	start(groups[1], format("stress-ng -q --temp-path %s --hdd 1 --hdd-bytes 64M %s", dir,
 				"--pthread 1 --pthread-max 16 --affinity 1"));
 	AWAIT(capture(groups[1])->cpu[0].times[NONIDLE] && capture(top)->total[AVGS][CPU_SOME]);
-	EXPECT(nice(-5) == -5);
+	EXPECT_EQ(nice(-10), -10);
 
 	forks = flat_number("/proc/stat", "processes");
 	for (int i = 0; i < 10000; i++) {

@@ -13,11 +13,12 @@ static s64 spike_added(void)
 	return kernel_clamps() ? 0 : SPIKE;
 }
 
-/* The group is busy, and its averages were updated a moment ago. */
+/* The group is busy. Aggregating first updates its averages, if that is due. */
 static struct snapshot *cause_spike(const struct group *group)
 {
 	struct snapshot *before;
 
+	aggregate(group);
 	await_weight(group, 0, 30 * MS);
 	before = capture(group);
 	inject("oversample %lld all mem_some avgs 500", group->id);
@@ -118,6 +119,7 @@ static void watcher_sees_the_worker_and_its_weights(void)
 
 	watch();
 	group = busy_group();
+	aggregate(group);
 	await_weight(group, 0, 30 * MS);
 	inject("oversample %lld 0 io_full avgs 371", group->id);
 	before = capture(group);

@@ -66,8 +66,11 @@ static void watcher_is_on_while_the_parameter_is_set(void)
 /* An underflow of @ns in each of the first @states states of an idle group. */
 static void underflow(const struct group *group, int states, int ns)
 {
-	struct snapshot *before = capture(group);
+	struct snapshot *before;
 
+	/* This updates the averages if that is due, from when an underflow is provable. */
+	aggregate(group);
+	before = capture(group);
 	for (int s = 0; s < states; s++)
 		inject("oversample %lld 0 %s avgs %d", group->id, state_names[s], ns);
 	aggregate(group);
