@@ -151,21 +151,23 @@ static void tell_where(FILE *out, const struct observation *seen, const struct a
 		    percent(cpu->share).s, a->nr_cpus);
 }
 
-static void tell_average(FILE *out, const struct observation *seen, const struct account *a)
+static void tell_average(FILE *out, const struct observation *seen, const struct account *a,
+			 bool first)
 {
 	u32 avg = a->avg[PSISCOPE_AVG10];
 
 	if (a->level >= NOTABLE && abs((int)a->level - (int)avg) < TRAILING)
 		return;
-	fprintf(out, "  avg10 trails at %s: ", percent(avg).s);
+	fprintf(out, "  avg10 trails at %s; ", percent(avg).s);
 	if (seen->sampled)
 		fprintf(out, "the last sample was %s, and ", percent(seen->sample[a->state]).s);
 	say(out, "the backlog is %s.", duration(seen->backlog[a->state]).s);
-	say(out, "  Each 2 s sample moves avg10 only 18%% of the way.");
+	if (first)
+		say(out, "  Each 2 s sample moves avg10 only 18%% of the way.");
 }
 
 static void tell_resource(FILE *out, const struct observation *seen, const struct account *all,
-			  const struct account *a)
+			  const struct account *a, bool first)
 {
 	if (seen->interval.gap) {
 		fprintf(out, "%s has an avg10 of %s", psiscope_state_names[a->state],
@@ -180,7 +182,7 @@ static void tell_resource(FILE *out, const struct observation *seen, const struc
 	if (a->level < NOTABLE) {
 		say(out, "%s is down to %s: the stall has passed.",
 		    psiscope_state_names[a->state], percent(a->level).s);
-		tell_average(out, seen, a);
+		tell_average(out, seen, a, first);
 		return;
 	}
 
@@ -193,7 +195,7 @@ static void tell_resource(FILE *out, const struct observation *seen, const struc
 	tell_where(out, seen, a);
 	if (a->state == PSISCOPE_IO_SOME && a->level >= NEARLY_ALL)
 		say(out, "  No disk need be busy: a wait in io_uring can count as iowait too.");
-	tell_average(out, seen, a);
+	tell_average(out, seen, a, first);
 }
 
 /* What goes on now comes before what only the average remembers. */
@@ -226,8 +228,8 @@ void tell_causes(FILE *out, const struct observation *seen, const struct account
 		}
 		if (!next)
 			break;
+		tell_resource(out, seen, accounts, next, left == all);
 		left &= ~BIT(next->state);
-		tell_resource(out, seen, accounts, next);
 	}
 	if (left == all)
 		say(out, "No %s reaches 1%%.", seen->interval.gap ? "avg10" : "pressure");

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/decode.h"
 #include "core/aggregate.h"
+#include "core/decode.h"
 #include "explain.h"
 #include "sampler.h"
 #include "units.h"

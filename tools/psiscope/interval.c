@@ -83,6 +83,12 @@ void interval_measure(struct interval *interval, const struct psiscope_snapshot 
 	snap->kernel_clamp = PSISCOPE_NO;
 	interval->weights = psiscope_project(snap, PSISCOPE_AVGS, interval->growth);
 
+	interval->span = before ? interval->elapsed : 0;
+	for (u32 i = 0; !before && i < snap->nr_cpus; i++) {
+		if (interval_stall(interval, i, PSISCOPE_NONIDLE) > interval->span)
+			interval->span = interval_stall(interval, i, PSISCOPE_NONIDLE);
+	}
+
 	/* What readers have collected since the averages were last fed. */
 	for (int s = 0; !before && !interval->gap && s < PSISCOPE_NR_STALLS; s++)
 		interval->growth[s] += snap->total[PSISCOPE_AVGS][s] - snap->avg_total[s];

@@ -11,6 +11,8 @@
  * @elapsed: its length, ns
  * @exact: whether the CPUs' deltas span all of @elapsed. From one snapshot
  *	they do not, if a reader of a pressure file has taken a part of them.
+ * @span: what to hold the CPUs' deltas against, ns: @elapsed if @exact, and
+ *	otherwise the busy time of the busiest CPU
  * @growth: the weighted mean of the stalls, ns
  * @weights: the sum of the CPUs' weights
  * @snap: the later snapshot, with times_prev set so that its pending deltas
@@ -20,6 +22,7 @@ struct interval {
 	const char *gap;
 	u64 elapsed;
 	bool exact;
+	u64 span;
 	u64 growth[PSISCOPE_NR_STALLS];
 	u64 weights;
 	struct psiscope_snapshot *snap;

@@ -8,6 +8,7 @@
 #include "interval.h"
 #include "plot.h"
 #include "sampler.h"
+#include "units.h"
 #include "util.h"
 
 /* For a live source. */
@@ -66,8 +67,11 @@ static void fill_column(struct column *column, const struct interval *interval, 
 		double *heat = column->heat[i / per_row];
 
 		for (int s = 0; s < PSISCOPE_NR_STATES; s++) {
-			if (interval_stall(interval, i, s) > heat[s])
-				heat[s] = interval_stall(interval, i, s);
+			double ns = column->covered / WHOLE *
+				    ratio(interval_stall(interval, i, s), interval->span);
+
+			if (ns > heat[s])
+				heat[s] = ns;
 		}
 	}
 }
@@ -101,15 +105,15 @@ static int plot_sample(const struct psiscope_snapshot *snap, void *arg)
 	if (!plot->samples++) {
 		plot->origin = snap->now;
 		plot->per_row = (snap->nr_cpus - 1) / PLOT_ROWS + 1;
-	} else if (snap->nr_cpus != plot->last->nr_cpus) {
+		copy_snapshot(&plot->last, snap);
+	}
+	if (snap->nr_cpus != plot->last->nr_cpus)
 		return fail("the number of CPUs changes at sample %llu", plot->samples);
-	} else if (snap->now <= plot->last->now) {
-		return 0;
-	} else {
+	if (snap->now > plot->last->now) {
 		interval_measure(&p->interval, plot->last, snap);
 		append(p);
+		copy_snapshot(&plot->last, snap);
 	}
-	copy_snapshot(&plot->last, snap);
 	return 0;
 }
 

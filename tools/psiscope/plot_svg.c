@@ -26,7 +26,7 @@ static const char style[] =
 ".avg{fill:none;stroke:#222;stroke-width:1.5}.heat{fill:#b34700}.gap{fill:url(#gap)}\n"
 ".some,.full,.heat,.grid,.frame{shape-rendering:crispEdges}\n"
 ".underflow{stroke:#d00;fill:#d00}.late{stroke:#85c;fill:#85c}</style>\n"
-"<pattern id=\"gap\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\">"
+"<pattern id=\"gap\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\">\n"
 "<path d=\"M0 6L6 0\" stroke=\"#999\"/></pattern>\n"
 "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n";
 
@@ -85,7 +85,7 @@ static void box(const struct canvas *c, const char *class, double x, int y, doub
 		class, x, y, width, height);
 }
 
-static void title(const struct canvas *c)
+static void heading(const struct canvas *c)
 {
 	const struct plot *plot = c->plot;
 	const struct view *view = plot->view;
@@ -106,7 +106,7 @@ static void title(const struct canvas *c)
 static void legend(const struct canvas *c)
 {
 	static const char *const keys[] = { "some", "full", "gap" };
-	int x = LEFT + INNER - 300, y = TOP - 8;
+	int x = LEFT + INNER - 310, y = TOP - 10;
 
 	for (int i = 0; i < 3; i++, x += 66) {
 		box(c, keys[i], x, y - 10, 16, 11);
@@ -309,7 +309,7 @@ void plot_svg(FILE *out, const struct plot *plot)
 	fprintf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" ",
 		WIDTH, height);
 	fprintf(out, "viewBox=\"0 0 %d %d\">\n%s", WIDTH, height, style);
-	title(&c);
+	heading(&c);
 	legend(&c);
 	for (int i = 0; i < panels; i++)
 		panel(&c, &resources[i]);

@@ -42,7 +42,7 @@ static struct replay *replay_of(struct source *src)
 	return container_of(src, struct replay, src);
 }
 
-static int damaged(const struct replay *r, const char *cause)
+static int corrupt(const struct replay *r, const char *cause)
 {
 	if (!r->samples)
 		return fail("%s: damaged at byte %llu: %s", r->in.name, r->whole, cause);
@@ -50,7 +50,7 @@ static int damaged(const struct replay *r, const char *cause)
 		    r->in.name, r->whole, cause, r->whole, r->samples);
 }
 
-static int cut(struct replay *r)
+static int ends_early(struct replay *r)
 {
 	if (input_error(&r->in))
 		return -1;
@@ -107,7 +107,7 @@ static int take_end(struct replay *r)
 	if (!r->samples)
 		return fail("%s: the recording has no sample", r->in.name);
 	if (input_read(&r->in, &more, 1))
-		return damaged(r, "more data follows the end of the recording");
+		return corrupt(r, "more data follows the end of the recording");
 	r->ended = true;
 	return 0;
 }
@@ -123,31 +123,31 @@ static int replay_next(struct source *src)
 
 		r->whole = r->in.offset;
 		if (input_read(&r->in, &header, sizeof(header)) < sizeof(header))
-			return cut(r);
+			return ends_early(r);
 		if (header.header_crc != record_header_crc(&header))
-			return damaged(r, "wrong checksum");
+			return corrupt(r, "wrong checksum");
 		type = le32_to_cpu(header.type);
 		len = le32_to_cpu(header.length);
 		if (len > RECORD_PAYLOAD_MAX)
-			return damaged(r, "a record past the limit of 4 MiB");
+			return corrupt(r, "a record past the limit of 4 MiB");
 
 		r->payload = xrealloc(r->payload, len + 1);
 		if (input_read(&r->in, r->payload, len) < len)
-			return cut(r);
+			return ends_early(r);
 		r->payload[len] = '\0';
 		if (header.payload_crc != record_crc(r->payload, len))
-			return damaged(r, "wrong checksum");
+			return corrupt(r, "wrong checksum");
 
 		if (type == RECORD_END)
 			return take_end(r);
 		if (type == RECORD_LINE && take_line(r))
-			return damaged(r, failure());
+			return corrupt(r, failure());
 		if (type != RECORD_SNAPSHOT)
 			continue;
 		if (!r->group.path)
-			return damaged(r, "a sample before the group line");
+			return corrupt(r, "a sample before the group line");
 		if (parse_binary(&r->snap, r->payload, len))
-			return damaged(r, failure());
+			return corrupt(r, failure());
 		r->samples++;
 		return 1;
 	}
@@ -206,7 +206,7 @@ static int start(struct replay *r)
 	struct recording_header header;
 
 	if (input_read(&r->in, &header, sizeof(header)) < sizeof(header))
-		return cut(r);
+		return ends_early(r);
 	if (le32_to_cpu(header.version) != RECORDING_VERSION)
 		return fail("%s: a recording of version %u needs a newer psiscope",
 			    r->in.name, le32_to_cpu(header.version));

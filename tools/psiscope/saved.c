@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "core/binary.h"
-#include "core/check.h"
 #include "input.h"
 #include "parse.h"
 #include "source.h"
@@ -19,7 +18,7 @@
 #define KEY_MAX		32
 
 /* The lines that are kept as they are, by the file that they came from. */
-enum list { TASKS, TRIGGERS, FINDINGS, EVENTS, NR_LISTS, SNAPSHOT, FOREIGN };
+enum list { TASKS, TRIGGERS, FINDINGS, ANOMALIES, NR_LISTS, SNAPSHOT, FOREIGN };
 
 struct saved_group {
 	struct psiscope_group group;
@@ -97,7 +96,7 @@ static int saved_findings(struct source *src, source_line_fn *fn, void *arg)
 
 static int saved_events(struct source *src, source_line_fn *fn, void *arg)
 {
-	return walk(src, EVENTS, fn, arg);
+	return walk(src, ANOMALIES, fn, arg);
 }
 
 static void saved_close(struct source *src)
@@ -161,9 +160,9 @@ static enum list classify(const char *text)
 	if (begins(text, "trigger cgroup="))
 		return TRIGGERS;
 	if (begins(text, "underflow seq=") || begins(text, "late seq="))
-		return EVENTS;
+		return ANOMALIES;
 	if ((begins(text, "result status=") && strstr(rest, " undecided=")) ||
-	    (begins(rest, "severity=") && name_index(psiscope_finding_names, key) >= 0))
+	    begins(rest, "severity=error cgroup=") || begins(rest, "severity=warning cgroup="))
 		return FINDINGS;
 	return FOREIGN;
 }
@@ -255,6 +254,9 @@ static int read_lines(struct saved *saved, struct input *in, struct parser *pars
 		if (saved->nr_groups || parser->open)
 			ours = in->offset;
 	}
+	if (saved->nr_lines[FINDINGS] &&
+	    !begins(saved->lines[FINDINGS][saved->nr_lines[FINDINGS] - 1], "result "))
+		return fail("the text of 'check' is cut short: it has no result line");
 	return parser_finish(parser);
 }
 
@@ -336,7 +338,7 @@ struct source *saved_open(const struct input *input)
 		.tasks = saved->nr_lines[TASKS] ? saved_tasks : NULL,
 		.triggers = saved->nr_lines[TRIGGERS] ? saved_triggers : NULL,
 		.findings = saved->nr_lines[FINDINGS] ? saved_findings : NULL,
-		.events = saved->nr_lines[EVENTS] ? saved_events : NULL,
+		.events = saved->nr_lines[ANOMALIES] ? saved_events : NULL,
 	};
 	saved->src.ops = &saved->ops;
 	return &saved->src;

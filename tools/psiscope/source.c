@@ -13,7 +13,7 @@ static const struct {
 	const char *tool;
 } packed[] = {
 	{ "\x1f\x8b", "zcat" },
-	{ "\xfd" "7zXZ", "xzcat" },
+	{ "\3757zXZ", "xzcat" },
 	{ "\x28\xb5\x2f\xfd", "zstdcat" },
 	{ "BZh9", "bzcat" },
 	{ "PK\3\4", "unzip -p" },

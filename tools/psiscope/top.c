@@ -11,6 +11,8 @@
 
 /* A check walks every task and group, so it runs less often than the screen. */
 #define CHECK_NS	(2 * NSEC_PER_SEC)
+/* The first screen is of one instant, and soon gives way to a measured one. */
+#define FIRST_NS	(250 * NSEC_PER_MSEC)
 /* More than any terminal has lines for. */
 #define FINDINGS_KEPT	256
 
@@ -84,7 +86,7 @@ static bool take_key(struct screen *screen, int key)
 static int loop(struct top *top, int keyboard)
 {
 	struct screen *screen = &top->screen;
-	u64 due = monotonic_ns() + top->sampler.interval;
+	u64 due = monotonic_ns() + FIRST_NS;
 
 	for (;;) {
 		bool still = screen->paused || screen->ended;

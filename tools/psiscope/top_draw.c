@@ -46,8 +46,8 @@ void top_colors(void)
 	init_pair(PAIR_HIGH, COLOR_WHITE, COLOR_RED);
 }
 
-/* Print escaped text from column @x, cut at the right edge. Returns what did not fit. */
-static const char *put_cut(int y, int x, const char *text)
+/* The bytes of escaped text that fit between column @x and the right edge. */
+static int fitting(int x, const char *text)
 {
 	mbstate_t state = {};
 	const char *end = text;
@@ -63,8 +63,7 @@ static const char *put_cut(int y, int x, const char *text)
 			break;
 		end += len;
 	}
-	mvaddnstr(y, x, text, (int)(end - text));
-	return end;
+	return (int)(end - text);
 }
 
 static char *escaped(const char *text)
@@ -87,7 +86,7 @@ PRINTF(4) static void put(int y, int x, attr_t attr, const char *fmt, ...)
 	va_end(args);
 	safe = escaped(text);
 	attrset(attr);
-	put_cut(y, x, safe);
+	mvaddnstr(y, x, safe, fitting(x, safe));
 	attrset(A_NORMAL);
 	free(safe);
 }
@@ -141,7 +140,7 @@ static void draw_cell(const struct screen *screen, const struct map *map, int y,
 		if (interval_stall(interval, i, state) > most)
 			most = interval_stall(interval, i, state);
 	}
-	most = (ratio(most, interval->elapsed) + 50) / 100;
+	most = (ratio(most, interval->span) + 50) / 100;
 	if (colored && most && state != PSISCOPE_NONIDLE)
 		attr = COLOR_PAIR(most < 10 ? PAIR_LOW : most < 50 ? PAIR_MEDIUM : PAIR_HIGH);
 
@@ -151,6 +150,17 @@ static void draw_cell(const struct screen *screen, const struct map *map, int y,
 		put(y, x, attr, "%3u%%", most);
 	else
 		put(y, x, attr, "%c", "0123456789#"[most / 10]);
+}
+
+static void draw_legend(const struct screen *screen, const struct map *map, int y)
+{
+	char cell[32] = "one CPU";
+
+	if (map->per > 1)
+		snprintf(cell, sizeof(cell), "worst of %u CPUs", map->per);
+	put(y, 0, A_NORMAL, "Cell: %s, in %s of %s.", cell,
+	    map->width == WIDE ? "percent" : "tenths (# is all)",
+	    screen->interval.exact ? "the time" : "the busiest CPU's busy time");
 }
 
 /* Each of these draws from line @y, and returns the first that is free. */
@@ -181,13 +191,8 @@ static int draw_map(struct screen *screen, int y)
 	y++;
 	if (screen->interval.gap)
 		put(y, 0, A_BOLD, "Gap: %s.", screen->interval.gap);
-	else if (map.per > 1)
-		put(y, 0, A_NORMAL, "Cells: the worst of %u CPUs, in tens of percent; # is 100.",
-		    map.per);
-	else if (map.width != WIDE)
-		put(y, 0, A_NORMAL, "Cells: one CPU each, in tens of percent; # is 100.");
 	else
-		put(y, 0, A_NORMAL, "Cells: one CPU each.");
+		draw_legend(screen, &map, y);
 	return y + 1;
 }
 
@@ -199,8 +204,8 @@ static int draw_cgroups(const struct screen *screen, int y, int lines)
 
 	put(y, 0, A_REVERSE, "%-*s", COLS, "CPU_SOME CPU_FULL MEM_SOME  IO_SOME  WORST CGROUPS");
 	if (!nr)
-		put(y + 1, 0, A_NORMAL, screen->census.nr > 1 ?
-		    "No cgroup below this group is under pressure." : "The source has no other group.");
+		put(y + 1, 0, A_NORMAL, "%s", screen->census.nr > 1 ?
+		    "None below this group is under pressure." : "The source has no other group.");
 	for (size_t i = 0; i < nr; i++) {
 		static const int states[] = {
 			PSISCOPE_CPU_SOME, PSISCOPE_CPU_FULL, PSISCOPE_MEM_SOME, PSISCOPE_IO_SOME
@@ -227,8 +232,15 @@ static void draw_findings(const struct findings *all, int y, int end)
 		const char *rest = safe;
 
 		attrset(all->list[i]->error ? A_BOLD : A_NORMAL);
-		for (int x = 0; *rest && y + 1 < end; x = 2)
-			rest = put_cut(++y, x, rest);
+		for (int x = 0; *rest && y + 1 < end; x = 2) {
+			int len = fitting(x, rest);
+			const char *space = rest[len] ? memrchr(rest, ' ', len) : NULL;
+
+			if (space)
+				len = (int)(space - rest) + 1;
+			mvaddnstr(++y, x, rest, len);
+			rest += len;
+		}
 		attrset(A_NORMAL);
 		free(safe);
 		free(words);

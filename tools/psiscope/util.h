@@ -10,7 +10,8 @@
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
 #define container_of(ptr, type, member) \
 	((type *)((char *)(ptr) - offsetof(type, member)))
-#define PRINTF(n)	__attribute__((__format__(__printf__, n, (n) + 1)))
+#define ATTRIBUTE(what)	__attribute__((what))
+#define PRINTF(n)	ATTRIBUTE(__format__(__printf__, n, (n) + 1))
 
 /* The exit statuses. */
 enum { STATUS_OK, STATUS_FINDING, STATUS_TROUBLE };

@@ -66,7 +66,7 @@ static inline bool view_is_system(const struct view *view)
  * view_create() - open the view's output
  * @view: the view
  *
- * A file that holds data is replaced only with --force, and the input never.
+ * A file that exists is replaced only with --force, and the input never.
  *
  * Return: a descriptor, or the result of fail().
  */

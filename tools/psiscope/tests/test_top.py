@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0
+"""top, on the screen of a private tmux."""
+
+import os
+import re
+import shlex
+import subprocess
+import time
+
+from common import ODD_ID, ODD_PATH, PSISCOPE, Case, fixture, steady
+
+COLOR = r"\033\[(\d+;)*[34][0-7]m"
+MANY = steady([30] * 5 + [0] * 250 + [100], [100] * 256)
+
+
+class Top(Case):
+    def tmux(self, *args):
+        return subprocess.run(["tmux", "-u", "-f", os.devnull, "-S", self.dir / "socket", *args],
+                              stdout=subprocess.PIPE, check=True, encoding="utf-8").stdout
+
+    def start(self, data, args="--from data", env=""):
+        (self.dir / "data").write_bytes(data)
+        self.tmux("new-session", "-d", "-x", "80", "-y", "24", "-c", self.dir, "sh", "-c",
+                  f"env -u NO_COLOR TERM=screen LC_ALL=C.UTF-8 {env} {shlex.quote(PSISCOPE)} "
+                  f"top {args}; echo status $?; read -r line")
+        self.addCleanup(self.tmux, "kill-server")
+
+    def screen(self, pattern):
+        """Wait for the screen to match."""
+        deadline = time.monotonic() + 30
+        while True:
+            text = self.tmux("capture-pane", "-p")
+            if re.search(pattern, text, re.MULTILINE):
+                return text
+            self.assertLess(time.monotonic(), deadline, f"no {pattern} in:\n{text}")
+            time.sleep(0.05)
+
+    def test_everything_fits_80x24(self):
+        self.start(fixture("cgroups.txt"))
+        text = self.screen("^q quit")
+        self.assertEqual(text.splitlines()[23][:6], "q quit")
+        self.assertRegex(text, r"WORST CGROUPS\n +74\.64% +74\.64% .* /jobs/web\n")
+        self.assertNotIn("irq_full", text)
+        self.tmux("send-keys", "q")
+        self.screen("^status 0")
+
+    def test_a_piped_recording_plays_and_shows_its_findings(self):
+        self.start(fixture("recording-1.psi"), "--from - <data")
+        self.screen(r"replay at 3\.82 s, end")
+        self.screen(r"FINDINGS\nunderflow in the system: cat \(200\)")
+        self.tmux("send-keys", "q")
+        self.screen("^status 0")
+
+    def test_256_cpus_fit_and_can_be_told_apart(self):
+        self.start(MANY)
+        self.screen(r"^cpu_some +0\.97% +0\.00% +3\.{50}#$")
+        self.tmux("send-keys", "z")
+        self.screen(r"^cpu_some .*%( +30%){5}( +\.){5}$")
+        self.tmux("send-keys", "-N", "30", "Right")
+        self.screen(r"^STATE .* 254 +255\n(.*\n){4}cpu_some .* \. 100%$")
+
+    def test_resize(self):
+        self.start(MANY)
+        self.screen(", end")
+        self.tmux("resize-window", "-x", "300", "-y", "50")
+        self.screen(r"^cpu_some .* 3{5}\.{250}#$(.*\n){43}q quit")
+        self.tmux("resize-window", "-x", "20", "-y", "5")
+        self.screen("^Needs 40x16")
+        self.tmux("resize-window", "-x", "80", "-y", "24")
+        self.screen(r"^cpu_some .* 3\.{50}#$")
+
+    def test_color(self):
+        self.start(MANY)
+        self.screen(r"^cpu_some .*#$")
+        self.assertRegex(self.tmux("capture-pane", "-pe"), COLOR)
+
+    def test_no_color(self):
+        self.start(MANY, env="NO_COLOR=1")
+        self.screen(r"^cpu_some .*#$")
+        self.assertNotRegex(self.tmux("capture-pane", "-pe"), COLOR)
+
+    def test_a_gap_is_no_number(self):
+        self.start(steady([50], [100], step=5 * 10**9))
+        self.screen(r"^cpu_some +gap +0\.00% +\?$(.*\n)+Gap: too long")
+
+    def test_odd_path_stays_text(self):
+        self.start(fixture("cgroups.txt"), f"--from data --cgroup {ODD_ID}")
+        self.screen(re.escape(ODD_PATH) + "$")
