@@ -27,7 +27,8 @@ psi_bug()
 }
 
 rm -f ram
-start_guest 6.1 384 --qemu=-cpu --qemu=qemu64,+la57 --qemu=-machine --qemu=accel=tcg
+# Emulation has five levels on any host.
+ACCEL=tcg start_guest 6.1 384 --qemu=-cpu --qemu=qemu64,+la57
 ask make_quiet
 ask record quiet >inside
 peek ram "$(vmcoreinfo_at ram)" 4096 >old
