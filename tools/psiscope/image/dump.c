@@ -3,7 +3,9 @@
 #include <libkdumpfile/kdumpfile.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include "dump.h"
 #include "flattened.h"
@@ -13,6 +15,7 @@
 /* The library searches its cache from end to end on every miss. */
 #define CACHED_PAGES	32
 #define ALLOWANCE	GIB
+#define OPEN_SECONDS	10
 /* x86-64 has physical addresses of 52 bits. */
 #define PFN_END		(1ULL << 40)
 
@@ -93,16 +96,42 @@ static int check_last_page(struct dump *dump)
 	return 0;
 }
 
+static kdump_status open_fd(kdump_ctx_t *ctx, int fd)
+{
+	/* Mapped pages would stay resident, and a cut file would raise SIGBUS. */
+	return kdump_set_number_attr(ctx, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER) ?:
+	       kdump_set_number_attr(ctx, "cache.size", CACHED_PAGES) ?: kdump_open_fd(ctx, fd);
+}
+
+/* The library trusts the sizes in a dump's notes, so let a child go first. */
+static int rehearse(kdump_ctx_t *ctx, int fd)
+{
+	pid_t child = fork();
+	int status = 0;
+
+	if (child < 0)
+		return fail("cannot start a process: %s", strerror(errno));
+	if (!child) {
+		const struct rlimit cpu = { OPEN_SECONDS, OPEN_SECONDS };
+
+		prctl(PR_SET_DUMPABLE, 0);
+		setrlimit(RLIMIT_CPU, &cpu);
+		open_fd(ctx, fd);
+		_exit(0);
+	}
+	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+		;
+	return status ? fail("the dump is corrupt: its headers crash or stall libkdumpfile") : 0;
+}
+
 static int attach(struct dump *dump, int fd)
 {
 	kdump_ctx_t *ctx = dump->ctx;
 	kdump_attr_t attr;
 
-	/* Mapped pages would stay resident, and a cut file would raise SIGBUS. */
-	if (kdump_set_number_attr(ctx, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER) ||
-	    kdump_set_number_attr(ctx, "cache.size", CACHED_PAGES) ||
-	    kdump_open_fd(ctx, fd) ||
-	    kdump_get_attr(ctx, KDUMP_ATTR_FILE_PAGEMAP, &attr)) {
+	if (rehearse(ctx, fd))
+		return -1;
+	if (open_fd(ctx, fd) || kdump_get_attr(ctx, KDUMP_ATTR_FILE_PAGEMAP, &attr)) {
 		/* Version 0.5.1 can crash in kdump_free() after a failed open. */
 		dump->ctx = NULL;
 		return fail("the dump is cut or corrupt: %s", kdump_get_err(ctx));

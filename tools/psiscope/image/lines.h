@@ -6,9 +6,9 @@
 #include "kernel.h"
 
 /* As the operations of a source. @snap is scratch space from capture_alloc(). */
-int lines_triggers(struct kernel *k, struct psiscope_snapshot *snap,
-		   source_line_fn *fn, void *arg);
-int lines_findings(struct kernel *k, struct psiscope_snapshot *snap, enum psiscope_answer psi_bug,
-		   source_line_fn *fn, void *arg);
+int lines_triggers(struct kernel *k,
+		   struct psiscope_snapshot *snap, source_line_fn *fn, void *arg);
+int lines_findings(struct kernel *k, struct psiscope_snapshot *snap,
+		   enum psiscope_answer psi_bug, source_line_fn *fn, void *arg);
 
 #endif

@@ -117,7 +117,7 @@ damage_cases
 rm plain.*
 
 qmp cont
-ask 'insmod /fw_cfg.ko; inject count quiet 1 memstall_running 3'
+ask 'inject hold armed avgs 300000; insmod /fw_cfg.ko; inject count quiet 1 memstall_running 3'
 # The oversample is provable for 4 s from the new group's first update.
 tell 'mkdir spike; inject oversample spike 1 io_some avgs 500; echo c >/proc/sysrq-trigger'
 for _ in {1..1200}; do
@@ -136,4 +136,6 @@ try 'panicked: check names the underflow' finding underflow \
 try 'panicked: check names the task count' finding task-count \
 	'"path":"/quiet".*"cpu":"1","counter":"memstall_running","value":"3","holders":"0"'
 try 'panicked: and nothing else' says 1 '^failed: 2 errors' check --from crash.elf
+try 'panicked: a lock that was held proves nothing' \
+	says 1 'stuck-lock # SKIP' check --ktap --from crash.elf
 rm crash.*

@@ -91,6 +91,14 @@ greedy()
 	refuses 'cut or corrupt' short
 }
 
+# A first note that claims to be nearly 4 GiB long.
+long_note()
+{
+	cp plain.elf short
+	printf '\371' | poke short $(($(readelf -lW short | awk '$1 == "NOTE" { print $2 }') + 7))
+	"$PSISCOPE" show --from short >/dev/null || (($? == 2))
+}
+
 # This ruins the copy.
 shrinks()
 {
@@ -140,6 +148,7 @@ damage_cases()
 		damaged $(($(physical init_task) + $(offset task_struct tasks))) 'le64 0' \
 		says 0 'task-count # SKIP' check --ktap --from copy
 	try 'corrupt: a size in the header' greedy
+	try 'corrupt: a size in a note crashes nothing' long_note
 	try 'cut: while it is open' shrinks
 
 	for file in ram plain.elf plain.kdump plain.flat; do

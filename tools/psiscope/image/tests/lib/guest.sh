@@ -15,7 +15,7 @@ enter_scratch()
 # start_guest ROW MIB [OPTION OF BOOT]...: its RAM is the file "ram", as it stands.
 start_guest()
 {
-	local qemu=(
+	local dir accel qemu=(
 		-object "memory-backend-file,id=ram,size=$2M,mem-path=$PWD/ram,share=on"
 		-machine memory-backend=ram -qmp "pipe:$PWD/qmp" -device vmcoreinfo
 		-chardev "pipe,id=shell,path=$PWD/shell" -device "virtconsole,chardev=shell"
@@ -30,11 +30,14 @@ start_guest()
 		while read -r line <&3; do (set -e; eval "$line") >&3 2>&3; echo "@ $?" >&3; done'
 
 	# Fetching or building it must not count against the time to boot.
-	"$VM/kernel" "$1" >/dev/null
+	dir=$("$VM/kernel" "$1")
+	accel=${ACCEL:-$("$VM/accel" "$dir/image")}
+	# With a thread for each CPU, QEMU can fail an assertion while a guest boots.
+	[[ $accel != tcg ]] || accel+=,thread=single
 	rm -f {qmp,shell}.{in,out}
 	mkfifo {qmp,shell}.{in,out}
 	exec 3<>qmp.in 4<>qmp.out 5<>shell.in 6<>shell.out
-	"$VM/boot" -k "$1" -m "$2" -t 1200 -l "$PWD/console" -a panic=0 \
+	ACCEL=$accel "$VM/boot" -k "$1" -m "$2" -t 1200 -l "$PWD/console" -a panic=0 \
 		-f "$TOP/tools/psiscope/image/tests/lib/inside.sh:/guest/functions" \
 		"${qemu[@]/#/--qemu=}" "${@:3}" "$serve" >&2 &
 	guest_pid=$!
