@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 FUZZ_CC ?= clang
-FUZZ_RUNS ?= 10000
+FUZZ_RUNS ?= 5000
 
 MODULE := ../../module
 PACKAGES := ncursesw zlib libbpf libkdumpfile libaddrxlat

@@ -49,7 +49,7 @@ static int write_all(struct recorder *r, const void *data, size_t len)
 
 static void *payload(struct recorder *r, size_t len)
 {
-	if (len > r->room) {
+	if (!r->record || len > r->room) {
 		r->record = xrealloc(r->record, sizeof(*r->record) + len);
 		r->room = len;
 	}
@@ -59,7 +59,7 @@ static void *payload(struct recorder *r, size_t len)
 /* Write the first @len bytes of payload(). */
 static int commit(struct recorder *r, enum record_type type, size_t len)
 {
-	struct record_header *header = r->record;
+	struct record_header *header = (struct record_header *)payload(r, len) - 1;
 
 	header->type = cpu_to_le32(type);
 	header->length = cpu_to_le32(len);
