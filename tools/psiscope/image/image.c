@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "attach.h"
+#include "audit.h"
 #include "capture.h"
 #include "dump.h"
-#include "lines.h"
 #include "tasks.h"
 
 /* Bytes from here on are rare in text of any encoding. */
@@ -136,20 +136,11 @@ static int image_tasks(struct source *src, source_task_fn *fn, void *arg)
 	return end(image, ret);
 }
 
-static int image_triggers(struct source *src, source_line_fn *fn, void *arg)
-{
-	struct image *image = container_of(src, struct image, src);
-
-	return end(image, begin(image, true) ?:
-			  lines_triggers(&image->kernel, image->snap, fn, arg));
-}
-
 static int image_findings(struct source *src, source_line_fn *fn, void *arg)
 {
 	struct image *image = container_of(src, struct image, src);
 
-	return end(image, begin(image, true) ?:
-			  lines_findings(&image->kernel, image->snap, src->psi_bug, fn, arg));
+	return end(image, begin(image, true) ?: audit_kernel(&image->kernel, src->psi_bug, fn, arg));
 }
 
 static void image_close(struct source *src)
@@ -169,7 +160,6 @@ static const struct source_ops image_ops = {
 	.groups		= image_groups,
 	.close		= image_close,
 	.tasks		= image_tasks,
-	.triggers	= image_triggers,
 	.findings	= image_findings,
 };
 

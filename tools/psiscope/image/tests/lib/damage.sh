@@ -19,7 +19,7 @@ physical() { echo $(($(address "$1") - $(address _text) + text_at)); }
 # offset STRUCT MEMBER
 offset() { pahole -F btf -C "$1" btf | sed -En "s|.* $2( __attr.*)?; */\* *([0-9]+) .*|\2|p" | grep .; }
 
-le64() { printf '%b' "$(printf %016x "$1" | fold -w 2 | tac | sed 's/^/\\x/' | tr -d '\n')"; }
+le64() { printf '%b' "$(printf '%016x\n' "$1" | fold -w 2 | tac | sed 's/^/\\x/' | tr -d '\n')"; }
 
 # make_vmlinux FILE BUILD_ID [SYMBOL TO LEAVE OUT]: as linked, so without KASLR.
 make_vmlinux()

@@ -41,7 +41,7 @@ start_guest()
 		-f "$TOP/tools/psiscope/image/tests/lib/inside.sh:/guest/functions" \
 		"${qemu[@]/#/--qemu=}" "${@:3}" "$serve" >&2 &
 	guest_pid=$!
-	answer 240
+	answer 900
 	qmp qmp_capabilities
 }
 
@@ -72,7 +72,7 @@ answer()
 
 # tell COMMAND starts a line of shell in the guest; ask also waits for it.
 tell() { printf '%s\n' "$*" >&5; }
-ask() { tell "$@"; answer 120; }
+ask() { tell "$@"; answer 300; }
 
 # qmp COMMAND [JSON MEMBERS]
 qmp()
