@@ -151,7 +151,13 @@ static int check_trigger(char *text, void *arg)
 	struct own_check *own = arg;
 	struct line line;
 
-	if (line_parse(&line, text) || line_trigger(&line, &trigger))
+	if (line_parse(&line, text))
+		return -1;
+	if (!strcmp(line.key, "unreadable")) {
+		own->report.skipped |= BIT(PSISCOPE_FIND_STALE_TRIGGER);
+		return 0;
+	}
+	if (line_trigger(&line, &trigger))
 		return -1;
 	psiscope_check_trigger(&own->report, &trigger);
 	return drain(own, 0);

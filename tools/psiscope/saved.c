@@ -157,7 +157,7 @@ static enum list classify(const char *text)
 		return SNAPSHOT;
 	if (begins(text, "task tid="))
 		return TASKS;
-	if (begins(text, "trigger cgroup="))
+	if (begins(text, "trigger cgroup=") || begins(text, "unreadable cgroup="))
 		return TRIGGERS;
 	if (begins(text, "underflow seq=") || begins(text, "late seq="))
 		return ANOMALIES;
@@ -219,7 +219,7 @@ static int take_line(struct saved *saved, struct parser *parser, enum list list,
 		return -1;
 	if (list == TASKS)
 		return line_task(&line, &task);
-	if (list == TRIGGERS)
+	if (!strcmp(line.key, "trigger"))
 		return line_trigger(&line, &trigger);
 
 	done = parser_feed(parser, &line);

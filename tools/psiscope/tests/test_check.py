@@ -50,6 +50,9 @@ class Check(Case):
             b"now=9000000001\n")
         self.assertRegex(self.text(data, "check"), r"^warning: stale-trigger .*AVGS\], 3.00 s")
         self.assertRegex(self.text(data, "explain"), "^stale-trigger ")
+        self.assertNotIn("stale-trigger", self.json(data, "check")["skipped"])
+        data += b"unreadable cgroup=1 aggregator=poll locked=0\n"
+        self.assertIn("stale-trigger", self.json(data, "check")["skipped"])
 
     def test_cgroup_narrows_the_findings(self):
         head, mark, tail = CGROUPS.partition(b"group id=" + ODD_ID.encode())
