@@ -230,6 +230,8 @@ static void fast_poller_discards_stall_time(void)
 			last = now_ns();
 		}
 		b = capture(group);
+		if (b->now - a->now >= U32_RANGE - SECOND)
+			skip("this machine takes %lld ms for 100 reads", (b->now - a->now) / MS);
 		taken = b->cpu[0].prev[AVGS][CPU_SOME] - a->cpu[0].prev[AVGS][CPU_SOME];
 		lost += taken - (b->total[AVGS][CPU_SOME] - a->total[AVGS][CPU_SOME]);
 		seen += taken;

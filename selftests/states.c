@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each of the seven states grows under its load, and agrees with the kernel's text. */
 #include <glob.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -54,22 +55,21 @@ static void cpu_grows_under_spinners(void)
 	expect_growth(group, CPU_FULL);
 }
 
-static struct group *irq_load(void)
+static void need_irq_time(void)
 {
-	struct group *group;
-
 	need("irq");
 	if (!strcmp(info("irq_accounting"), "off"))
 		skip("IRQ time accounting is switched off");
-	group = new_group(NULL, NULL);
-	for (int cpu = 0; cpu < usable_cpus(); cpu++)
-		start_load(group, format("irq -c %d", cpu));
-	return group;
 }
 
 static void irq_grows_under_interrupts(void)
 {
-	expect_growth(irq_load(), IRQ_FULL);
+	struct group *group;
+
+	need_irq_time();
+	group = new_group(NULL, NULL);
+	start_load(group, "irq -c 0");
+	expect_growth(group, IRQ_FULL);
 }
 
 /* A time in a line of /proc, given in clock ticks in the word @column from 0. */
@@ -111,14 +111,14 @@ struct irq_reading {
 	u32 psi;
 };
 
+/* The caller is in a cgroup: PSI takes its batch when a CPU leaves one, as for this sleep. */
 static struct irq_reading read_irq(int cpu)
 {
 	struct irq_reading reading;
 
 	pin(cpu);
 	reading.stat_before = stat_irq_ns(cpu);
-	/* PSI takes its batch when the CPU changes cgroup, as it does for this sleep. */
-	sleep_ns(MS);
+	sleep_ns(10 * MS);
 	reading.psi = capture(whole_system)->cpu[cpu].times[IRQ_FULL];
 	reading.stat_after = stat_irq_ns(cpu);
 	return reading;
@@ -126,23 +126,30 @@ static struct irq_reading read_irq(int cpu)
 
 static void irq_time_agrees_with_proc_stat(void)
 {
-	irq_load();
-	for (int cpu = 0; cpu < usable_cpus(); cpu++) {
-		s64 thread = ksoftirqd_ns(cpu), psi = 0, least, most;
-		struct irq_reading first = read_irq(cpu), last = first, next;
+	struct group *group;
 
-		for (int round = 0; psi < 500 * MS; round++) {
-			EXPECT(round < 300);
-			sleep_ns(200 * MS);
-			next = read_irq(cpu);
-			psi += (u32)(next.psi - last.psi);
-			last = next;
-		}
+	need_irq_time();
+	group = new_group(NULL, NULL);
+	enter(group);
+	for (int cpu = 0; cpu < usable_cpus(); cpu++) {
+		s64 thread = ksoftirqd_ns(cpu), psi, least, most;
+		/* Both while there is no load, which keeps the brackets narrow. */
+		struct irq_reading first = read_irq(cpu), last;
+		pid_t worker = start_load(group, format("irq -c %d", cpu));
+
+		AWAIT((u32)(capture(whole_system)->cpu[cpu].times[IRQ_FULL] - first.psi) > SECOND);
+		MUST(kill(worker, SIGTERM));
+		AWAIT(kill(worker, 0));
+		last = read_irq(cpu);
+
 		thread = ksoftirqd_ns(cpu) - thread;
+		psi = (u32)(last.psi - first.psi);
 		least = last.stat_before - first.stat_after;
 		most = last.stat_after - first.stat_before;
 		note("CPU %d: irq_full %lld ms, /proc/stat %lld to %lld ms, ksoftirqd %lld ms",
 		     cpu, psi / MS, least / MS, most / MS, thread / MS);
+		if (most >= U32_RANGE)
+			skip("the machine stalled until the counter wrapped");
 		/* Two columns, each cut to 10 ms; ksoftirqd's share is only sampled. */
 		EXPECT_IN(psi, least - 20 * MS - 2 * (thread + 10 * MS), most + 20 * MS);
 	}
