@@ -38,12 +38,12 @@ files_are_readable_under_lockdown()
 {
 	need_disposable
 	need cgroups
-	if [ -d $SECURITY ] && ! grep -q " $SECURITY " /proc/mounts; then
-		mount -t securityfs securityfs $SECURITY
+	if [ -d "$SECURITY" ] && ! grep -q " $SECURITY " /proc/mounts; then
+		mount -t securityfs securityfs "$SECURITY"
 		at_exit "umount $SECURITY"
 	fi
-	[ -f $SECURITY/lockdown ] || skip "needs CONFIG_SECURITY_LOCKDOWN_LSM"
-	grep -qF '[integrity]' $SECURITY/lockdown || echo integrity >$SECURITY/lockdown
+	[ -f "$SECURITY"/lockdown ] || skip "needs CONFIG_SECURITY_LOCKDOWN_LSM"
+	grep -qF '[integrity]' "$SECURITY"/lockdown || echo integrity >"$SECURITY"/lockdown
 
 	# A file of the kernel's that can be written shows that it is in force.
 	! cat /sys/kernel/debug/sched/verbose >out 2>err || fail "debugfs is not locked down"
