@@ -33,7 +33,7 @@ class Show(Case):
             self.assertEqual(self.psiscope(text, "show", "--raw").stdout, text)
 
     def test_binary_is_read_at_the_documented_offsets(self):
-        self.assertGreaterEqual(len(BINARIES), 3)
+        self.assertGreaterEqual(len(BINARIES), 4)
         for data in (path.read_bytes() for path in BINARIES):
             got = self.json(data, "show")
             totals = struct.unpack_from("<7Q", data, 88)
@@ -83,10 +83,9 @@ class Show(Case):
                 self.assertEqual(Decimal(ratio) * 100, Decimal(want["percent.10"][state]))
 
     def test_absent_irq_is_left_out(self):
-        with_irq = re.sub(rb"cpu_full=\S+", rb"\g<0> irq_full=0", SNAPSHOT)
         for form in "--json", "--prometheus", "--raw":
             self.assertNotIn("irq", self.text(SNAPSHOT, "show", form))
-            self.assertIn("irq_full", self.text(with_irq, "show", form))
+            self.assertIn("irq_full", self.text(fixture("debug.txt"), "show", form))
         self.assertEqual(re.findall("irq_full.*", self.text(SNAPSHOT, "show")),
                          ["irq_full is absent: it needs a kernel with CONFIG_IRQ_TIME_ACCOUNTING."])
 
