@@ -171,7 +171,7 @@ static int draw_map(struct screen *screen, int y)
 	const struct map map = lay_out(screen);
 	int step = map.width == WIDE ? 1 : 8;
 
-	put(y, 0, A_REVERSE, "%-*s", COLS, "STATE       NOW   AVG10");
+	put(y, 0, A_REVERSE, "%-*s", COLS, "STATE        NOW   AVG10");
 	for (int cell = 0; cell < map.cells && MAP + cell * map.width + 4 <= COLS; cell += step)
 		put(y, MAP + cell * map.width, A_REVERSE, map.width == WIDE ? "%4u" : "%u",
 		    snap->cpu[map.first + cell * map.per].id);
@@ -181,7 +181,7 @@ static int draw_map(struct screen *screen, int y)
 			continue;
 		put(++y, 0, A_NORMAL, "%s", psiscope_state_names[s]);
 		if (s < PSISCOPE_NR_STALLS)
-			put(y, 8, A_NORMAL, "%7s %7s", screen->interval.gap ? "gap" :
+			put(y, 9, A_NORMAL, "%7s %7s", screen->interval.gap ? "gap" :
 			    percent(interval_level(&screen->interval, s)).s,
 			    self && snap->enabled ? percent(self->avg10[s]).s : "");
 		for (int cell = 0; cell < map.cells; cell++)
