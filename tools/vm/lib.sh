@@ -13,6 +13,8 @@ JOBS=${JOBS:-$(nproc)}
 PATH=$PATH:/usr/sbin:/sbin
 # A line with which the kernel starts a complaint.
 SPLAT='^(<.>)?\[[ 0-9.]+\] (WARNING:|BUG:|UBSAN:|Oops|Kernel panic|INFO: task|rcu: INFO:)'
+# UML has more than one CPU only if it runs its processes without ptrace.
+UML_SMP=seccomp=on
 
 # The variables of a calling make must not reach the kernel's.
 unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
