@@ -31,7 +31,7 @@ shell: ## the same, with a prompt
 test: ## KUnit, selftests, the programs' tests and a short soak
 kunit: ## KUnit alone
 selftests: ## the selftests alone, or those in TESTS=
-matrix: ## KUnit and all selftests on every kernel of tools/vm/kernels
+matrix: ## KUnit and the selftests on every kernel of tools/vm/kernels
 fuzz: ## fuzz the command's parsers
 docs: ## build the manual with Sphinx
 deb: ## build and check Debian packages
