@@ -12,6 +12,7 @@
 
 #define RING_SIZE	256
 #define INSTANCE	"/sys/kernel/tracing/instances/psiscope-test"
+#define KPROBES_ENABLED	"/sys/kernel/debug/kprobes/enabled"
 
 static void need_watcher_off(void)
 {
@@ -60,6 +61,20 @@ static void watcher_is_on_while_the_parameter_is_set(void)
 	MUST(write_file(WATCH_PARAMETER, "0"));
 	expect_watching(true);
 	close(fd);
+	expect_watching(false);
+}
+
+static void watcher_is_refused_while_kprobes_are_disarmed(void)
+{
+	need_watcher_off();
+	if (!strcmp(info("psi_bug"), "unknown"))
+		skip("needs CONFIG_KALLSYMS_ALL");
+	at_exit(write_file, KPROBES_ENABLED, "1");
+	MUST(write_file(KPROBES_ENABLED, "0"));
+	EXPECT(strstr(read_file(PSISCOPE "info"), "\nwatch absent kprobes-disarmed "));
+	EXPECT_ERRNO(open(PSISCOPE "watch", O_RDONLY), EOPNOTSUPP);
+	EXPECT_ERRNO(write_file(WATCH_PARAMETER, "1"), EOPNOTSUPP);
+	MUST(write_file(KPROBES_ENABLED, "1"));
 	expect_watching(false);
 }
 
@@ -244,6 +259,7 @@ int main(int argc, char **argv)
 	static const struct test_case cases[] = {
 		QUICK(watcher_is_on_while_anyone_holds_it),
 		QUICK(watcher_is_on_while_the_parameter_is_set),
+		QUICK(watcher_is_refused_while_kprobes_are_disarmed),
 		QUICK(ring_keeps_the_latest_anomalies),
 		QUICK(anomalies_outlast_readers_and_the_watcher),
 		QUICK(poll_wakes_on_a_new_anomaly),
