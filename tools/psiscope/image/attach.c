@@ -2,8 +2,9 @@
 /*
  * RAM outlives a reboot, so it may hold the VMCOREINFO of an earlier kernel,
  * and even all of that kernel's image, since KASLR puts the next one elsewhere.
- * What does not survive is what each boot allocates in the same place: a
- * candidate is accepted once its page tables lead to run queues of its own.
+ * A candidate is accepted once its page tables lead to run queues of its own.
+ * Another kernel version may leave even those alone, but every boot puts the
+ * trampoline for its CPUs at the top of low memory, so that must be its own too.
  */
 #include <bpf/btf.h>
 #include <stdlib.h>
@@ -59,6 +60,7 @@ static int find_symbols(struct attempt *attempt)
 	static const enum symbol needed[] = {
 		SYM_INIT_TASK, SYM_RUNQUEUES, SYM_PER_CPU_OFFSET, SYM_POSSIBLE_MASK,
 		SYM_ONLINE_MASK, SYM_MAX_PFN, SYM_CLOCK_STABLE, SYM_CLOCK_OFFSET, SYM_CLOCK_DATA,
+		SYM_REAL_MODE, SYM_CPU_ENTRY,
 	};
 	struct kernel *k = attempt->k;
 
@@ -120,6 +122,36 @@ static int find_cpus(struct attempt *attempt)
 	return k->nr_cpus ? 0 : fail("the kernel is corrupt: it has no possible CPU");
 }
 
+static int find_trampoline(struct kernel *k)
+{
+	u64 real_mode, header;
+
+	k->trampoline = 0;
+	/* A kdump kernel has put its own there before it writes the note. */
+	if (k->paging.info.from_note)
+		return 0;
+	if (kernel_integer(k, kernel_symbol(k, SYM_REAL_MODE), sizeof(u64), &real_mode))
+		return -1;
+	/* Some paravirtual machines start their CPUs without one. */
+	if (!real_mode)
+		return 0;
+	if (kernel_get(k, real_mode, &k->schema.trampoline.header, &header))
+		return -1;
+	k->trampoline = header + k->schema.trampoline.start.offset;
+	return header ? 0 : fail("its trampoline has been overwritten");
+}
+
+static bool owns_trampoline(struct kernel *k)
+{
+	u64 entry;
+
+	if (!k->trampoline)
+		return true;
+	return !memory_read(k->paging.mem, k->trampoline, &entry, sizeof(entry)) && entry &&
+	       (entry == kernel_symbol(k, SYM_CPU_ENTRY) ||
+		entry == kernel_symbol(k, SYM_CPU_ENTRY_SEV));
+}
+
 int attach_verify(struct kernel *k)
 {
 	u64 idle;
@@ -127,7 +159,7 @@ int attach_verify(struct kernel *k)
 	if (kernel_get(k, kernel_symbol(k, SYM_RUNQUEUES) + k->cpus[0].offset,
 		       &k->schema.rq.idle, &idle))
 		return -1;
-	if (idle != kernel_symbol(k, SYM_INIT_TASK))
+	if (idle != kernel_symbol(k, SYM_INIT_TASK) || !owns_trampoline(k))
 		return fail("Linux %s is in it, but another boot has taken its place",
 			    k->paging.info.release);
 	return 0;
@@ -147,7 +179,7 @@ static int check_memory(struct kernel *k)
 			    value / (MIB / MEMORY_PAGE));
 
 	paging_flush(&k->paging);
-	if (attach_verify(k))
+	if (find_trampoline(k) || attach_verify(k))
 		return fail("the kernel is stale or corrupt: %s", failure());
 	for (const struct kernel_cpu *cpu = k->cpus; cpu < k->cpus + k->nr_cpus; cpu++) {
 		if (kernel_get(k, kernel_symbol(k, SYM_RUNQUEUES) + cpu->offset,

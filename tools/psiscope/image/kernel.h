@@ -29,6 +29,8 @@ struct kernel_cpu {
  * @schema: what has been looked up in @btf
  * @cpus: its possible CPUs, by rising id
  * @nr_cpus: how many
+ * @trampoline: the physical address at which low memory names its entry point,
+ *	or 0 if that is not to be relied on
  * @hz: its HZ
  * @period_ns: its psi_period
  * @reads: the reads since kernel_begin()
@@ -44,6 +46,7 @@ struct kernel {
 	struct schema schema;
 	struct kernel_cpu *cpus;
 	u32 nr_cpus;
+	u64 trampoline;
 	u32 hz;
 	u64 period_ns;
 	u64 reads;

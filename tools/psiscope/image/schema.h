@@ -41,6 +41,9 @@ struct schema {
 		struct member cpu, idle, clock, lock, core_enabled;
 	} rq;
 	struct {
+		struct member header, start;
+	} trampoline;
+	struct {
 		struct member whole, parent, enabled, pcpu, total, avg, avg_total;
 		struct member avg_last_update, avg_next_update;
 		struct member rtpoll_next_update, rtpoll_until;

@@ -15,6 +15,9 @@ enum symbol {
 	SYM_POSSIBLE_MASK,
 	SYM_ONLINE_MASK,
 	SYM_MAX_PFN,
+	SYM_REAL_MODE,
+	SYM_CPU_ENTRY,
+	SYM_CPU_ENTRY_SEV,
 	SYM_TOTAL_FORKS,
 	SYM_CLOCK_STABLE,
 	SYM_CLOCK_OFFSET,
@@ -30,7 +33,7 @@ enum symbol {
 };
 
 /* No name that is looked for is as long as this. */
-#define SYMBOL_LEN	24
+#define SYMBOL_LEN	32
 
 /* An address is 0 if the kernel has no such symbol. */
 struct symbols {

@@ -47,9 +47,10 @@ static u64 hex(const char *text, const char *key)
 	return strtoull(value(text, key), NULL, 16);
 }
 
-static bool offer(const struct search *search, const char *text)
+static bool offer(const struct search *search, const char *text, bool from_note)
 {
 	struct vmcoreinfo info = {
+		.from_note = from_note,
 		.uts_name = hex(text, "SYMBOL(init_uts_ns)") +
 			    decimal(text, "OFFSET(uts_namespace.name)"),
 		.stext = hex(text, "SYMBOL(_stext)"),
@@ -77,7 +78,7 @@ static bool offer(const struct search *search, const char *text)
 static bool offer_note(const struct search *search)
 {
 	char *text = search->mem->dump ? dump_vmcoreinfo(search->mem->dump) : NULL;
-	bool accepted = text && offer(search, text);
+	bool accepted = text && offer(search, text, true);
 
 	free(text);
 	return accepted;
@@ -93,7 +94,7 @@ static bool offer_pages(const struct search *search, u64 address, u64 end)
 		if (!memory_read_once(search->mem, address, text, strlen(FIRST_KEY)) &&
 		    !memcmp(text, FIRST_KEY, strlen(FIRST_KEY)) &&
 		    !memory_read_once(search->mem, address, text, MEMORY_PAGE) &&
-		    offer(search, text))
+		    offer(search, text, false))
 			return true;
 	}
 	return false;

@@ -20,6 +20,7 @@
  * @image_size: the size of the range of addresses that holds it
  * @five_levels: whether paging has five levels
  * @sme_mask: the bit that marks an encrypted page
+ * @from_note: whether a dump names it as its own, rather than just holding it
  * @kallsyms: the addresses of the kallsyms_* tables
  */
 struct vmcoreinfo {
@@ -33,6 +34,7 @@ struct vmcoreinfo {
 	u64 image_size;
 	u64 five_levels;
 	u64 sme_mask;
+	bool from_note;
 	struct {
 		u64 names, num_syms, token_table, token_index;
 		u64 offsets, relative_base;

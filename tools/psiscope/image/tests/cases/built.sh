@@ -8,7 +8,7 @@ make_btf()
 	row 7.x
 	kernel
 	mkdir types
-	echo '#include <kernel/sched/build_utility.c>' >types/types.c
+	printf '#include <%s>\n' kernel/sched/build_utility.c asm/realmode.h >types/types.c
 	printf '%s\n' 'obj-y := types.o' \
 		"ccflags-y := -g -fno-eliminate-unused-debug-types -I$KERNEL_DIR/source" >types/Kbuild
 	logged types.log make -C "$KERNEL_DIR/build/" "${KMAKE[@]}" "M=$PWD/types" types.o

@@ -26,6 +26,20 @@ psi_bug()
 	says 1 '^not ok 5 psi-bug$' check --ktap --from ram
 }
 
+# A boot of another version may overwrite no more of the old kernel than this.
+stale_without_trampoline()
+{
+	local low=$((0x80000)) size=$((0x20000))
+
+	says 0 'Linux 6\.1' show --from ram
+	cp --sparse=always ram remains
+	head -c $size /dev/zero | poke remains $low
+	refuses 'stale.*trampoline' remains
+	head -c $size /dev/zero | tr '\0' '\10' | poke remains $low
+	refuses 'stale.*another boot' remains
+	rm remains
+}
+
 rm -f ram
 # Emulation has five levels on any host.
 ACCEL=tcg start_guest 6.1 384 --qemu=-cpu --qemu=qemu64,+la57
@@ -36,6 +50,7 @@ try '6.1, five levels: every stored field of a quiet group' five_levels
 try '6.1: an odd sequence is marked' stuck_sequence
 try '6.1: psi_bug is found' psi_bug
 end_guest
+try 'a kernel is stale once the trampoline is not its own' stale_without_trampoline
 
 start_guest 7.x-stock 384 --bare
 plant
@@ -50,7 +65,7 @@ try '7.x: ELF' same new.elf
 end_guest
 rm new.elf
 
-# Again the same kernel: only the run queues tell the old one from the new.
+# Again the same kernel: its release does not tell the old one from the new.
 head -c 4096 /dev/zero | poke ram $((0x20000))
 peek ram "$(vmcoreinfo_at ram)" 4096 >old
 start_guest 7.x-stock 384 --bare -a psi=0
