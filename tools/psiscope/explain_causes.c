@@ -144,7 +144,7 @@ static void tell_where(FILE *out, const struct observation *seen, const struct a
 	}
 	say(out, ", with %s of the weight.", percent(cpu->weight).s);
 	if (cpu->share >= NEARLY_ALL || cpu->share * 2 >= cpu->weight * 3)
-		say(out, "  Its share of the result is %s: other busy CPUs dilute it.",
+		say(out, "  Its share of the result is %s; other busy CPUs dilute its stall.",
 		    percent(cpu->share).s);
 	else
 		say(out, "  Its share of the result, %s, is the largest of %zu busy CPUs.",
