@@ -41,21 +41,21 @@ void soak_nap(int max_ms)
 	usleep(random() % (max_ms * 1000));
 }
 
-bool soak_fail_nth(int nth)
+int soak_fail_nth(int nth)
 {
 	static int fd = -1;
 	char text[16] = "";
-	bool happened;
+	int left;
 
 	/* Kept open, since opening it could be what fails. */
 	if (fd < 0)
 		fd = open(FAIL_NTH, O_RDWR);
 	if (pread(fd, text, sizeof(text) - 1, 0) < 0)
 		err(EXIT_FAILURE, FAIL_NTH);
-	happened = !atoi(text);
+	left = atoi(text);
 	if (write(fd, text, sprintf(text, "%d", nth)) < 0)
 		err(EXIT_FAILURE, FAIL_NTH);
-	return happened;
+	return left;
 }
 
 static const char *skip_reason(const struct actor *actor)

@@ -10,8 +10,13 @@
 #include "file.h"
 #include "soak.h"
 
-/* About as many allocations as a load makes. */
-#define LOAD_ALLOCATIONS	600
+/* About as many allocations as the module's init makes, and the watcher's start. */
+#define INIT_ALLOCATIONS	50
+#define WATCH_ALLOCATIONS	130
+#define NEVER			1000000
+
+/* The most that a whole load has made, without and with watch=1. */
+static int load_allocations[2];
 
 unsigned int module_await(void)
 {
@@ -28,22 +33,31 @@ unsigned int module_await(void)
 	return epoch;
 }
 
-static bool load(int fd)
+/* Where the kernel can, make the @nth allocation of the load fail. */
+static bool load(int fd, bool watch, int nth)
 {
-	return !syscall(SYS_finit_module, fd, soak->can_watch && random() % 2 ? "watch=1" : "", 0);
+	bool counted = !access(FAIL_NTH, F_OK), loaded;
+	int made;
+
+	if (counted)
+		soak_fail_nth(nth);
+	loaded = !syscall(SYS_finit_module, fd, watch ? "watch=1" : "", 0);
+	made = counted ? nth - soak_fail_nth(0) : 0;
+	if (made > load_allocations[watch])
+		load_allocations[watch] = made;
+	return loaded;
 }
 
-/* Where the kernel can, make one allocation of the load fail. */
-static bool load_starved(int fd)
+/*
+ * Fail only one of the last allocations, which are the module's own. Earlier
+ * ones include the tracing core's, which warns if it cannot have them.
+ */
+static bool load_starved(int fd, bool watch)
 {
-	bool loaded;
+	int own = INIT_ALLOCATIONS + watch * WATCH_ALLOCATIONS;
 
-	if (access(FAIL_NTH, F_OK))
-		return false;
-	soak_fail_nth(1 + random() % LOAD_ALLOCATIONS);
-	loaded = load(fd);
-	soak_fail_nth(0);
-	return loaded;
+	return load_allocations[watch] > own &&
+	       load(fd, watch, load_allocations[watch] - random() % own);
 }
 
 static void unload(void)
@@ -57,6 +71,7 @@ static void unload(void)
 
 bool module_reload(void)
 {
+	bool watch = soak->can_watch && random() % 2;
 	int fd = open(soak->module, O_RDONLY);
 
 	if (fd < 0)
@@ -66,9 +81,9 @@ bool module_reload(void)
 	readers_events();
 	unload();
 	/* Such a load may succeed, but without the sysfs files that the soak uses. */
-	if (load_starved(fd))
+	if (load_starved(fd, watch))
 		unload();
-	if (!load(fd))
+	if (!load(fd, watch, NEVER))
 		err(EXIT_FAILURE, "cannot load %s", soak->module);
 	soak->epoch++;
 	close(fd);

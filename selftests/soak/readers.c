@@ -163,7 +163,7 @@ bool readers_starved(void)
 
 		soak_fail_nth(nth);
 		error = fetch(name);
-		failed = soak_fail_nth(0);
+		failed = !soak_fail_nth(0);
 		if (!error || (soak->epoch == epoch && !(failed && error == ENOMEM)))
 			judge(name, error);
 	}

@@ -70,9 +70,10 @@ void readers_events(void);
  * soak_fail_nth() - make one of this thread's next allocations fail
  * @nth: which, from 1; or 0 for none
  *
- * Return: whether the failure that was asked for before has happened.
+ * Return: how far off the failure that was asked for before still was, which is
+ * 0 if it has happened.
  */
-bool soak_fail_nth(int nth);
+int soak_fail_nth(int nth);
 
 /**
  * soak_nap() - sleep for a random time
