@@ -198,7 +198,8 @@ static void add_tasks(const struct group *top, int count)
 		skip("needs CONFIG_CFS_BANDWIDTH");
 	at_exit(write_file, group_file(group, "cpu.max"), "max");
 	EXPECT_EQ(syscall(SYS_futex, gate, FUTEX_WAKE, INT_MAX), count);
-	EXPECT_EQ(count_lines(read_list("tasks"), "task cgroup=%lld", group->id), count);
+	/* A task has no flag while its wakeup is queued, or while it changes CPU. */
+	AWAIT(count_lines(read_list("tasks"), "task cgroup=%lld", group->id) == count);
 }
 
 static void raise_limit(const char *path, int least)
