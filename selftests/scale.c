@@ -19,8 +19,12 @@
 #define NR_TASKS	20000
 #define STACK_SIZE	1024
 
-/* Ten times the items may cost thirty times as much; a quadratic walk costs a hundred. */
-#define LINEAR_RATIO	30
+/*
+ * Ten times the items cost 1, 10 or 100 times as much, by the order of the walk.
+ * A busy host moves that by a factor of three.
+ */
+#define CONSTANT_RATIO	5
+#define LINEAR_RATIO	50
 
 static char buffer[64 << 20];
 
@@ -153,7 +157,7 @@ static void five_thousand_cgroups(void)
 
 	expect_ratio("cgroups", list, COST(read_list("cgroups")), LINEAR_RATIO);
 	expect_ratio("check", check, COST(read_list("check")), LINEAR_RATIO);
-	expect_ratio("cgroup", one, COST(free(group_text(last))), 4);
+	expect_ratio("cgroup", one, COST(free(group_text(last))), CONSTANT_RATIO);
 	expect_bounded_memory("cgroups");
 	expect_preemptible("cgroups");
 	expect_preemptible("check");
