@@ -13,7 +13,6 @@
 #include "capture.h"
 #include "core/aggregate.h"
 #include "core/delta.h"
-#include "core/names.h"
 #include "events.h"
 #include "groups.h"
 #include "observe.h"
