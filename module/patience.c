@@ -3,7 +3,6 @@
 #include <linux/minmax.h>
 #include <linux/timekeeping.h>
 
-#include "compat.h"
 #include "patience.h"
 
 /* A stuck sequence and the lock of the aggregator on it: under a second. */
@@ -36,19 +35,13 @@ bool psiscope_nap(struct psiscope_patience *patience)
 	return true;
 }
 
-static struct mutex *lock_of(struct psi_group *group, int aggregator)
-{
-	return aggregator == PSI_AVGS ? &group->avgs_lock :
-					&group->rtpoll_trigger_lock;
-}
-
 void psiscope_unlock(struct psi_group *group, unsigned int held)
 {
 	int a;
 
 	for (a = NR_PSI_AGGREGATORS - 1; a >= 0; a--) {
 		if (held & BIT(a))
-			mutex_unlock(lock_of(group, a));
+			mutex_unlock(psiscope_lock_of(group, a));
 	}
 }
 
@@ -58,7 +51,7 @@ static unsigned int try_locks(struct psi_group *group, unsigned int wanted)
 	int a;
 
 	for (a = 0; a < NR_PSI_AGGREGATORS; a++) {
-		if (wanted & BIT(a) && mutex_trylock(lock_of(group, a)))
+		if (wanted & BIT(a) && mutex_trylock(psiscope_lock_of(group, a)))
 			held |= BIT(a);
 	}
 	return held;
@@ -72,7 +65,7 @@ static unsigned int moving_locks(struct psi_group *group,
 	int a;
 
 	for (a = 0; a < NR_PSI_AGGREGATORS; a++) {
-		struct task_struct *owner = psiscope_mutex_owner(lock_of(group, a));
+		struct task_struct *owner = psiscope_mutex_owner(psiscope_lock_of(group, a));
 
 		if (!first[a])
 			first[a] = owner;

@@ -3,9 +3,7 @@
 #ifndef PSISCOPE_PATIENCE_H
 #define PSISCOPE_PATIENCE_H
 
-#include <linux/types.h>
-
-struct psi_group;
+#include "compat.h"
 
 /**
  * struct psiscope_patience - the waits of one read; start it zeroed
@@ -27,6 +25,19 @@ struct psiscope_patience {
  * Return: false, without sleeping, if the wait has run out.
  */
 bool psiscope_nap(struct psiscope_patience *patience);
+
+/**
+ * psiscope_lock_of() - the mutex that guards an aggregator's rows
+ * @group: the group
+ * @aggregator: PSI_AVGS or PSI_POLL
+ *
+ * Return: the mutex.
+ */
+static inline struct mutex *psiscope_lock_of(struct psi_group *group, int aggregator)
+{
+	return aggregator == PSI_AVGS ? &group->avgs_lock :
+					&group->rtpoll_trigger_lock;
+}
 
 /**
  * psiscope_lock() - take aggregators' locks, or give up

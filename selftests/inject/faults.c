@@ -3,16 +3,14 @@
 #include <linux/stop_machine.h>
 #include <linux/workqueue.h>
 
+#include "../../module/patience.h"
 #include "../../module/private.h"
 #include "../../module/symbols.h"
 #include "faults.h"
 
 static struct mutex *fault_lock(const struct inject_fault *fault)
 {
-	struct psi_group *group = fault->ref.group;
-
-	return fault->aggregator == PSI_AVGS ? &group->avgs_lock :
-					       &group->rtpoll_trigger_lock;
+	return psiscope_lock_of(fault->ref.group, fault->aggregator);
 }
 
 static struct psi_group_cpu *cpu_of(const struct inject_fault *fault, int cpu)
