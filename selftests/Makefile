@@ -12,15 +12,12 @@ CFLAGS += -O2 -g -Wall -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTES
 PROGRAMS := $(sort $(basename $(wildcard *.c)))
 LIBRARY := $(patsubst lib/%.c,$(OUTPUT)/lib-%.o,$(wildcard lib/*.c))
 TEST_GEN_PROGS := $(PROGRAMS)
+TEST_GEN_FILES := psiscope-load
 EXTRA_CLEAN := $(LIBRARY)
 
-SCRIPTS := $(sort $(wildcard *.sh loads/*.sh soak/*.sh))
+SCRIPTS := $(sort $(wildcard *.sh loads/*.sh))
 TEST_FILES := $(filter %lib.sh,$(SCRIPTS))
 TEST_PROGS := $(filter-out $(TEST_FILES),$(SCRIPTS))
-
-# A part adds its own programs and files to lib.mk's lists here.
-.DEFAULT_GOAL := all
--include loads/kselftest.mk soak/kselftest.mk
 
 include $(KSELFTEST)/lib.mk
 
@@ -28,3 +25,6 @@ $(LIBRARY): $(OUTPUT)/lib-%.o: lib/%.c $(wildcard lib/*.h)
 	$(Q)$(COMPILE.c) $< -o $@
 
 $(addprefix $(OUTPUT)/,$(PROGRAMS)): $(LIBRARY)
+
+$(OUTPUT)/psiscope-load: $(wildcard loads/*.[ch])
+	$(MAKE) -C loads O=$(abspath $(OUTPUT)) CC="$(CC)"

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <libgen.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "module.h"
 #include "text.h"
-
-#define FAULT	"/sys/kernel/debug/psiscope_inject/fault"
 
 char *beside_tests(const char *name)
 {
@@ -84,14 +81,9 @@ s64 counter(const char *name)
 	return number(strtok(read_file(PSISCOPE "events"), "\n"), name);
 }
 
-char *finding(const char *pattern, ...)
+char *await_finding(const char *words)
 {
-	char words[256], *text;
-	va_list args;
-
-	va_start(args, pattern);
-	vsnprintf(words, sizeof(words), pattern, args);
-	va_end(args);
+	char *text;
 
 	AWAIT((text = read_file(PSISCOPE "check"), find_line(text, "%s", words)) ||
 	      find_line(text, "result undecided=0"));
@@ -110,31 +102,13 @@ char *expect_no_error(void)
 	return text;
 }
 
-void inject(const char *command, ...)
+void inject_command(const char *command)
 {
-	char text[128];
-	va_list args;
-
-	va_start(args, command);
-	vsnprintf(text, sizeof(text), command, args);
-	va_end(args);
-
 	/* No package installs the injector, so a machine may well lack it. */
 	if (!load("psiscope_inject")) {
 		EXPECT(expected("inject") != 1);
 		skip("needs psiscope_inject.ko");
 	}
-	if (write_file(FAULT, text))
-		fail("the injector refused '%s': %s", text, strerror(errno));
-}
-
-void undo_with(const char *command, ...)
-{
-	char text[128];
-	va_list args;
-
-	va_start(args, command);
-	vsnprintf(text, sizeof(text), command, args);
-	va_end(args);
-	at_exit(write_file, FAULT, text);
+	if (write_file(FAULT, command))
+		fail("the injector refused '%s': %s", command, strerror(errno));
 }

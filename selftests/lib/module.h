@@ -3,9 +3,10 @@
 #ifndef SELFTESTS_MODULE_H
 #define SELFTESTS_MODULE_H
 
-#include "case.h"
+#include "text.h"
 
 #define PSISCOPE	"/sys/kernel/debug/psiscope/"
+#define FAULT		"/sys/kernel/debug/psiscope_inject/fault"
 #define WATCH_PARAMETER	"/sys/module/psiscope/parameters/watch"
 
 /** beside_tests() - the path of a file that is installed with the collection */
@@ -42,20 +43,22 @@ int watch(void);
 s64 counter(const char *name);
 
 /**
- * finding() - the line of "check" that matches a pattern
- * @pattern: as for find_line()
+ * await_finding() - the line of "check" that matches a pattern
+ * @words: as for find_line()
  *
  * It may be missing only while "check" says that something is undecided.
  */
-char *__printf(1, 2) finding(const char *pattern, ...);
+char *await_finding(const char *words);
+#define finding(...)	await_finding(format(__VA_ARGS__))
 
 /** expect_no_error() - "check" must find none; returns its text */
 char *expect_no_error(void);
 
-/** inject() - give the injector a command, or skip the case for lack of it */
-void __printf(1, 2) inject(const char *command, ...);
+/** inject_command() - give the injector a command, or skip the case for lack of it */
+void inject_command(const char *command);
+#define inject(...)	inject_command(format(__VA_ARGS__))
 
-/** undo_with() - have the injector run a command when the case ends */
-void __printf(1, 2) undo_with(const char *command, ...);
+/* Have the injector run a command when the case ends. */
+#define undo_with(...)	at_exit(write_file, FAULT, format(__VA_ARGS__))
 
 #endif

@@ -15,8 +15,7 @@ const char *const state_names[] = {
 	"nonidle", "oncpu"
 };
 
-const char *const counter_names[] = { "iowait", "memstall", "running", "memstall_running" };
-
+static const char *const counter_names[] = { "iowait", "memstall", "running", "memstall_running" };
 static const int windows[] = { 10, 60, 300 };
 
 char *group_text(const struct group *group)

@@ -16,7 +16,6 @@ enum { AVGS, POLL };
 #define U32_RANGE	(1LL << 32)
 
 extern const char *const state_names[];
-extern const char *const counter_names[4];
 
 struct cpu {
 	int id;

@@ -9,7 +9,7 @@ FUZZ_CC ?= clang
 FUZZ_RUNS ?= 5000
 
 MODULE := ../../module
-PACKAGES := ncursesw zlib libbpf libkdumpfile libaddrxlat
+PACKAGES := ncursesw zlib libbpf libkdumpfile libaddrxlat libelf
 
 cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(MODULE)
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
@@ -24,9 +24,10 @@ compile = $(CC) $(cppflags) $(shell $(PKG_CONFIG) --cflags $(PACKAGES)) \
 
 all: $(O)/psiscope
 
--include image/Makefile
-
 $(O)/psiscope: $(objects)
+# For the benchmark of images.
+$(O)/psiscope-later: $(O)/obj/image/bench/later.o $(filter-out %/main.o,$(objects))
+$(O)/psiscope $(O)/psiscope-later:
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ \
 		$(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LDLIBS)
 

@@ -76,10 +76,7 @@ static void print_text(const struct observation *seen, const struct account *acc
 	       duration(seen->interval.elapsed).s);
 	if (!seen->looks)
 		puts("The source does not tell of tasks.");
-	if (seen->snap->clock != PSISCOPE_CLOCK_KERNEL)
-		puts("Active states are timed by the latest clock value found in the image.");
-	if (!(seen->snap->states & BIT(PSISCOPE_IRQ_FULL)))
-		puts("irq_full is absent: it needs a kernel with CONFIG_IRQ_TIME_ACCOUNTING.");
+	view_print_limits(seen->view, seen->snap);
 }
 
 static void culprits_json(const struct observation *seen, const struct account *a)

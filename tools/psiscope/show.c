@@ -119,10 +119,7 @@ static void cpus(const struct psiscope_snapshot *snap)
 static void notes(const struct view *view, const struct psiscope_snapshot *snap)
 {
 	printf("\nA CPU has no row for a state whose counters are 0.\n");
-	if (!(snap->states & BIT(PSISCOPE_IRQ_FULL)))
-		puts("irq_full is absent: it needs a kernel with CONFIG_IRQ_TIME_ACCOUNTING.");
-	else if (view->src->irq_accounting == PSISCOPE_NO)
-		puts("irq_full does not grow: IRQ time accounting is switched off.");
+	view_print_limits(view, snap);
 	if (view_is_system(view) && snap->total[PSISCOPE_AVGS][PSISCOPE_CPU_FULL])
 		puts("/proc/pressure/cpu prints the system's cpu_full as zeros.");
 	if (snap->now > snap->last_update &&
@@ -131,8 +128,6 @@ static void notes(const struct view *view, const struct psiscope_snapshot *snap)
 		       duration(snap->now - snap->last_update).s);
 	if (snap->unlocked)
 		puts("A lock was held, so the totals, averages and PREV may not fit together.");
-	if (snap->clock != PSISCOPE_CLOCK_KERNEL)
-		puts("Active states are timed by the latest clock value found in the image.");
 }
 
 static int keep(const struct psiscope_snapshot *snap, void *copy)

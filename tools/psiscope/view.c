@@ -21,6 +21,16 @@ int view_enabled(const struct view *view, const struct psiscope_snapshot *snap)
 		    view->group.path);
 }
 
+void view_print_limits(const struct view *view, const struct psiscope_snapshot *snap)
+{
+	if (snap->clock != PSISCOPE_CLOCK_KERNEL)
+		puts("Active states are timed by the latest clock value found in the image.");
+	if (!(snap->states & BIT(PSISCOPE_IRQ_FULL)))
+		puts("irq_full is absent: it needs a kernel with CONFIG_IRQ_TIME_ACCOUNTING.");
+	else if (view->src->irq_accounting == PSISCOPE_NO)
+		puts("irq_full does not grow: IRQ time accounting is switched off.");
+}
+
 static bool is_input(const struct view *view, const struct stat *out)
 {
 	struct stat in;

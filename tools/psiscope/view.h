@@ -57,6 +57,9 @@ int view_snapshot(const struct view *view, const struct psiscope_snapshot **snap
 /* Fail, with the remedy, if the group is switched off in @snap or, for NULL, now. */
 int view_enabled(const struct view *view, const struct psiscope_snapshot *snap);
 
+/* Print a line for each thing that the source or its kernel cannot tell. */
+void view_print_limits(const struct view *view, const struct psiscope_snapshot *snap);
+
 static inline bool view_is_system(const struct view *view)
 {
 	return view->group.id == PSISCOPE_ROOT_CGROUP;

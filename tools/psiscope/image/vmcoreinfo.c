@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <time.h>
 
 #include "dump.h"
 #include "vmcoreinfo.h"
@@ -114,14 +113,6 @@ static u64 next_in_slice(struct memory *mem, u64 address, u64 slice)
 	}
 }
 
-static time_t seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec;
-}
-
 /*
  * The page is allocated early in the boot, so it lies near one end of a zone or
  * a node, and those tend to be whole GiB. Hence the order: the first slice of
@@ -130,7 +121,7 @@ static time_t seconds(void)
 int vmcoreinfo_search(struct memory *mem, vmcoreinfo_fn *fn, void *arg)
 {
 	const struct search search = { mem, fn, arg };
-	time_t deadline = seconds() + SEARCH_SECONDS;
+	u64 deadline = monotonic_ns() + (u64)SEARCH_SECONDS * NSEC_PER_SEC;
 
 	if (offer_note(&search))
 		return 0;
@@ -144,7 +135,7 @@ int vmcoreinfo_search(struct memory *mem, vmcoreinfo_fn *fn, void *arg)
 
 			if (offer_pages(&search, address, end))
 				return 0;
-			if (seconds() > deadline)
+			if (monotonic_ns() > deadline)
 				return fail("a search of %d s found no VMCOREINFO of Linux in it",
 					    SEARCH_SECONDS);
 			address = next_in_slice(mem, end, slice);
