@@ -30,8 +30,15 @@ static u64 identify(const struct line *line)
 	return identity;
 }
 
+/* Whether only the findings of one cgroup count. */
+static bool narrowed(const struct view *view)
+{
+	return view->cgroup && !view_is_system(view);
+}
+
 static int take_result(struct findings *all, const struct line *line)
 {
+	u64 groups = narrowed(all->view) ? 1 : line_number(line, "groups");
 	u32 skipped = 0;
 
 	if (line_find(line, "skipped") &&
@@ -40,8 +47,8 @@ static int take_result(struct findings *all, const struct line *line)
 	all->skipped |= skipped;
 	if (line_number(line, "undecided") > all->undecided)
 		all->undecided = line_number(line, "undecided");
-	if (line_number(line, "groups") > all->groups)
-		all->groups = line_number(line, "groups");
+	if (groups > all->groups)
+		all->groups = groups;
 	return 0;
 }
 
@@ -61,8 +68,7 @@ static bool classify(struct finding *f, const struct view *view)
 	f->error = severity ? !strcmp(severity, "error") : f->kind == PSISCOPE_FIND_UNDERFLOW;
 	f->cgroup = line_number(&f->line, "cgroup");
 	f->identity = identify(&f->line);
-	return !view->cgroup || view_is_system(view) || f->cgroup == view->group.id ||
-	       f->kind == PSISCOPE_FIND_PSI_BUG;
+	return !narrowed(view) || f->cgroup == view->group.id || f->kind == PSISCOPE_FIND_PSI_BUG;
 }
 
 /* Returns the finding that is no longer needed, if any. */

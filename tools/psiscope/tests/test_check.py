@@ -59,7 +59,8 @@ class Check(Case):
         data = head + mark + edit(tail, "avg.10", io_some=204801)
         self.assertIn(f"avg-range in cgroup {ODD_PATH}: ", self.text(data, "check", status=1))
         self.assertEqual(self.json(data, "check", "-c", ODD_ID, status=1)["errors"], 1)
-        self.assertEqual(self.json(data, "check", "-c", "jobs")["errors"], 0)
+        self.assertIn(": 0 errors, 0 warnings, 0 undecided, in 1 group.",
+                      self.text(data, "check", "-c", "jobs"))
 
     def test_a_recording_keeps_the_latched_underflow(self):
         found = self.json(fixture("recording-1.psi"), "check", status=1)["findings"]
