@@ -12,6 +12,9 @@ enter_scratch()
 	cd "$scratch" || exit
 }
 
+# QEMU remarks on each dump without a note, and on being ended.
+without_chatter() { sed -u '/guest note is not present/d; /terminating on signal 15/d'; }
+
 # start_guest ROW MIB [OPTION OF BOOT]...: its RAM is the file "ram", as it stands.
 start_guest()
 {
@@ -39,7 +42,7 @@ start_guest()
 	exec 3<>qmp.in 4<>qmp.out 5<>shell.in 6<>shell.out
 	ACCEL=$accel "$VM/boot" -k "$1" -m "$2" -t 1200 -l "$PWD/console" -a panic=0 \
 		-f "$TOP/tools/psiscope/image/tests/lib/inside.sh:/guest/functions" \
-		"${qemu[@]/#/--qemu=}" "${@:3}" "$serve" >&2 &
+		"${qemu[@]/#/--qemu=}" "${@:3}" "$serve" &> >(without_chatter >&2) &
 	guest_pid=$!
 	answer 900
 	qmp qmp_capabilities
