@@ -208,12 +208,23 @@ static void avg10_trails_a_step_load(void)
 	EXPECT_IN(b->avg[0][CPU_SOME], a->avg[0][CPU_SOME] + 1, 33 * 2048);
 }
 
+static u32 taken(const struct snapshot *a, const struct snapshot *b, int state)
+{
+	return b->cpu[0].prev[AVGS][state] - a->cpu[0].prev[AVGS][state];
+}
+
+/* With one busy CPU, what an aggregation takes is either added or lost. */
+static s64 not_added(const struct snapshot *a, const struct snapshot *b, int state)
+{
+	return taken(a, b, state) - (b->total[AVGS][state] - a->total[AVGS][state]);
+}
+
 static void fast_poller_discards_stall_time(void)
 {
 	int fd = watch();
 	struct group *group = new_group(NULL, NULL);
 	int file = MUST(open(pressure_file(group, "cpu"), O_RDONLY));
-	s64 discarded, lost = 0, seen = 0, reads = 0, last = now_ns(), pause = 0;
+	s64 discarded, lost = 0, lost_irq = 0, seen = 0, reads = 0, last = now_ns(), pause = 0;
 	struct snapshot *a, *b;
 	char *line, text[256];
 
@@ -223,10 +234,7 @@ static void fast_poller_discards_stall_time(void)
 	set_name("fast poller");
 	discarded = counter("discarded_ns");
 	a = capture(group);
-	/* With one busy CPU, what an aggregation takes is either added or lost. */
 	do {
-		u32 taken;
-
 		for (int i = 0; i < 100; i++, reads++) {
 			/* Spin: on a busy host, even the shortest sleep outlasts a jiffy. */
 			while (now_ns() - last < MS / 2)
@@ -239,9 +247,9 @@ static void fast_poller_discards_stall_time(void)
 		b = capture(group);
 		if (b->now - a->now >= U32_RANGE - SECOND)
 			skip("this machine takes %lld ms for 100 reads", (b->now - a->now) / MS);
-		taken = b->cpu[0].prev[AVGS][CPU_SOME] - a->cpu[0].prev[AVGS][CPU_SOME];
-		lost += taken - (b->total[AVGS][CPU_SOME] - a->total[AVGS][CPU_SOME]);
-		seen += taken;
+		lost += not_added(a, b, CPU_SOME);
+		lost_irq += not_added(a, b, IRQ_FULL);
+		seen += taken(a, b, CPU_SOME);
 		a = b;
 	} while (lost < seen / 20 && seen < 3 * SECOND && reads < 3000);
 	note("%lld reads lost %lld of %lld ms", reads, lost / MS, seen / MS);
@@ -254,7 +262,9 @@ static void fast_poller_discards_stall_time(void)
 	EXPECT_GE(counter("discarded_ns") - discarded, lost);
 	line = finding("fast-poller severity=warning cgroup=%lld tid=%d comm=fast\\040poller",
 		       group->id, getpid());
-	LINE(line, "fast-poller reads=%lld discarded_ns=%lld", reads, lost);
+	LINE(line, "fast-poller reads=%lld", reads);
+	/* Each read counts its largest loss, which may be a batch of IRQ time. */
+	EXPECT_IN(number(line, "discarded_ns"), lost, lost + lost_irq);
 	EXPECT_IN(number(line, "interval_ns"), MS / 4, 2 * seen / reads);
 	close(fd);
 	if (!counter("watching"))
