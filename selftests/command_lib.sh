@@ -28,6 +28,21 @@ refused()
 	expect "$(cat out)" = ''
 }
 
+# faulty_cgroup STATE NS: make a cgroup, and set two scripts for sh. AGGREGATE reads
+# its pressure, and OVERSAMPLE puts its CPU 0 that far ahead. An underflow can be
+# proven for 4 s after the averages were updated, which a slow machine may spend on
+# starting psiscope. So OVERSAMPLE updates them first, and neither script forks.
+faulty_cgroup()
+{
+	need cgroups
+	need_injector
+	make_cgroup psiscope-test
+	AGGREGATE="read -r line <$CGROUP/cpu.pressure"
+	# shellcheck disable=SC2034
+	OVERSAMPLE="$AGGREGATE
+		echo oversample $(cgroup_id "$CGROUP") 0 $1 avgs $2 >${PSISCOPE}_inject/fault"
+}
+
 # load ARGUMENT...: start psiscope-load, and set WORKERS once it is established.
 load()
 {

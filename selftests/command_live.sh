@@ -29,14 +29,9 @@ show_agrees_with_the_module()
 check_fails_on_an_underflow_that_is_gone_again()
 {
 	need watch
-	need cgroups
-	make_cgroup psiscope-test
-	id=$(cgroup_id "$CGROUP")
-	load_module psiscope_inject
-	run 1 psiscope check --ktap -- sh -c "
-		echo oversample $id 0 mem_some avgs 500 >${PSISCOPE}_inject/fault
-		cat $CGROUP/memory.pressure"
-	expect_match "$(cat out)" '^# error: underflow in cgroup /psiscope-test: cat .* -500 ns on CPU 0'
+	faulty_cgroup mem_some 500
+	run 1 psiscope check --ktap -- sh -c "$OVERSAMPLE; $AGGREGATE"
+	expect_match "$(cat out)" '^# error: underflow in cgroup /psiscope-test: sh .* -500 ns on CPU 0'
 	expect "$(grep -Ev '^(ok |# |KTAP |1\.\.)' out)" = 'not ok 1 underflow'
 
 	# It is still in the ring, but from before this run.
@@ -45,12 +40,10 @@ check_fails_on_an_underflow_that_is_gone_again()
 
 check_samples_where_it_cannot_watch()
 {
-	need cgroups
+	need psi
 	[ "$(info watch)" != present ] || skip "this kernel has the watcher"
-	make_cgroup psiscope-test
-	load_module psiscope_inject
-	run 1 psiscope check -- sh -c "
-		echo oversample $(cgroup_id "$CGROUP") 0 mem_some avgs 500 >${PSISCOPE}_inject/fault"
+	faulty_cgroup mem_some 500
+	run 1 psiscope check -- sh -c "$OVERSAMPLE"
 	expect_match "$(cat err)" 'sampling .* instead of watching: watch is absent'
 	expect_match "$(cat out)" '^error: underflow in cgroup /psiscope-test: .* -500 ns'
 	expect_match "$(cat out)" '^Not looked for everywhere: underflow'

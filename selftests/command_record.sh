@@ -47,11 +47,8 @@ a_removed_cgroup_leaves_a_whole_file()
 an_underflow_is_recorded()
 {
 	need watch
-	load_module psiscope_inject
-	make_cgroup psiscope-test
-	run 0 psiscope record -o file -- sh -c "
-		echo oversample $(cgroup_id "$CGROUP") 0 io_some avgs 371 >${PSISCOPE}_inject/fault
-		cat $CGROUP/io.pressure"
+	faulty_cgroup io_some 371
+	run 0 psiscope record -o file -- sh -c "$OVERSAMPLE; $AGGREGATE"
 	run 1 psiscope check --from file
 	expect_match "$(cat out)" '^error: underflow .* io_some delta of -371 ns on CPU 0'
 }

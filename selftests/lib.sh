@@ -87,15 +87,20 @@ need()
 
 need_cpus() { [ "$(nproc)" -ge "$1" ] || skip "needs $1 CPUs"; }
 
-# inject COMMAND...: a command of the fault injector.
-inject()
+# No package installs the injector, so a machine may well lack it.
+need_injector()
 {
-	# No package installs the injector, so a machine may well lack it.
 	case ${PSISCOPE_EXPECT-} in
 	*inject*) ;;
 	*) (load_module psiscope_inject) 2>/dev/null || skip "needs psiscope_inject.ko" ;;
 	esac
 	load_module psiscope_inject
+}
+
+# inject COMMAND...: a command of the fault injector.
+inject()
+{
+	need_injector
 	echo "$*" >"${PSISCOPE}_inject/fault" || fail "cannot inject: $*"
 }
 
