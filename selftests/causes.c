@@ -101,7 +101,7 @@ static s64 share_of_cpu0(const struct group *group)
 	aggregate(group);
 	b = capture(group);
 	total = b->total[AVGS][CPU_SOME] - a->total[AVGS][CPU_SOME];
-	stall = b->cpu[0].prev[AVGS][CPU_SOME] - a->cpu[0].prev[AVGS][CPU_SOME];
+	stall = taken(a, b, 0, CPU_SOME);
 	EXPECT_EQ(pending(&a->cpu[0], CPU_SOME), pending(&a->cpu[0], NONIDLE));
 	EXPECT_EQ(total, added(a, b, CPU_SOME));
 	return 100 * total / stall;
@@ -208,15 +208,10 @@ static void avg10_trails_a_step_load(void)
 	EXPECT_IN(b->avg[0][CPU_SOME], a->avg[0][CPU_SOME] + 1, 33 * 2048);
 }
 
-static u32 taken(const struct snapshot *a, const struct snapshot *b, int state)
-{
-	return b->cpu[0].prev[AVGS][state] - a->cpu[0].prev[AVGS][state];
-}
-
 /* With one busy CPU, what an aggregation takes is either added or lost. */
 static s64 not_added(const struct snapshot *a, const struct snapshot *b, int state)
 {
-	return taken(a, b, state) - (b->total[AVGS][state] - a->total[AVGS][state]);
+	return taken(a, b, 0, state) - (b->total[AVGS][state] - a->total[AVGS][state]);
 }
 
 static void fast_poller_discards_stall_time(void)
@@ -249,7 +244,7 @@ static void fast_poller_discards_stall_time(void)
 			skip("this machine takes %lld ms for 100 reads", (b->now - a->now) / MS);
 		lost += not_added(a, b, CPU_SOME);
 		lost_irq += not_added(a, b, IRQ_FULL);
-		seen += taken(a, b, CPU_SOME);
+		seen += taken(a, b, 0, CPU_SOME);
 		a = b;
 	} while (lost < seen / 20 && seen < 3 * SECOND && reads < 3000);
 	note("%lld reads lost %lld of %lld ms", reads, lost / MS, seen / MS);

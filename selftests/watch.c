@@ -228,7 +228,7 @@ static void every_aggregation_is_counted_and_traced(void)
 	EXPECT_EQ(count_lines(text, "aggregate: system=0 aggregator=avgs"), COUNT(snaps) - 1);
 	for (int i = 1; i < COUNT(snaps); i++) {
 		const struct snapshot *a = snaps[i - 1], *b = snaps[i];
-		u32 busy = b->cpu[0].prev[AVGS][NONIDLE] - a->cpu[0].prev[AVGS][NONIDLE];
+		u32 busy = taken(a, b, 0, NONIDLE);
 		char *line = next_line(&text, "aggregate:");
 
 		EXPECT_EQ(number(line, "weight"), busy * a->hz / SECOND);

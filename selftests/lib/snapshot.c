@@ -168,11 +168,15 @@ u32 pending(const struct cpu *cpu, int state)
 	return sample(cpu, state) - cpu->prev[AVGS][state];
 }
 
+u32 taken(const struct snapshot *a, const struct snapshot *b, int cpu, int state)
+{
+	return b->cpu[cpu].prev[AVGS][state] - a->cpu[cpu].prev[AVGS][state];
+}
+
 /* Up to @b's times_prev, or without @b up to @a's own time. */
 static u32 delta(const struct snapshot *a, const struct snapshot *b, int cpu, int state)
 {
-	u32 end = b ? b->cpu[cpu].prev[AVGS][state] : sample(&a->cpu[cpu], state);
-	u32 raw = end - a->cpu[cpu].prev[AVGS][state];
+	u32 raw = b ? taken(a, b, cpu, state) : pending(&a->cpu[cpu], state);
 
 	return a->clamps ? clamp(a, raw) : raw;
 }

@@ -46,6 +46,9 @@ struct snapshot *capture(const struct group *group);
 u32 sample(const struct cpu *cpu, int state);
 u32 pending(const struct cpu *cpu, int state);
 
+/** taken() - what the aggregations between @a and @b took from @cpu, before any clamp */
+u32 taken(const struct snapshot *a, const struct snapshot *b, int cpu, int state);
+
 /** projected() - what an aggregation at the time of @snap would add to a total */
 s64 projected(const struct snapshot *snap, int state);
 
