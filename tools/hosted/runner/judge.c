@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* All trials of a test, and the search for the shortest schedule that fails. */
+#include <string.h>
+
+#include "runner.h"
+
+#define MAX_SHRINK_TRIALS	600
+
+/* Count through the answers as an odometer does; false after the last. */
+static bool next_choices(void)
+{
+	int n = trial->nr_choices;
+
+	while (n && trial->choices[n - 1].answer + 1 >= trial->choices[n - 1].count)
+		n--;
+	if (n)
+		trial->choices[n - 1].answer++;
+	trial->nr_given = n;
+	return n;
+}
+
+struct schedule {
+	int steps[MAX_STEPS];
+	int count;
+};
+
+static void select_steps(const struct schedule *schedule, int gap, int gap_length)
+{
+	memset(trial->dropped, true, sizeof(trial->dropped));
+	for (int i = 0; i < schedule->count; i++)
+		trial->dropped[schedule->steps[i]] = i >= gap && i < gap + gap_length;
+}
+
+/* Keep the selected steps, as far as the last trial came. */
+static void adopt(struct schedule *schedule)
+{
+	schedule->count = 0;
+	for (int step = 0; step < trial->nr_steps; step++)
+		if (!trial->dropped[step])
+			schedule->steps[schedule->count++] = step;
+}
+
+/* Leave out ever shorter stretches, for as long as the test still fails without them. */
+static void shrink(const struct test *test)
+{
+	int budget = MAX_SHRINK_TRIALS, length, before;
+	struct schedule schedule;
+
+	adopt(&schedule);
+	length = schedule.count;
+	do {
+		length = (min(length, schedule.count) + 1) / 2;
+		before = schedule.count;
+		for (int gap = 0; gap < schedule.count && budget; budget--) {
+			select_steps(&schedule, gap, length);
+			if (trial_run(test) == FAILED)
+				adopt(&schedule);
+			else
+				gap += length;
+		}
+	} while (budget && (length > 1 || schedule.count < before));
+	select_steps(&schedule, 0, 0);
+}
+
+static void explain(const struct test *test, FILE *report)
+{
+	int steps = trial->nr_steps;
+
+	trial->nr_given = trial->nr_choices;
+	if (steps && trial->outcome == FAILED)
+		shrink(test);
+	trial->narrate = true;
+	trial_run(test);
+	trial->narrate = false;
+	tell_story(report);
+	if (steps)
+		fprintf(report, "This is the shortest schedule found within %d random steps.\n", steps);
+	fprintf(report, "To see it again, give: --seed %llu %s.%s\n", options.seed, test->suite,
+		test->name);
+}
+
+enum outcome judge(const struct test *test, FILE *report, char *reason, size_t size)
+{
+	enum outcome worst = NOT_RUN;
+	bool noted = false;
+
+	memset(trial, 0, sizeof(*trial));
+	do {
+		enum outcome outcome = trial_run(test);
+
+		if (*trial->note && !noted)
+			noted = fprintf(report, "%s\n", trial->note);
+		if (outcome <= worst)
+			continue;
+		worst = outcome;
+		snprintf(reason, size, "%s", trial->verdict);
+		if (outcome == FAILED || outcome == HUNG || (outcome == DEFECT && options.verbose))
+			explain(test, report);
+	} while (worst < FAILED && next_choices());
+	return worst;
+}

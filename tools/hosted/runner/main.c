@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Run the tests on some builds of a tree, several at once, and print KTAP. See ../run. */
+#include <dlfcn.h>
+#include <err.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "runner.h"
+
+#define MAX_TESTS	256
+
+struct options options = { .seed = 1 };
+
+static struct test tests[MAX_TESTS];
+static int nr_tests;
+
+/* Shared with the processes that judge. */
+static struct {
+	_Atomic int next;
+	_Atomic bool stop;
+	struct result {
+		enum outcome outcome;
+		char reason[512], report[16384];
+	} of[MAX_TESTS];
+} *results;
+
+void register_test(const char *file, const char *name, void (*run)(void))
+{
+	struct test *test = &tests[nr_tests];
+
+	if (nr_tests++ == MAX_TESTS)
+		errx(2, "there are more than %d tests", MAX_TESTS);
+	*test = (struct test){ .name = name, .run = run };
+	file = basename(file);
+	snprintf(test->suite, sizeof(test->suite), "%.*s", (int)strcspn(file, "."), file);
+}
+
+static bool matches(const struct test *test, const char *pattern)
+{
+	char name[256];
+
+	snprintf(name, sizeof(name), "%s.%s", test->suite, test->name);
+	return !fnmatch(pattern, name, 0) || !strcmp(pattern, test->suite) ||
+	       !strcmp(pattern, test->name);
+}
+
+static void select_tests(char **patterns, int nr_patterns)
+{
+	bool wanted[MAX_TESTS] = { };
+	int kept = 0;
+
+	for (int p = 0; p < nr_patterns; p++) {
+		int found = 0;
+
+		for (int i = 0; i < nr_tests; i++)
+			if (matches(&tests[i], patterns[p]))
+				found += wanted[i] = true;
+		if (!found)
+			errx(2, "no test is named '%s'", patterns[p]);
+	}
+	for (int i = 0; i < nr_tests; i++)
+		if (wanted[i] || !nr_patterns)
+			tests[kept++] = tests[i];
+	nr_tests = kept;
+}
+
+static void __noreturn judge_some(void)
+{
+	int i;
+
+	trial_init();
+	while (!results->stop && (i = results->next++) < nr_tests) {
+		struct result *result = &results->of[i];
+		FILE *report = fmemopen(result->report, sizeof(result->report) - 1, "w");
+
+		setbuf(report, NULL);
+		result->outcome = judge(&tests[i], report, result->reason, sizeof(result->reason));
+		fclose(report);
+		/* Each test that hangs would take seconds. */
+		if (result->outcome >= (options.first ? FAILED : HUNG))
+			results->stop = true;
+	}
+	_exit(0);
+}
+
+static void judge_all(int jobs)
+{
+	int status;
+
+	results = shared_memory(sizeof(*results));
+	while (jobs--) {
+		pid_t pid = fork();
+
+		if (pid < 0)
+			err(2, "fork");
+		if (!pid)
+			judge_some();
+	}
+	while (wait(&status) > 0)
+		if (status)
+			errx(2, "the tests could not be run");
+}
+
+static bool has_failed(int i)
+{
+	return results->of[i].outcome >= FAILED;
+}
+
+static void print_result(int i, int number)
+{
+	struct result *result = &results->of[i];
+
+	for (char *line = strtok(result->report, "\n"); line; line = strtok(NULL, "\n"))
+		printf("    # %s\n", line);
+	printf("    %s %d %s", has_failed(i) ? "not ok" : "ok", number, tests[i].name);
+	if (result->outcome == NOT_RUN)
+		printf(" # SKIP the run was cut short by a failure");
+	else if (result->outcome == SKIPPED || result->outcome == DEFECT)
+		printf(" # %s %s", result->outcome == DEFECT ? "XFAIL" : "SKIP", result->reason);
+	putchar('\n');
+}
+
+static int suite_end(int i)
+{
+	do
+		i++;
+	while (i < nr_tests && !strcmp(tests[i].suite, tests[i - 1].suite));
+	return i;
+}
+
+static void print_suites(void)
+{
+	int number = 0;
+
+	for (int i = 0; i < nr_tests; i = suite_end(i))
+		number++;
+	printf("1..%d\n", number);
+	number = 0;
+	for (int first = 0; first < nr_tests; first = suite_end(first)) {
+		bool failed = false;
+
+		printf("    KTAP version 1\n    # Subtest: %s\n    1..%d\n", tests[first].suite,
+		       suite_end(first) - first);
+		for (int i = first; i < suite_end(first); i++) {
+			print_result(i, i - first + 1);
+			failed |= has_failed(i);
+		}
+		printf("%s %d %s\n", failed ? "not ok" : "ok", ++number, tests[first].suite);
+	}
+}
+
+static int print_verdict(void)
+{
+	int count[NR_OUTCOMES] = { }, failed;
+
+	printf("KTAP version 1\n");
+	for (int i = 0; i < nr_tests; i++) {
+		count[results->of[i].outcome]++;
+		if (count[UNJUDGED]) {
+			printf("Bail out! cannot judge: PSI calls %s, which is not supplied\n",
+			       results->of[i].reason);
+			return 2;
+		}
+	}
+	print_suites();
+	for (int i = 0; i < nr_tests; i++)
+		if (has_failed(i))
+			printf("# FAILED %s.%s\n", tests[i].suite, tests[i].name);
+	failed = count[FAILED] + count[HUNG];
+	printf("# PSI %s: %d passed, %d failed, %d known defects, %d skipped; seed %llu\n",
+	       failed ? "is broken" : "behaves", count[PASSED], failed, count[DEFECT],
+	       count[SKIPPED] + count[NOT_RUN], options.seed);
+	return failed > 0;
+}
+
+static void load_build(const char *path)
+{
+	void *library = dlopen(path, RTLD_NOW);
+
+	if (!library || options.nr_builds == MAX_BUILDS)
+		errx(2, "cannot load %s: %s", path, dlerror() ?: "too many builds");
+	options.builds[options.nr_builds++] = dlsym(library, "hosted_tree");
+}
+
+int main(int argc, char **argv)
+{
+	int option, jobs = 1;
+
+	while ((option = getopt(argc, argv, "b:fj:s:v")) != -1) {
+		switch (option) {
+		case 'b':
+			load_build(optarg);
+			break;
+		case 'f':
+			options.first = true;
+			break;
+		case 'j':
+			jobs = max(atoi(optarg), 1);
+			break;
+		case 's':
+			options.seed = strtoull(optarg, NULL, 10);
+			break;
+		case 'v':
+			options.verbose = true;
+			break;
+		default:
+			return 2;
+		}
+	}
+	if (!options.nr_builds)
+		errx(2, "there is no build to test; tools/hosted/run makes them");
+	select_tests(argv + optind, argc - optind);
+	judge_all(jobs);
+	return print_verdict();
+}

@@ -1,0 +1,211 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The kernel's objects, as far as PSI may look into them. Only members that we
+ * keep true are here: a tree that wants another does not compile.
+ */
+#ifndef STANDIN_TYPES_H
+#define STANDIN_TYPES_H
+
+#include "compiler.h"
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef signed char s8;
+typedef short s16;
+typedef int s32;
+typedef long long s64;
+typedef long ssize_t;
+typedef long loff_t;
+typedef s64 ktime_t;
+typedef unsigned int gfp_t, __poll_t;
+
+#define NSEC_PER_USEC		1000L
+#define NSEC_PER_MSEC		1000000L
+#define NSEC_PER_SEC		1000000000L
+
+/* Marks an object whose initialiser has run. */
+#define INITIALISED		0x1a2b3c4d
+
+struct fiber;
+
+typedef struct {
+	unsigned int sequence;
+} seqcount_t;
+
+struct lock {
+	struct fiber *owner;
+	u32 mark;
+};
+
+typedef struct lock spinlock_t, raw_spinlock_t;
+
+struct mutex {
+	struct lock lock;
+};
+
+struct rcu_head {
+	void (*func)(struct rcu_head *head);
+};
+
+/* Its waiters are kept apart from it. */
+typedef struct wait_queue_head {
+	u32 mark;
+} wait_queue_head_t;
+
+struct timer_list {
+	void (*function)(struct timer_list *timer);
+	unsigned long expires;
+	u32 mark;
+	bool pending;
+};
+
+struct work_struct;
+typedef void (*work_func_t)(struct work_struct *work);
+
+/* @owner is the cgroup that was being made when the work was set up. */
+struct work_struct {
+	work_func_t func;
+	struct cgroup *owner;
+	int cpu;
+	u32 mark;
+	bool pending, cancelling;
+};
+
+struct delayed_work {
+	struct work_struct work;
+	struct timer_list timer;
+};
+
+struct cgroup {
+	struct cgroup *parent;
+	struct psi_group *psi;
+	u64 id;
+	int level;
+};
+
+struct css_set {
+	struct cgroup *dfl_cgrp;
+};
+
+#define CAP_SYS_ADMIN		21
+#define CAP_SYS_NICE		23
+#define CAP_SYS_RESOURCE	24
+
+struct cred {
+	u64 cap_effective;
+};
+
+#define TASK_RUNNING		0
+#define TASK_INTERRUPTIBLE	1
+#define TASK_ON_RQ_QUEUED	1
+#define TASK_ON_RQ_MIGRATING	2
+#define PF_IDLE			0x2
+#define PF_WQ_WORKER		0x20
+#define PF_KTHREAD		0x200000
+
+struct sched_entity {
+	bool sched_delayed;
+};
+
+struct task_struct {
+	int pid;
+	char comm[16];
+	unsigned int __state, flags, psi_flags;
+	int cpu, on_cpu, on_rq;
+	int policy, rt_priority;
+	bool in_iowait, in_memstall, sched_psi_wake_requeue;
+	struct sched_entity se;
+	struct sched_statistics { } stats;
+	struct css_set *cgroups;
+	const struct cred *cred;
+};
+
+struct rq {
+	raw_spinlock_t lock;
+	struct task_struct *curr, *idle;
+	u64 clock, psi_irq_time;
+	int cpu;
+};
+
+struct rq_flags { };
+
+/* Why a task joins or leaves a run queue. The values are ours. */
+enum {
+	ENQUEUE_WAKEUP = 0x01,		DEQUEUE_SLEEP = 0x01,
+	ENQUEUE_RESTORE = 0x02,		DEQUEUE_SAVE = 0x02,
+	ENQUEUE_MOVE = 0x04,		DEQUEUE_MOVE = 0x04,
+	ENQUEUE_NOCLOCK = 0x08,		DEQUEUE_NOCLOCK = 0x08,
+	ENQUEUE_DELAYED = 0x10,		DEQUEUE_DELAYED = 0x10,
+	ENQUEUE_MIGRATED = 0x20,
+	ENQUEUE_INITIAL = 0x40,
+};
+
+#define FMODE_READ		0x1
+#define FMODE_WRITE		0x2
+
+struct inode;
+
+struct file {
+	const struct cred *f_cred;
+	unsigned int f_mode;
+	void *private_data;
+};
+
+struct seq_file {
+	struct mutex lock;
+	void *private;
+	int (*show)(struct seq_file *seq, void *unused);
+	struct file *file;
+	size_t count;
+	char buf[512];
+};
+
+#define EPOLLIN			0x001
+#define EPOLLPRI		0x002
+#define EPOLLOUT		0x004
+#define EPOLLERR		0x008
+#define EPOLLHUP		0x010
+#define EPOLLRDNORM		0x040
+#define EPOLLWRNORM		0x100
+#define DEFAULT_POLLMASK	(EPOLLIN | EPOLLRDNORM | EPOLLOUT | EPOLLWRNORM)
+
+typedef struct poll_table_struct {
+	bool woken;
+} poll_table;
+
+struct kernfs_node {
+	wait_queue_head_t pollers;
+};
+
+struct kernfs_open_file {
+	struct kernfs_node *kn;
+	struct file *file;
+};
+
+struct proc_ops {
+	int (*proc_open)(struct inode *inode, struct file *file);
+	ssize_t (*proc_read)(struct file *file, char *to, size_t size, loff_t *position);
+	ssize_t (*proc_write)(struct file *file, const char *from, size_t size, loff_t *position);
+	loff_t (*proc_lseek)(struct file *file, loff_t offset, int whence);
+	__poll_t (*proc_poll)(struct file *file, poll_table *table);
+	int (*proc_release)(struct inode *inode, struct file *file);
+};
+
+static inline void *ERR_PTR(long error)
+{
+	return (void *)error;
+}
+
+static inline long PTR_ERR(const void *pointer)
+{
+	return (long)pointer;
+}
+
+static inline bool IS_ERR(const void *pointer)
+{
+	return (long)pointer < 0 && (long)pointer > -4096;
+}
+
+#endif

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What stock kernels get wrong today; see Documentation/defects.rst. Each test is an
+ * expected failure if it sees just that symptom, and passes on a tree that fixes it.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "../steps/steps.h"
+
+static struct task *boot_with_task(void)
+{
+	BOOT(.cpus = 2, .housekeeping = true);
+	return task_make(ROOT, 0);
+}
+
+TEST(a_new_unprivileged_trigger_ignores_earlier_stall)
+{
+	struct task *task = boot_with_task();
+	struct watch *watch;
+
+	stall(task, IO_SOME, 5 * SECOND);
+	pass(60 * SECOND);
+	watch = arm(ROOT, IO_SOME, SECOND, 2 * SECOND, &unprivileged);
+	stall(task, IO_SOME, 20 * MS);
+	pass(2 * PERIOD);
+	if (watch->nr_events)
+		known_defect("it fires on 20 ms of stall, with a threshold of 1 s");
+}
+
+TEST(a_trigger_needs_no_terminator)
+{
+	const char *text = "some 1000000 1000000";
+	ssize_t result;
+
+	BOOT();
+	say("\"%s\" is written to /proc/pressure/io without a newline or NUL", text);
+	result = file_write(open_file(ROOT, RES_IO, &privileged), text, strlen(text));
+	if (result == -EINVAL)
+		known_defect("the window loses its last digit, so the write fails with EINVAL");
+	EXPECT(result == strlen(text), "the write returns %zd", result);
+}
+
+TEST(a_reader_does_not_starve_an_unprivileged_trigger)
+{
+	struct task *task = boot_with_task();
+	struct watch *watch = arm(ROOT, IO_SOME, 100 * MS, 2 * SECOND, &unprivileged);
+
+	pass(SECOND);
+	BLOCK(task, .iowait = true);
+	say("for 10 s, the io file of / is read once in each jiffy");
+	muted++;
+	pass(jiffy / 2);
+	for (u64 end = now + 10 * SECOND; now < end; pass(jiffy))
+		read_state(ROOT, IO_SOME);
+	muted--;
+	if (!watch->nr_events)
+		known_defect("10 s of stall give no event while a reader takes each period's update");
+	expect_events(watch, 4, 5);
+}
+
+TEST(frequent_reads_lose_no_stall_time)
+{
+	struct task *task = boot_with_task();
+	u64 total = 0;
+
+	BLOCK(task, .iowait = true);
+	say("for 100 ms, the io file of / is read twice in each jiffy");
+	muted++;
+	for (u64 end = now + 100 * MS; now < end; total = read_state(ROOT, IO_SOME).total)
+		pass(jiffy / 2);
+	muted--;
+	if (total * US < 100 * MS - 2 * jiffy)
+		known_defect("%llu us of 100000 are counted", total);
+}
+
+/* Nothing is paused here: the worker stops by itself for one task on its own CPU. */
+TEST(a_long_stall_of_a_lone_task_is_counted_whole)
+{
+	struct group *group;
+	u64 total;
+
+	BOOT();
+	group = group_make(ROOT, "a");
+	stall(task_make(group, 0), IO_SOME, 12 * SECOND);
+	total = read_state(group, IO_SOME).total;
+	if (total != 12 * SECOND / US)
+		known_defect("%llu us of 12000000 are counted", total);
+}
+
+TEST(a_late_aggregation_loses_no_multiple_of_32_bits)
+{
+	u64 total;
+
+	stall_begin(boot_with_task(), IO_SOME);
+	freeze(5 * SECOND);
+	total = read_state(ROOT, IO_SOME).total;
+	if (total == (u32)(5 * SECOND) / US)
+		known_defect("%llu us of 5000000 are counted", total);
+	/* A clamp may drop it all. */
+	EXPECT(!total || total == 5 * SECOND / US, "%llu us of 5000000 are counted", total);
+}
+
+TEST(a_deferred_event_needs_no_new_stall)
+{
+	struct task *task = boot_with_task();
+	struct watch *watch = arm(ROOT, IO_SOME, 200 * MS, SECOND, &privileged);
+
+	stall(task, IO_SOME, 800 * MS);
+	expect_events(watch, 1, 1);
+	pass(60 * SECOND);
+	if (watch->nr_events == 1)
+		known_defect("a breach within the rate limit is still not reported after 60 s");
+	expect_events(watch, 2, 2);
+}
+
+/* Like triggers.a_window_slides, with a window and stalls small enough for 64 bits. */
+TEST(a_window_over_32_bits_slides)
+{
+	struct task *task = boot_with_task();
+	struct watch *watch = arm(ROOT, IO_SOME, 1500 * MS, 10 * SECOND, &privileged);
+
+	stall_often(task, IO_SOME, 24 * MS, 176 * MS, 51);
+	expect_events(watch, 0, 0);
+	stall(task, IO_SOME, 700 * MS);
+	pass(20 * SECOND);
+	if (!watch->nr_events)
+		known_defect("1.8 s of stall within 10 s give no event, with a threshold of 1.5 s");
+}
+
+TEST(unprivileged_stalls_that_are_windows_apart_do_not_add_up)
+{
+	struct task *task = boot_with_task();
+	struct watch *watch = arm(ROOT, IO_SOME, 200 * MS, 4 * SECOND, &unprivileged);
+
+	stall_often(task, IO_SOME, 120 * MS, 3600 * SECOND, 2);
+	if (watch->nr_events)
+		known_defect("two stalls of 120 ms, an hour apart, reach a threshold of 200 ms in 4 s");
+}
+
+TEST(a_short_window_does_not_reset_a_long_one)
+{
+	struct task *task = boot_with_task();
+	struct watch *watch = arm(ROOT, IO_SOME, 500 * MS, 10 * SECOND, &privileged);
+
+	arm(ROOT, MEM_SOME, 100 * MS, 500 * MS, &privileged);
+	stall_often(task, IO_SOME, 300 * MS, 700 * MS, 30);
+	if (!watch->nr_events)
+		known_defect("3 s of stall in each 10 s give no event, with a threshold of 500 ms");
+}
+
+TEST(interrupts_of_an_idle_cpu_are_not_charged_to_the_next_task)
+{
+	struct task *task = boot_with_task();
+	struct handle *handle;
+	char text[256];
+
+	if (!tree->irq_time)
+		skip("this build has no IRQ time");
+	pass(SECOND);
+	say("interrupts take 50 ms from the idle CPU 0, which has a tick");
+	sched_interrupt(0, 50 * MS);
+	sched_tick(0);
+	task_run(task);
+	pass(20 * MS);
+	task_interrupt(task, 0, NULL);
+	handle = open_file(ROOT, RES_IRQ, NULL);
+	file_read(handle, text, sizeof(text));
+	ledger_aggregate(ROOT);
+	if (strstr(text, " total=50000\n"))
+		known_defect("a task that ran for 20 ms without an interrupt is charged 50 ms");
+}

@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Two things at once: one is held at each of its barriers, locks and clock reads in turn. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "../steps/steps.h"
+
+#define WHILE	(100 * MS)
+#define SKEW	500
+
+static struct task *task, *other;
+static struct group *group;
+static struct watch *watch;
+
+/* The task has CPU 0, and PSI's threads have CPU 1. */
+static void boot_with_task(bool in_cgroup)
+{
+	BOOT(.cpus = 2, .housekeeping = true);
+	group = in_cgroup ? group_make(ROOT, "a") : ROOT;
+	task = task_make(group, 0);
+}
+
+static void race(void (*held)(void), void (*intruder)(void))
+{
+	start_racing(held, EVERY_POINT);
+	pass(SKEW);
+	intruder();
+	stop_racing();
+}
+
+static void read_io(void)
+{
+	read_state(group, IO_SOME);
+}
+
+static void end_io(void)
+{
+	task_wake(task, 0);
+}
+
+static void begin_io(void)
+{
+	BLOCK(task, .iowait = true);
+}
+
+/*
+ * The oversample underflow, in the tree's own code. If a reader counts a stall past
+ * the time at which the scheduler ends it, the next delta is negative.
+ */
+TEST(a_reader_does_not_count_past_the_end_of_a_stall)
+{
+	bool reader_is_held = choose(2);
+	struct handle *handle;
+	char text[256];
+	s64 total = 0;
+
+	boot_with_task(false);
+	begin_io();
+	pass(WHILE);
+	start_racing(reader_is_held ? read_io : end_io, EVERY_POINT);
+	pass(SKEW);
+	(reader_is_held ? end_io : read_io)();
+	pass(SKEW);
+	stop_racing();
+	pass(WHILE);
+
+	/* Past the oracle, which would fail first, and in other words. */
+	say("the io file of / is read");
+	handle = open_file(ROOT, RES_IO, NULL);
+	file_read(handle, text, sizeof(text));
+	ledger_aggregate(ROOT);
+	EXPECT(sscanf(text, "some %*s %*s %*s total=%lld", &total) == 1, "it reads as %s", text);
+	total -= WHILE / US;
+	EXPECT(total >= 0 && total <= 2 * SKEW / US,
+	       "the total is off by %+lld us. A delta that underflows adds 2^32 ns, or 4294967 us.",
+	       total);
+	note("a reader that races with the end of a stall adds %lld us", total);
+}
+
+static void enter_memstall(void)
+{
+	task_memstall(task, true);
+}
+
+static void preempt(void)
+{
+	task_run(other);
+}
+
+static void move_out(void)
+{
+	task_move(task, ROOT);
+}
+
+static void interrupt(void)
+{
+	task_interrupt(task, US, NULL);
+}
+
+static void show_group(void)
+{
+	group_hide(group, false);
+}
+
+static void read_cpu(void)
+{
+	read_state(group, CPU_SOME);
+}
+
+/* Each ends a state or begins one, so a torn or late sample has something to get wrong. */
+TEST(every_writer_can_meet_a_reader)
+{
+	void (*writers[])(void) = { begin_io, enter_memstall, preempt, move_out, interrupt };
+	void (*writer)(void) = writers[choose(ARRAY_SIZE(writers))];
+
+	boot_with_task(true);
+	other = task_make(group, 0);
+	task_wake(other, 0);
+	task_run(task);
+	pass(WHILE);
+	if (choose(2))
+		race(writer, read_cpu);
+	else
+		race(read_cpu, writer);
+	BLOCK(other);
+	task_run(task);
+	pass(WHILE);
+}
+
+TEST(the_averaging_worker_can_meet_a_writer_or_a_reader)
+{
+	bool reader = choose(2);
+
+	boot_with_task(false);
+	begin_io();
+	pass(PERIOD - 1);
+	race_next_thread(EVERY_POINT);
+	pass(1 + SKEW);
+	if (reader)
+		read_io();
+	end_io();
+	stop_racing();
+	pass(WHILE);
+	EXPECT(ROOT->ledger->worker_runs, "the averaging worker has not run");
+}
+
+TEST(two_readers_can_meet)
+{
+	boot_with_task(false);
+	begin_io();
+	pass(WHILE);
+	start_racing(read_io, EVERY_POINT);
+	pass(SKEW);
+	read_io();
+	end_io();
+	stop_racing();
+	pass(WHILE);
+}
+
+TEST(a_group_can_be_shown_again_beside_a_reader_or_a_writer)
+{
+	boot_with_task(false);
+	group_hide(ROOT, true);
+	begin_io();
+	pass(WHILE);
+	race(show_group, choose(2) ? read_io : end_io);
+	pass(WHILE);
+}
+
+static void make_group(void)
+{
+	group_make(ROOT, "b");
+}
+
+TEST(a_cgroup_can_be_made_beside_a_writer_or_a_reader)
+{
+	void (*busy)(void) = choose(2) ? read_io : end_io;
+
+	boot_with_task(false);
+	begin_io();
+	pass(WHILE);
+	if (choose(2))
+		race(busy, make_group);
+	else
+		race(make_group, busy);
+	pass(WHILE);
+}
+
+static void remove_group(void)
+{
+	group_remove(group);
+}
+
+static void arm_trigger(void)
+{
+	watch = arm(group, IO_SOME, WHILE, SECOND, &privileged);
+}
+
+static void close_trigger(void)
+{
+	disarm(watch);
+}
+
+TEST(a_cgroup_can_be_removed_under_its_workers)
+{
+	bool monitor = choose(2);
+
+	boot_with_task(true);
+	if (monitor)
+		arm_trigger();
+	pass(5 * SECOND);
+	begin_io();
+	pass((monitor ? jiffy : PERIOD) - 1);
+	race_next_thread(EVERY_POINT);
+	pass(1);
+	remove_group();
+	stop_racing();
+	pass(3 * PERIOD);
+}
+
+TEST(a_cgroup_can_be_removed_while_a_change_starts_its_monitor)
+{
+	boot_with_task(true);
+	arm_trigger();
+	task_run(task);
+	pass(5 * SECOND);
+	race(begin_io, close_trigger);
+	remove_group();
+	pass(SECOND);
+}
+
+static void expect_working_trigger(void)
+{
+	int before = watch->nr_events;
+
+	stall(task, IO_SOME, 4 * WHILE);
+	expect_events(watch, before + 1, before + 1);
+}
+
+TEST(a_trigger_can_be_made_while_the_last_is_closed)
+{
+	bool stalling = choose(2), closing_is_held = choose(2);
+	struct watch *old;
+
+	boot_with_task(true);
+	arm_trigger();
+	old = watch;
+	if (stalling)
+		stall(task, IO_SOME, 20 * MS);
+	if (closing_is_held) {
+		start_racing(close_trigger, EVERY_POINT);
+		arm_trigger();
+	} else {
+		start_racing(arm_trigger, EVERY_POINT);
+		disarm(old);
+	}
+	stop_racing();
+	expect_working_trigger();
+}
+
+TEST(two_first_triggers_can_be_made_at_once)
+{
+	struct watch *second;
+
+	boot_with_task(choose(2));
+	start_racing(arm_trigger, EVERY_POINT);
+	second = arm(group, IO_FULL, WHILE, SECOND, &privileged);
+	stop_racing();
+	EXPECT(!psi_thread(1), "the group has two monitor threads");
+	expect_working_trigger();
+	expect_events(second, 1, 1);
+}
+
+static struct handle *shared_file;
+static int accepted;
+
+static void write_shared_file(void)
+{
+	int error = write_text(shared_file, "some 100000 1000000");
+
+	EXPECT(!error || error == -EBUSY, "a write fails with %d", error);
+	accepted += !error;
+}
+
+TEST(two_writes_to_one_file_make_one_trigger)
+{
+	boot_with_task(false);
+	shared_file = open_file(ROOT, RES_IO, &privileged);
+	race(write_shared_file, write_shared_file);
+	EXPECT(accepted == 1, "%d of the two writes are accepted", accepted);
+}
+
+TEST(a_change_beside_a_new_trigger_does_not_stop_its_monitor)
+{
+	boot_with_task(true);
+	task_run(task);
+	race(arm_trigger, begin_io);
+	BLOCK(task);
+	expect_working_trigger();
+}
+
+/* The last look finds nothing new, just as a stall begins that no later change will report. */
+TEST(a_stall_that_begins_as_the_monitor_stops_is_seen)
+{
+	int look = 9 + choose(5);
+	long first;
+
+	boot_with_task(true);
+	arm_trigger();
+	pass(5 * SECOND);
+	first = timer_interrupts;
+	stall(task, IO_SOME, 2 * jiffy);
+	muted++;
+	for (u64 end = now + 2 * SECOND; timer_interrupts - first < look && now < end;)
+		pass(jiffy);
+	muted--;
+	race_next_thread(EVERY_POINT);
+	for (u64 end = now + 2 * WHILE; timer_interrupts - first <= look && now < end;)
+		pass(jiffy);
+	begin_io();
+	pass(SKEW);
+	stop_racing();
+	pass(9 * WHILE);
+	expect_events(watch, 1, 1);
+}
+
+TEST(a_trigger_can_be_closed_under_its_worker)
+{
+	const struct cred *cred = choose(2) ? &unprivileged : &privileged;
+
+	boot_with_task(false);
+	arm(ROOT, IO_FULL, 2 * SECOND, 2 * SECOND, cred);
+	watch = arm(ROOT, IO_SOME, jiffy, 2 * SECOND, cred);
+	begin_io();
+	pass(cred == &privileged ? WHILE : PERIOD - 1);
+	race_next_thread(EVERY_POINT);
+	pass(cred == &privileged ? WHILE + 2 * jiffy : 1);
+	close_trigger();
+}

@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Random schedules, held to the oracle at every read. */
+#include <stdio.h>
+
+#include "../steps/steps.h"
+
+#define NR_GROUPS	8
+#define NR_WATCHES	6
+#define MAX_TASKS	256
+
+/* What a schedule may have besides the scheduler's steps, reads and new cgroups. */
+enum { HIDING = 0x1, PAUSES = 0x2, RACES = 0x4, TRIGGERS = 0x8 };
+
+/* Groups and tasks are made when a step first names them. Slot 0 is the root. */
+static struct {
+	u64 seed;
+	int features, nr_tasks;
+	struct group *groups[NR_GROUPS];
+	struct task *tasks[MAX_TASKS];
+	struct watch *watches[NR_WATCHES];
+} world;
+
+/* A step depends on its number alone, so that it stays the same when others are dropped. */
+static u64 mix(u64 x)
+{
+	x = (x + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
+	x = (x ^ x >> 29) * 0x94d049bb133111eb;
+	return x ^ x >> 32;
+}
+
+static u64 below(u64 *dice, u64 limit)
+{
+	*dice = mix(*dice);
+	return *dice % limit;
+}
+
+static struct group *group_in(int slot)
+{
+	char name[] = { 'a' + slot - 1, '\0' };
+
+	/* Mostly below one of the last two, which makes the tree deep. */
+	if (!world.groups[slot])
+		world.groups[slot] = group_make(group_in(max(slot - 1 - (int)(mix(world.seed ^ slot) % 3), 0)),
+						name);
+	return world.groups[slot];
+}
+
+static struct task *task_in(int slot)
+{
+	u64 dice = world.seed + slot;
+
+	if (!world.tasks[slot]) {
+		struct group *group = group_in(below(&dice, NR_GROUPS));
+
+		world.tasks[slot] = task_make(group, below(&dice, machine.cpus));
+	}
+	return world.tasks[slot];
+}
+
+static void remove_group(int slot)
+{
+	struct group *group = world.groups[slot];
+
+	if (!slot || !group)
+		return;
+	for (int i = 1; i < NR_GROUPS; i++)
+		for (struct group *above = world.groups[i]; above; above = above->parent)
+			if (above == group)
+				world.groups[i] = NULL;
+	group_remove(group);
+}
+
+/* On several CPUs the totals are tightest if most stretches are whole jiffies. */
+static u64 some_time(u64 *dice)
+{
+	static const u64 longest[] = { 20 * MS, 20 * MS, 20 * MS, 200 * MS, 200 * MS, 3 * SECOND };
+	u64 ns = below(dice, longest[below(dice, ARRAY_SIZE(longest))]);
+
+	return machine.cpus == 1 || !below(dice, 8) ? ns : ns / jiffy * jiffy;
+}
+
+static struct task_step {
+	struct task *task, *other;
+	struct group *group;
+	u64 dice;
+} next;
+
+static void take_task_step(void)
+{
+	struct task_step step = next;
+	int kind = below(&step.dice, 24), cpu = below(&step.dice, machine.cpus);
+	int bits = below(&step.dice, 1 << 12);
+	struct task *task = step.task;
+
+	switch (kind) {
+	case 0 ... 3:
+		return task_wake(task, bits & 1 ? cpu : task->core.cpu);
+	case 4 ... 6:
+		return task_run(task);
+	case 7 ... 12:
+		return BLOCK(task, .iowait = bits & 1, .delayed = bits & 2, .woken = !(bits & 0xc),
+			     .idle = !(bits & 0x30), .moved_to = bits & 0x1c0 ? NULL : step.group);
+	case 13 ... 16:
+		return task_memstall(task, kind == 13);
+	case 17 ... 18:
+		return task_migrate(task, cpu);
+	case 19:
+		return task_move(task, step.group);
+	case 20:
+		return task_throttle(task);
+	case 21:
+		return task_requeue(task);
+	case 22:
+		return bits & 1 ? task_finish_dequeue(task) : task_block_off_cpu(task);
+	default:
+		return task_interrupt(task, bits * 100, bits & 1 ? step.other : NULL);
+	}
+}
+
+static void read_next_group(void)
+{
+	read_group(next.group);
+}
+
+static void switch_trigger(u64 *dice)
+{
+	struct watch **watch = &world.watches[below(dice, NR_WATCHES)];
+	struct group *group = group_in(below(dice, 3));
+	bool plain = below(dice, 2) && tree->unprivileged;
+	u64 window = (1 + below(dice, 5)) * (plain ? 2 * SECOND : 500 * MS);
+	enum state state = below(dice, tree->irq_time ? NR_STATES : IRQ_FULL);
+
+	if (*watch) {
+		disarm(*watch);
+		*watch = NULL;
+	} else if (!group->hidden) {
+		*watch = arm(group, state, window >> below(dice, 8), window,
+			     plain ? &unprivileged : &privileged);
+	}
+}
+
+/* A race lasts for a few steps, in which time creeps. */
+static void take_step(u64 dice)
+{
+	int kind = below(&dice, 100), slot = below(&dice, NR_GROUPS);
+	int point = world.features & RACES && !below(&dice, 6) ? below(&dice, 16) : -1;
+
+	if (held_fiber && (kind >= 85 || !below(&dice, 4)))
+		stop_racing();
+	if (held_fiber)
+		pass(100);
+	if (kind < 60) {
+		next.task = task_in(below(&dice, world.nr_tasks));
+		next.other = task_in(below(&dice, world.nr_tasks));
+		next.group = group_in(slot);
+		next.dice = dice;
+		if (point >= 0 && !held_fiber)
+			start_racing(take_task_step, point);
+		else
+			take_task_step();
+	} else if (kind < 72) {
+		next.group = group_in(slot);
+		if (point >= 0 && !held_fiber)
+			start_racing(read_next_group, point);
+		else
+			read_next_group();
+	} else if (kind < 78) {
+		if (world.features & TRIGGERS)
+			switch_trigger(&dice);
+	} else if (kind < 85) {
+		group_in(slot);
+	} else if (kind < 86) {
+		remove_group(slot);
+	} else if (kind < 89 && world.features & HIDING) {
+		group_hide(group_in(slot), !below(&dice, 3));
+	} else if (kind == 89 && world.features & PAUSES) {
+		freeze(below(&dice, 5 * PERIOD));
+	} else {
+		pass(some_time(&dice));
+	}
+}
+
+static void run_schedules(int seeds, int steps, int least_cpus, int most_cpus, int features)
+{
+	u64 dice = world.seed = mix(mix(run_seed()) + choose(seeds) + 1000 * features + most_cpus);
+	struct machine wanted = { .cpus = least_cpus + below(&dice, most_cpus - least_cpus + 1) };
+
+	wanted.clock = 1 + below(&dice, 1ULL << (10 + below(&dice, 45)));
+	wanted.housekeeping = below(&dice, 2);
+	boot_machine(wanted);
+	world.features = features;
+	world.nr_tasks = min(2 + machine.cpus * (1 + (int)below(&dice, 3)), MAX_TASKS);
+	world.groups[0] = ROOT;
+	for (int i = 0; i < steps; i++)
+		if (step_wanted(i))
+			take_step(mix(world.seed + i) ^ dice);
+}
+
+TEST(on_one_cpu)
+{
+	run_schedules(12, 1500, 1, 1, 0);
+}
+
+TEST(on_a_few_cpus)
+{
+	run_schedules(12, 1500, 2, 8, 0);
+}
+
+TEST(on_many_cpus)
+{
+	run_schedules(1, 1000, 9, 127, 0);
+}
+
+TEST(on_128_cpus)
+{
+	run_schedules(1, 2000, 128, 128, 0);
+}
+
+TEST(with_cgroups_hidden_and_shown)
+{
+	run_schedules(8, 1500, 1, 3, HIDING);
+}
+
+TEST(with_pauses_that_wrap_the_counters)
+{
+	run_schedules(8, 1500, 1, 3, PAUSES);
+}
+
+TEST(with_readers_and_writers_interleaved)
+{
+	run_schedules(12, 1000, 1, 3, RACES);
+}
+
+TEST(with_triggers_that_come_and_go)
+{
+	run_schedules(8, 1000, 1, 3, TRIGGERS | RACES | HIDING);
+}
+
+static void take_stall_step(u64 dice, struct task *task, struct watch **watches, u64 window)
+{
+	struct watch **watch = &watches[below(&dice, 3)];
+	enum state state = below(&dice, 2) ? IO_SOME : MEM_SOME;
+	int kind = below(&dice, 16);
+
+	if (kind < 7) {
+		stall(task, state, 3 * jiffy + below(&dice, window >> below(&dice, 8)));
+	} else if (kind < 14) {
+		pass(below(&dice, 3 * window >> below(&dice, 5)));
+	} else if (*watch && kind == 14) {
+		expect_fair_events(*watch);
+		disarm(*watch);
+		*watch = NULL;
+	} else if (!*watch) {
+		*watch = arm(task->group, state, window / (2 + below(&dice, 12)), window, &privileged);
+	}
+}
+
+TEST(privileged_events_are_neither_false_nor_lost)
+{
+	u64 window = ONE_OF(500, 1000, 4000, 5000, 10000) * MS;
+	u64 seed = mix(mix(run_seed()) + choose(4) + window);
+	struct watch *watches[3] = { };
+	struct task *task;
+
+	BOOT(.cpus = 2, .housekeeping = true);
+	task = task_make(seed & 1 ? ROOT : group_make(ROOT, "a"), 0);
+	for (int i = 0; i < 200; i++)
+		if (step_wanted(i))
+			take_stall_step(mix(seed + i), task, watches, window);
+	for (int i = 0; i < ARRAY_SIZE(watches); i++)
+		if (watches[i])
+			expect_fair_events(watches[i]);
+}
+
+/* One trigger from the start, since stock kernels seed a later one wrongly. */
+TEST(unprivileged_events_are_neither_false_nor_lost)
+{
+	u64 window = ONE_OF(2, 4, 6, 10) * SECOND;
+	u64 seed = mix(mix(run_seed()) + choose(4) + window), dice = seed;
+	struct watch *watch;
+	struct task *task;
+
+	BOOT(.cpus = 2, .housekeeping = true);
+	task = task_make(seed & 1 ? ROOT : group_make(ROOT, "a"), 0);
+	watch = arm(task->group, IO_SOME, window / (2 + below(&dice, 12)), window, &unprivileged);
+	for (int i = 0; i < 200; i++) {
+		dice = mix(seed + i);
+		if (!step_wanted(i))
+			continue;
+		if (below(&dice, 2))
+			stall(task, IO_SOME, 3 * jiffy + below(&dice, window >> below(&dice, 8)));
+		else
+			pass(below(&dice, 3 * window >> below(&dice, 5)));
+	}
+	expect_fair_events(watch);
+}
