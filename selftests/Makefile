@@ -11,7 +11,8 @@ CFLAGS += -O2 -g -Wall -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTES
 
 PROGRAMS := $(sort $(basename $(wildcard *.c)))
 LIBRARY := $(patsubst lib/%.c,$(OUTPUT)/lib-%.o,$(wildcard lib/*.c))
-TEST_GEN_PROGS := $(PROGRAMS)
+PSI_PROGRAMS := $(sort $(basename $(notdir $(wildcard psi/psi_*.c))))
+TEST_GEN_PROGS := $(PROGRAMS) $(PSI_PROGRAMS)
 TEST_GEN_FILES := psiscope-load
 EXTRA_CLEAN := $(LIBRARY)
 
@@ -28,3 +29,14 @@ $(addprefix $(OUTPUT)/,$(PROGRAMS)): $(LIBRARY)
 
 $(OUTPUT)/psiscope-load: $(wildcard loads/*.[ch])
 	$(MAKE) -C loads O=$(abspath $(OUTPUT)) CC="$(CC)"
+
+# psi/ is a collection in its own right, and knows what it has to rebuild.
+psi_make = $(MAKE) -C psi KSRC=$(abspath $(KSRC)) OUTPUT=$(abspath $(OUTPUT)) CC="$(CC)"
+
+$(addprefix $(OUTPUT)/,$(PSI_PROGRAMS)): psi-all ;
+clean: psi-clean
+
+psi-all psi-clean:
+	+$(psi_make) $(@:psi-%=%)
+
+.PHONY: psi-all psi-clean
