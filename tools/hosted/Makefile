@@ -12,7 +12,7 @@ sanitize := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 kernel := $(wildcard kernel/*.c)
 # In the order in which they run and are reported.
-suites := states schedules averages workers triggers files lifetime races defects
+suites := states averages workers triggers files lifetime races schedules defects
 harness := $(wildcard runner/*.c steps/*.c) $(suites:%=tests/%.c)
 
 runner bench fuzzer: %: $(O)/hosted-%

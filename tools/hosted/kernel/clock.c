@@ -5,7 +5,7 @@
 #define MAX_TIMERS	256
 
 u64 now, jiffy;
-unsigned long jiffies, timer_interrupts;
+unsigned long jiffies, timer_interrupts, clock_reads;
 
 static struct armed {
 	struct timer_list *timer;
@@ -32,6 +32,7 @@ static u64 read_clock(u64 offset)
 	u64 time;
 
 	interleave("before it reads the clock");
+	clock_reads++;
 	time = now + offset;
 	interleave("after it has read the clock");
 	return time;

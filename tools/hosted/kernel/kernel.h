@@ -96,6 +96,7 @@ void settle(void);
 extern u64 now, jiffy;
 /* How often PSI's own timers have fired, which leaves out those of delayed work. */
 extern unsigned long timer_interrupts;
+extern unsigned long clock_reads;
 
 void clock_boot(void);
 

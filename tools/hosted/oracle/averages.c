@@ -82,7 +82,7 @@ void expect_averages(struct group *group, enum state state, const struct reading
 			continue;
 		/* The text is cut to two decimals. */
 		EXPECT(shown + 0.01 > percent->low && shown <= percent->high,
-		       "\"%s\" of %s has avg%d=%.2f, and must have %.2f to %.2f",
+		       "\"%s\" of %s has avg%d=%.2f, and must have from %.2f to %.2f",
 		       states[state].name, group->path, horizons[w], shown,
 		       floor(100 * fmax(percent->low, 0)) / 100, floor(100 * percent->high) / 100);
 		percent->low = fmax(percent->low, shown);

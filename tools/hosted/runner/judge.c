@@ -82,14 +82,14 @@ static void explain(const struct test *test, FILE *report)
 enum outcome judge(const struct test *test, FILE *report, char *reason, size_t size)
 {
 	enum outcome worst = NOT_RUN;
-	bool noted = false;
+	char figure[sizeof(trial->note)] = "";
 
 	memset(trial, 0, sizeof(*trial));
 	do {
 		enum outcome outcome = trial_run(test);
 
-		if (*trial->note && !noted)
-			noted = fprintf(report, "%s\n", trial->note);
+		if (strcmp(trial->note, figure) > 0)
+			memcpy(figure, trial->note, sizeof(figure));
 		if (outcome <= worst)
 			continue;
 		worst = outcome;
@@ -97,5 +97,7 @@ enum outcome judge(const struct test *test, FILE *report, char *reason, size_t s
 		if (outcome == FAILED || outcome == HUNG || (outcome == DEFECT && options.verbose))
 			explain(test, report);
 	} while (worst < FAILED && next_choices());
+	if (*figure && worst < FAILED)
+		fprintf(report, "%s\n", figure);
 	return worst;
 }

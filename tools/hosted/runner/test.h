@@ -49,7 +49,7 @@ void __printf(2, 3) journal(u64 time, const char *format, ...);
 /** journal_stack() - add where in the tree's code the caller is */
 void journal_stack(void);
 
-/** note() - a figure for the report */
+/** note() - a figure for the report; of all trials' notes, the last in order of text is shown */
 void __printf(1, 2) note(const char *format, ...);
 
 void __noreturn __printf(1, 2) fail(const char *format, ...);

@@ -117,6 +117,7 @@ TEST(with_psi_off_no_hook_does_anything)
 	BOOT(.cpus = 2, .psi = "0");
 	exercise(group_make(ROOT, "a"));
 	EXPECT(!live_allocations(), "memory is allocated for a cgroup's pressure");
+	EXPECT(!clock_reads, "the clock has been read %lu times", clock_reads);
 	EXPECT(!ROOT->ledger->worker_runs, "the averaging worker has run");
 	for (struct task *task = tasks; task; task = task->next)
 		EXPECT(!task->core.psi_flags, "the state of %s is tracked", task->core.comm);

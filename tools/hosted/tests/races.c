@@ -60,7 +60,7 @@ TEST(a_reader_does_not_count_past_the_end_of_a_stall)
 	start_racing(reader_is_held ? read_io : end_io, EVERY_POINT);
 	pass(SKEW);
 	(reader_is_held ? end_io : read_io)();
-	pass(SKEW);
+	pass(SKEW / 2);
 	stop_racing();
 	pass(WHILE);
 
@@ -70,8 +70,9 @@ TEST(a_reader_does_not_count_past_the_end_of_a_stall)
 	file_read(handle, text, sizeof(text));
 	ledger_aggregate(ROOT);
 	EXPECT(sscanf(text, "some %*s %*s %*s total=%lld", &total) == 1, "it reads as %s", text);
+	/* The race itself is shorter than the microsecond that the file shows. */
 	total -= WHILE / US;
-	EXPECT(total >= 0 && total <= 2 * SKEW / US,
+	EXPECT(!total,
 	       "the total is off by %+lld us. A delta that underflows adds 2^32 ns, or 4294967 us.",
 	       total);
 	note("a reader that races with the end of a stall adds %lld us", total);

@@ -252,6 +252,8 @@ static void take_stall_step(u64 dice, struct task *task, struct watch **watches,
 		*watch = NULL;
 	} else if (!*watch) {
 		*watch = arm(task->group, state, window / (2 + below(&dice, 12)), window, &privileged);
+		/* A clamp may drop the first look, which covers all the time before it. */
+		stall(task, state, 3 * jiffy);
 	}
 }
 

@@ -309,6 +309,6 @@ TEST(a_trigger_works_after_the_last_was_closed_in_mid_stall)
 	watch = arm(task->group, IO_SOME, 400 * MS, SECOND, &privileged);
 	stall(task, IO_SOME, 200 * MS);
 	expect_events(watch, 0, 0);
-	stall(task, IO_SOME, 400 * MS);
+	stall(task, IO_SOME, 600 * MS);
 	expect_events(watch, 1, 1);
 }

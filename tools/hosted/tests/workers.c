@@ -166,7 +166,17 @@ TEST(the_monitor_sleeps_through_stalls_that_nobody_watches)
 	expect_polls(10 * SECOND, 0, 0);
 }
 
-TEST(the_monitor_looks_ten_times_in_a_window_and_stops_a_window_after_the_stall)
+TEST(the_monitor_looks_ten_times_in_a_window)
+{
+	u64 window = ONE_OF(500 * MS, 10 * SECOND);
+	struct task *task = boot_with_task();
+
+	arm(task->group, IO_SOME, window / 2, window, &privileged);
+	BLOCK(task, .iowait = true);
+	expect_polls(10 * window, 100 * window / (window + 10 * jiffy) - 1, 101);
+}
+
+TEST(the_monitor_starts_with_a_stall_and_stops_a_window_after_it)
 {
 	u64 window = ONE_OF(500 * MS, 10 * SECOND);
 	struct task *task = boot_with_task();
@@ -175,8 +185,8 @@ TEST(the_monitor_looks_ten_times_in_a_window_and_stops_a_window_after_the_stall)
 	pass(2 * window);
 	for (int i = 0; i < 2; i++) {
 		BLOCK(task, .iowait = true);
-		expect_polls(2 * jiffy, 1, 2);
-		expect_polls(10 * window, 100 * window / (window + 10 * jiffy) - 1, 101);
+		expect_polls(jiffy, 1, 1);
+		pass(window / 4);
 		BLOCK(task);
 		expect_polls(window / 2, 4, 6);
 		expect_polls(window / 2, 4, 6);
