@@ -28,26 +28,27 @@ run: ## boot KERNEL= with the module, and show it under load or run CMD=
 shell: ## the same, with a prompt
 	@$(VM)/boot
 
-test: ## KUnit, selftests, the programs' tests and a short soak
+hosted: ## judge the psi.c of KSRC= or KERNEL= in a process, in seconds
+test: ## that, KUnit, selftests, the programs' tests and a short soak
 kunit: ## KUnit alone
 selftests: ## the selftests alone, or those in TESTS=
 matrix: ## KUnit and the selftests on every kernel of tools/vm/kernels
-fuzz: ## fuzz the command's parsers
+fuzz: ## fuzz the command's parsers and the kernel's trigger write
 docs: ## build the manual with Sphinx
 deb: ## build and check Debian packages
-test kunit selftests matrix fuzz docs deb:
+hosted test kunit selftests matrix fuzz docs deb:
 	@$(VM)/$@
 
 lint: ## static checks, of everything or of FILES=
 	@$(VM)/lint $(FILES)
 
-mutants: ## break the core in many ways, and see KUnit catch each
-	@tools/mutants/run
+mutants: ## break the core and Linux's PSI in many ways, and see a test catch each
+	@tools/mutants/all
 
 soak: ## ten minutes of abuse on the debug kernel
 	@KERNEL=$(or $(KERNEL),debug) selftests/soak/run 600
 
-bench: ## measure what looking costs
+bench: ## measure what looking costs; with BASE=, compare PSI there and in KSRC=
 	@tools/bench/run
 
 install: modules tools ## install the module and the command (DESTDIR=, PREFIX=)
@@ -67,5 +68,5 @@ clean: ## remove what was built in the checkout
 help:
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
 
-.PHONY: modules tools run shell test kunit selftests matrix docs deb lint mutants \
+.PHONY: modules tools run shell hosted test kunit selftests matrix docs deb lint mutants \
 	fuzz soak bench install uninstall clean help

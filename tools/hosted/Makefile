@@ -12,7 +12,7 @@ sanitize := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 kernel := $(wildcard kernel/*.c)
 # In the order in which they run and are reported.
-suites := states averages workers triggers files lifetime races schedules defects
+suites := states averages workers triggers files lifetime races schedules events defects
 harness := $(wildcard runner/*.c steps/*.c) $(suites:%=tests/%.c)
 
 runner bench fuzzer: %: $(O)/hosted-%
@@ -43,7 +43,7 @@ $(O)/fast/%.o: %.c
 
 $(O)/fuzz/%.o: %.c
 	@mkdir -p $(@D)
-	$(FUZZ_CC) -O1 -fsanitize=address $(compile)
+	$(FUZZ_CC) -O1 -fsanitize=address $(compile) -Wno-missing-prototypes
 
 -include $(wildcard $(O)/*/*.d $(O)/*/*/*.d)
 

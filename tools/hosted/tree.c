@@ -17,14 +17,6 @@
 /* Call a function as if it had that type, which is only done if it has. */
 #define AS(function, ...)	((typeof(__VA_ARGS__) *)(void *)(function))
 
-#define SECTION(type, name) \
-	extern type __start_##name[] ATTRIBUTE(weak), __stop_##name[] ATTRIBUTE(weak)
-
-typedef int (*hosted_initcall)(void);
-SECTION(const struct boot_parameter, setups);
-SECTION(const hosted_initcall, initcalls);
-SECTION(char, percpu);
-
 static bool hosted_parameter(char *word)
 {
 	for (const struct boot_parameter *p = __start_setups; p < __stop_setups; p++)
@@ -35,8 +27,8 @@ static bool hosted_parameter(char *word)
 
 static void hosted_initcalls(void)
 {
-	for (const hosted_initcall *call = __start_initcalls; call < __stop_initcalls; call++)
-		if ((*call)())
+	for (const struct initcall *call = __start_initcalls; call < __stop_initcalls; call++)
+		if (call->run())
 			kernel_fault("an initcall failed");
 }
 
@@ -115,7 +107,8 @@ static int hosted_show(struct seq_file *seq, struct cgroup *cgroup, enum resourc
 }
 
 /* Each version added an argument at the end. */
-#define CREATE(...)	struct psi_trigger *(struct psi_group *, char *, enum psi_res, ##__VA_ARGS__)
+#define CREATE(...) \
+	struct psi_trigger *(struct psi_group *, char *, enum psi_res, ##__VA_ARGS__)
 #define CREATE_3	CREATE()
 #define CREATE_4	CREATE(struct file *)
 #define CREATE_5	CREATE(struct file *, struct kernfs_open_file *)

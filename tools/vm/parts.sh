@@ -17,6 +17,9 @@ as_case()
 # For a script that keeps its own results, unless it fails before it has any.
 attempt() { "$VM/$1" "$2" || echo "Bail out! $1 could not run on $2" >"$RESULTS/$1-$2-setup.tap"; }
 
+# FILTER is for KUnit here.
+test_hosted() { part "hosted-$1" env -u FILTER -u V "$VM/hosted" "$1"; }
+
 test_row()
 {
 	local dir
@@ -41,6 +44,7 @@ test_programs()
 		part "check-${dir##*/}" make -s -C "$TOP/$dir" -j"$JOBS" "O=$(workdir)/check/$dir" check
 	done
 	part check-vm "$VM/tests/run"
+	part check-hosted "$VM/tests/hosted"
 }
 
 # test_soak ROW SECONDS

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
+#include <err.h>
 #include <stdio.h>
 
 #include "files.h"
@@ -24,6 +26,15 @@ static void fail_on_complaint(const char *text)
 const struct observer *observer = &silent_observer, silent_observer = {
 	ignore_time, ignore_work, ignore_thread, ignore_event, ignore_release, fail_on_complaint,
 };
+
+const struct tree *load_build(const char *path)
+{
+	void *library = dlopen(path, RTLD_NOW);
+
+	if (!library)
+		errx(2, "%s", dlerror());
+	return dlsym(library, "hosted_tree");
+}
 
 void kernel_boot(const struct tree *build, const struct machine *wanted)
 {

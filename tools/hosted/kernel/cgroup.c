@@ -23,6 +23,13 @@ bool cgroup_psi_enabled(void)
 	return !tree->disabled() && !machine.no_cgroup_pressure;
 }
 
+bool is_within(const struct group *group, const struct group *top)
+{
+	while (group && group != top)
+		group = group->parent;
+	return group;
+}
+
 struct group *cgroup_mkdir(struct group *parent, const char *name)
 {
 	static u64 last_id = 1;

@@ -87,6 +87,8 @@ extern struct machine machine;
 extern struct task caller;
 extern const struct cred all_capabilities;
 
+/** load_build() - load what ../build has made, or exit */
+const struct tree *load_build(const char *path);
 void kernel_boot(const struct tree *build, const struct machine *wanted);
 
 /** settle() - from the main fiber, let all happen that is due by now */
@@ -174,6 +176,9 @@ extern struct group root_group;
 /* The group that PSI is setting up. */
 extern struct group *new_group;
 extern struct mutex cgroup_mutex;
+
+/** is_within() - whether @group is @top or lies below it */
+bool is_within(const struct group *group, const struct group *top);
 
 /** cgroup_mkdir() - a new group, or an ERR_PTR() */
 struct group *cgroup_mkdir(struct group *parent, const char *name);

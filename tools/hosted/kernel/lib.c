@@ -9,7 +9,7 @@
 
 #define ONE	2048
 
-int printk(const char *format, ...)
+int kernel_log(const char *format, ...)
 {
 	char text[256];
 	va_list args;
@@ -75,7 +75,7 @@ int kernel_sscanf(const char *text, const char *format, ...)
 			continue;
 		}
 		if (*format != 'u')
-			unsupplied("sscanf, for a conversion other than %u");
+			unsupplied("sscanf with a conversion other than %u");
 		text = skip_spaces(text);
 		digits = decimal(text, &value);
 		if (!digits)
@@ -91,13 +91,14 @@ int kernel_sscanf(const char *text, const char *format, ...)
 	return converted;
 }
 
+/* In base 10 only. */
 int kstrtouint(const char *text, unsigned int base, unsigned int *result)
 {
 	int digits;
 	u64 value;
 
 	if (base != 10)
-		unsupplied("kstrtouint, for a base other than 10");
+		unsupplied(__func__);
 	text += *text == '+';
 	digits = decimal(text, &value);
 	if (!digits || text[digits + (text[digits] == '\n')])

@@ -139,8 +139,8 @@ static void leave(const struct visit *visit)
 }
 
 /* Act as that CPU until the end of the block, with or without its run queue's lock. */
-#define ON_CPU(cpu)	const struct visit visit __cleanup(leave) = enter(cpu, false)
-#define ON_RQ(cpu)	const struct visit visit __cleanup(leave) = enter(cpu, true)
+#define ON_CPU(cpu)	struct visit visit __maybe_unused __cleanup(leave) = enter(cpu, false)
+#define ON_RQ(cpu)	struct visit visit __maybe_unused __cleanup(leave) = enter(cpu, true)
 
 static void enqueue(struct task_struct *p, int flags)
 {

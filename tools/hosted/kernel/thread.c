@@ -247,7 +247,7 @@ void wake_up_pollfree(wait_queue_head_t *queue)
 	remove_waiters((struct waiter){ .queue = queue });
 }
 
-bool waitqueue_active(wait_queue_head_t *queue)
+bool wq_has_sleeper(wait_queue_head_t *queue)
 {
 	struct waiter *waiter = waiters;
 

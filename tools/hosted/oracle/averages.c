@@ -45,9 +45,10 @@ static void sample(struct ledger *ledger, enum state s, u64 missed, u64 length)
 		backlog->high -= high;
 	for (int w = 0; w < NR_AVERAGES; w++) {
 		__auto_type percent = &averages->percent[s][w];
+		double keep = retention(w);
 
-		percent->low = step(percent->low, retention(w), missed, floor(100.0 * low / length), -1);
-		percent->high = step(percent->high, retention(w), missed, 100.0 * most / length, 1);
+		percent->low = step(percent->low, keep, missed, floor(100.0 * low / length), -1);
+		percent->high = step(percent->high, keep, missed, 100.0 * most / length, 1);
 	}
 }
 

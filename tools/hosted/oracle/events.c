@@ -87,11 +87,12 @@ static void expect_cause(const struct watch *watch, int n)
 /* An event may be held back by the one before it, which then stands for both. */
 static void expect_no_breach(const struct watch *watch, u64 from, u64 to)
 {
-	/* Each of ten looks may miss a jiffy, and monitoring takes two to start. */
-	u64 end, stall = peak(watch, watch->window, from, earlier(to, watch->lag), &end);
+	/* Each of ten looks may miss a jiffy, and one that starts the windows anew loses all. */
+	u64 unseen = 12 * jiffy + (watch->privileged ? watch->lag : 0);
+	u64 end = to, stall = peak(watch, watch->window, from, earlier(to, watch->lag), &end);
 
-	EXPECT(stall < 2 * watch->threshold + 12 * jiffy,
-	       "an event is lost: the window that ended at %.3f s held %llu us; the threshold is %llu",
+	EXPECT(stall < 2 * watch->threshold + unseen,
+	       "an event is lost: the window up to %.3f s held %llu us; the threshold is %llu",
 	       (double)(end - machine.clock) / SECOND, stall / US, watch->threshold / US);
 }
 

@@ -29,7 +29,8 @@ enum {
 
 static unsigned int describe(const struct task *task)
 {
-	unsigned int facts = (task->iowait ? WAITS_FOR_IO : 0) | (task->memstalls ? LACKS_MEMORY : 0);
+	unsigned int facts = (task->iowait ? WAITS_FOR_IO : 0) |
+			     (task->memstalls ? LACKS_MEMORY : 0);
 
 	if (!task->runnable)
 		return facts;
@@ -51,14 +52,12 @@ static unsigned int states_of(unsigned int facts)
 	       !!facts << NONIDLE;
 }
 
+/* Into an array that starts as zeros. */
 static void find_states(const struct group *group, unsigned int *by_cpu)
 {
-	for (int cpu = 0; cpu < machine.cpus; cpu++)
-		by_cpu[cpu] = 0;
 	for (const struct task *task = tasks; task; task = task->next)
-		for (const struct group *above = task->group; above; above = above->parent)
-			if (above == group)
-				by_cpu[task->core.cpu] |= describe(task);
+		if (is_within(task->group, group))
+			by_cpu[task->core.cpu] |= describe(task);
 	for (int cpu = 0; cpu < machine.cpus; cpu++)
 		by_cpu[cpu] = states_of(by_cpu[cpu]);
 }
@@ -88,7 +87,7 @@ void ledger_open(struct group *group)
 /* A hidden group may go on counting on each CPU until its states change there. */
 void ledger_hide(struct group *group)
 {
-	unsigned int active[MAX_CPUS];
+	unsigned int active[MAX_CPUS] = { };
 
 	find_states(group, active);
 	for (int cpu = 0; cpu < machine.cpus; cpu++)
@@ -98,7 +97,7 @@ void ledger_hide(struct group *group)
 static void elapse_in(struct group *group, u64 ns)
 {
 	struct moment *moment = new_moment(group->ledger, now + ns);
-	unsigned int active[MAX_CPUS];
+	unsigned int active[MAX_CPUS] = { };
 
 	find_states(group, active);
 	for (int cpu = 0; cpu < machine.cpus; cpu++) {

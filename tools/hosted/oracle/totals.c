@@ -32,7 +32,7 @@ static struct term term_of(const struct ledger *ledger, int cpu, enum state stat
 	struct term term = { .heavy = busy->high + leeway ? busy->high + leeway + jiffy : 0 };
 
 	if (must_count(span) && !ledger->blurred) {
-		term.light = max(less(busy->low, leeway + jiffy), jiffy / 2);
+		term.light = max(less(busy->low, leeway + jiffy), jiffy >> 1);
 		term.stall = less(stall->low, leeway);
 	}
 	if (most)
@@ -57,7 +57,8 @@ static u64 extreme_mean(const struct ledger *ledger, enum state state, bool most
 		double weighted = 0, weights = 0;
 
 		for (const struct term *term = terms; term < terms + machine.cpus; term++) {
-			double weight = sign * (term->stall - mean) >= 0 ? term->heavy : term->light;
+			bool beyond = sign * (term->stall - mean) >= 0;
+			double weight = beyond ? term->heavy : term->light;
 
 			weighted += term->stall * weight;
 			weights += weight;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Run the tests on some builds of a tree, several at once, and print KTAP. See ../run. */
-#include <dlfcn.h>
 #include <err.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../kernel/kernel.h"
 #include "runner.h"
 
 #define MAX_TESTS	256
@@ -176,15 +176,6 @@ static int print_verdict(void)
 	return failed > 0;
 }
 
-static void load_build(const char *path)
-{
-	void *library = dlopen(path, RTLD_NOW);
-
-	if (!library || options.nr_builds == MAX_BUILDS)
-		errx(2, "cannot load %s: %s", path, dlerror() ?: "too many builds");
-	options.builds[options.nr_builds++] = dlsym(library, "hosted_tree");
-}
-
 int main(int argc, char **argv)
 {
 	int option, jobs = 1;
@@ -192,7 +183,9 @@ int main(int argc, char **argv)
 	while ((option = getopt(argc, argv, "b:fj:s:v")) != -1) {
 		switch (option) {
 		case 'b':
-			load_build(optarg);
+			if (options.nr_builds == MAX_BUILDS)
+				errx(2, "there are more than %d builds", MAX_BUILDS);
+			options.builds[options.nr_builds++] = load_build(optarg);
 			break;
 		case 'f':
 			options.first = true;

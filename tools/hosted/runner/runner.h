@@ -21,7 +21,7 @@ struct test {
 	void (*run)(void);
 };
 
-/* @repeats counts the like lines that followed it. */
+/* Either a text, with a count of the like lines that followed it, or a stack. */
 struct line {
 	u64 time;
 	char text[200];

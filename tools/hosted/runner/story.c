@@ -44,16 +44,17 @@ static void tell_sanitizer(FILE *report)
 	FILE *errors = trial_errors();
 	char text[1024], function[128];
 
-	while (fgets(text, sizeof(text), errors) && strncmp(text, "SUMMARY", 7)) {
+	while (fgets(text, sizeof(text), errors) && !strstr(text, "SUMMARY")) {
 		const char *found = strstr(text, "AddressSanitizer: ");
+		const char *by = strstr(text, " by thread ");
 
 		if (strstr(text, "runtime error"))
 			fprintf(report, "Wrong: %s", in_tree(text) ?: text);
 		else if (found)
 			fprintf(report, "Wrong: AddressSanitizer finds: %.*s\n",
 				(int)strcspn(found + 18, " "), found + 18);
-		else if (strstr(text, " by thread "))
-			fprintf(report, "%20s %.*s:\n", "", (int)(strstr(text, " by ") - text), text);
+		else if (by)
+			fprintf(report, "%20s %.*s:\n", "", (int)(by - text), text);
 		else if (in_tree(text) && sscanf(text, " #%*d %*s in %127s", function) == 1)
 			fprintf(report, "%20s in %s(), %s", "", function, in_tree(text));
 	}

@@ -144,7 +144,7 @@ int choose(int count)
 {
 	struct choice *choice = &trial->choices[trial->nr_choices];
 
-	EXPECT(trial->nr_choices < MAX_CHOICES, "an operation goes on past %d barriers", MAX_CHOICES);
+	EXPECT(trial->nr_choices < MAX_CHOICES, "an operation passes barriers without end");
 	if (trial->nr_choices++ >= trial->nr_given)
 		choice->answer = 0;
 	choice->count = count;
@@ -182,7 +182,7 @@ void journal(u64 time, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(line.text, sizeof(line.text), format, args);
 	va_end(args);
-	if (last && !strcmp(last->text, line.text) && *line.text)
+	if (last && !strcmp(last->text, line.text))
 		last->repeats++;
 	else
 		trial->lines[trial->nr_lines++ % MAX_LINES] = line;
@@ -190,10 +190,12 @@ void journal(u64 time, const char *format, ...)
 
 void journal_stack(void)
 {
+	struct line line = { };
+
 	if (!trial->narrate)
 		return;
-	journal(0, "%s", "");
-	last_line()->nr_frames = backtrace(last_line()->frames, MAX_FRAMES);
+	line.nr_frames = backtrace(line.frames, MAX_FRAMES);
+	trial->lines[trial->nr_lines++ % MAX_LINES] = line;
 }
 
 void note(const char *format, ...)

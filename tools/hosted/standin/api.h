@@ -13,10 +13,21 @@ struct boot_parameter {
 	int (*parse)(char *value);
 };
 
+struct initcall {
+	int (*run)(void);
+};
+
+/* The linker gives a section's bounds, unless it is empty. */
+#define SECTION(type, name) \
+	extern type __start_##name[] ATTRIBUTE(weak), __stop_##name[] ATTRIBUTE(weak)
+SECTION(const struct boot_parameter, setups);
+SECTION(const struct initcall, initcalls);
+SECTION(char, percpu);
+
 #define __setup(prefix, parse) \
 	static const struct boot_parameter FRESH_NAME __used __section("setups") = { prefix, parse }
 #define module_init(function) \
-	static int (*const FRESH_NAME)(void) __used __section("initcalls") = function
+	static const struct initcall FRESH_NAME __used __section("initcalls") = { function }
 #define core_initcall			module_init
 #define subsys_initcall			module_init
 #define fs_initcall			module_init
@@ -43,8 +54,10 @@ struct static_key_true { bool on; };
 #define KERN_NOTICE			"<5>"
 #define KERN_INFO			"<6>"
 #define KERN_DEBUG			"<7>"
+#define printk				kernel_log
 #define printk_deferred			printk
-#define printk_once(...)		({ static bool done_; done_ = done_ || printk(__VA_ARGS__); })
+#define printk_once(...) \
+	({ static bool done_; done_ = done_ || printk(__VA_ARGS__); })
 #define printk_deferred_once		printk_once
 #define pr_err(...)			printk(KERN_ERR __VA_ARGS__)
 #define pr_warn(...)			printk(KERN_WARNING __VA_ARGS__)
@@ -109,7 +122,7 @@ static inline void free_at_end_kfree(void *variable)
 #define num_possible_cpus()		nr_cpu_ids
 #define for_each_possible_cpu(cpu)	for ((cpu) = 0; (cpu) < nr_cpu_ids; (cpu)++)
 #define for_each_present_cpu		for_each_possible_cpu
-#define for_each_online_cpu(cpu)	for_each_possible_cpu(cpu) if (!cpu_online(cpu)) {} else
+#define for_each_online_cpu(cpu)	for_each_possible_cpu(cpu) ONLY_IF(cpu_online(cpu))
 
 /* Time. HZ divides a second in every build. */
 #define TICK_NSEC			(NSEC_PER_SEC / HZ)
@@ -210,7 +223,7 @@ struct sched_param {
 #define wake_up_interruptible		wake_up
 #define wake_up_interruptible_all	wake_up
 #define wake_up_interruptible_poll(queue, mask) wake_up(queue)
-#define wq_has_sleeper			waitqueue_active
+#define waitqueue_active		wq_has_sleeper
 
 /* Cgroups and files */
 #define cgroup_ino(cgroup)		((cgroup)->id)

@@ -89,7 +89,7 @@ enum {
 #define div64_u64_rem(n, d, rest)	(*(rest) = (u64)(n) % (u64)(d), div64_u64(n, d))
 #define do_div(n, d)			({ u32 rest_; (n) = div_u64_rem(n, d, &rest_); rest_; })
 #define mul_u32_u32(a, b)		((u64)(u32)(a) * (u32)(b))
-#define mul_u64_u64_div_u64(a, b, d)	((u64)((unsigned __int128)(u64)(a) * (u64)(b) / (u64)(d)))
+#define mul_u64_u64_div_u64(a, b, d)	((u64)((__uint128_t)(u64)(a) * (u64)(b) / (u64)(d)))
 #define mul_u64_u32_div(a, b, d)	mul_u64_u64_div_u64(a, (u32)(b), (u32)(d))
 
 #define GENMASK(high, low)		((BIT(high) << 1) - BIT(low))
@@ -98,8 +98,13 @@ enum {
 #define fls(x)				((x) ? 32 - __builtin_clz(x) : 0)
 #define hweight32(x)			__builtin_popcount(x)
 #define test_bit(n, words)		((words)[(n) / BITS_PER_LONG] >> (n) % BITS_PER_LONG & 1)
+#define ONLY_IF(holds) \
+	if (!(holds)) \
+		continue; \
+	else
 #define for_each_set_bit(n, words, size) \
-	for ((n) = 0; (n) < (size); (n)++) if (!test_bit(n, words)) {} else
+	for ((n) = 0; (n) < (size); (n)++) \
+		ONLY_IF(test_bit(n, words))
 
 /* These are the C library's, which the sanitizers watch. */
 void *memcpy(void *to, const void *from, size_t size);

@@ -82,7 +82,7 @@ void wait_sleep(void);
 void wait_finish(void);
 void wake_up(wait_queue_head_t *queue);
 void wake_up_pollfree(wait_queue_head_t *queue);
-bool waitqueue_active(wait_queue_head_t *queue);
+bool wq_has_sleeper(wait_queue_head_t *queue);
 void poll_wait(struct file *file, wait_queue_head_t *queue, poll_table *table);
 
 /* work.c */
@@ -113,7 +113,7 @@ void __printf(2, 3) seq_printf(struct seq_file *seq, const char *format, ...);
 unsigned long copy_from_user(void *to, const void *from, unsigned long size);
 
 /* lib.c */
-int __printf(1, 2) printk(const char *format, ...);
+int __printf(1, 2) kernel_log(const char *format, ...);
 int kernel_sscanf(const char *text, const char *format, ...);
 int kstrtobool(const char *text, bool *result);
 int kstrtouint(const char *text, unsigned int base, unsigned int *result);

@@ -36,8 +36,8 @@ static struct reading parse_line(const char **text, enum state state)
 		 snprintf(again, sizeof(again), "%s avg10=%.2f avg60=%.2f avg300=%.2f total=%llu\n",
 			  states[state].line, average[0], average[1], average[2], reading.total);
 	EXPECT(length && !strncmp(*text, again, length),
-	       "the line for \"%s\" is not \"%s avg10=N.NN avg60=N.NN avg300=N.NN total=N\": \"%.*s\"",
-	       states[state].name, states[state].line, (int)strcspn(*text, "\n"), *text);
+	       "a line is not \"%s avg10=N.NN avg60=N.NN avg300=N.NN total=N\", but \"%.*s\"",
+	       states[state].line, (int)strcspn(*text, "\n"), *text);
 	*text += length;
 	return reading;
 }
@@ -45,7 +45,8 @@ static struct reading parse_line(const char **text, enum state state)
 static void judge_line(struct group *group, enum state state, const struct reading *reading)
 {
 	if (group == ROOT && state == CPU_FULL) {
-		EXPECT(!memcmp(reading, &(struct reading){ }, sizeof(*reading)),
+		EXPECT(!reading->total && !reading->average[0] && !reading->average[1] &&
+		       !reading->average[2],
 		       "the system's \"cpu full\" has no meaning and must be zeros, but total=%llu",
 		       reading->total);
 		return;
@@ -149,7 +150,8 @@ struct watch *arm(struct group *group, enum state state, u64 threshold, u64 wind
 	if (state == IRQ_FULL && !tree->irq_time)
 		skip("this build has no IRQ time");
 	handle = open_file(group, states[state].resource, cred);
-	snprintf(text, sizeof(text), "%s %llu %llu", states[state].line, threshold / US, window / US);
+	snprintf(text, sizeof(text), "%s %llu %llu", states[state].line, threshold / US,
+		 window / US);
 	caller.core.cred = cred;
 	error = write_text(handle, text);
 	caller.core.cred = &all_capabilities;
@@ -176,7 +178,7 @@ void expect_events(const struct watch *watch, int least, int most)
 	bool few = watch->nr_events < least;
 
 	EXPECT(!few && watch->nr_events <= most,
-	       "by %.3f s the trigger for %s of \"%s\" in %s has given %d event%s, and must give %s%d",
+	       "by %.3f s the trigger for %s of \"%s\" in %s has %d event%s, and must have %s%d",
 	       (double)(now - machine.clock) / SECOND, duration(watch->threshold),
 	       states[watch->state].name, duration(watch->window), watch->nr_events,
 	       watch->nr_events == 1 ? "" : "s",

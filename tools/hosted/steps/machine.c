@@ -75,6 +75,12 @@ void boot_machine(struct machine wanted)
 	allocations_at_boot = live_allocations();
 }
 
+struct task *boot_with_task(bool in_cgroup)
+{
+	BOOT(.cpus = 2, .housekeeping = true);
+	return task_make(in_cgroup ? group_make(ROOT, "a") : ROOT, 0);
+}
+
 void end_step(void)
 {
 	unclaim();
@@ -105,18 +111,22 @@ struct group *group_make(struct group *parent, const char *name)
 	return group;
 }
 
-void group_remove(struct group *group)
+static void remove_leaf(struct group *group)
 {
-	/* The list has children before their parents. */
-	for (struct group *child = ROOT->next; child != group; child = child->next)
-		if (child->parent == group)
-			group_remove(child);
 	for (struct task *task = tasks; task; task = task->next)
 		if (task->group == group)
 			task_move(task, group->parent);
 	say("rmdir %s", group->path);
 	cgroup_rmdir(group);
 	end_step();
+}
+
+void group_remove(struct group *group)
+{
+	/* The list has children before their parents, and a group that is gone keeps its link. */
+	for (struct group *other = ROOT->next; other; other = other->next)
+		if (is_within(other, group))
+			remove_leaf(other);
 }
 
 void group_hide(struct group *group, bool hide)

@@ -16,6 +16,14 @@
 void boot_machine(struct machine wanted);
 #define BOOT(...)	boot_machine((struct machine){ __VA_ARGS__ })
 
+/**
+ * boot_with_task() - the usual machine, and a task on its CPU 0
+ * @in_cgroup: the task is in /a, not in the root
+ *
+ * PSI's threads have CPU 1, so the averaging worker keeps pace with a lone task.
+ */
+struct task *boot_with_task(bool in_cgroup);
+
 /* While this is above 0, steps write no lines. */
 extern int muted;
 

@@ -4,12 +4,6 @@
 
 #include "../steps/steps.h"
 
-static struct task *boot_with_task(u64 clock, bool in_cgroup)
-{
-	BOOT(.cpus = 2, .housekeeping = true, .clock = clock);
-	return task_make(in_cgroup ? group_make(ROOT, "a") : ROOT, 0);
-}
-
 /* After a step to that percentage, an average has covered 1 - e^(-t / horizon) of the way. */
 static void expect_curve(struct group *group, enum state state, double percent, int periods)
 {
@@ -29,7 +23,8 @@ TEST(a_stall_from_boot_is_averaged_from_boot)
 {
 	enum state state = choose(CPU_FULL);
 
-	stall_begin(boot_with_task(1, false), state);
+	BOOT(.cpus = 2, .housekeeping = true, .clock = 1);
+	stall_begin(task_make(ROOT, 0), state);
 	for (int periods = 1; periods <= 5; periods++) {
 		pass(PERIOD);
 		expect_curve(ROOT, state, 100, periods);
@@ -52,10 +47,11 @@ TEST(a_cgroup_is_averaged_from_its_birth)
 TEST(a_steady_load_is_reached_and_left_again)
 {
 	int percent = ONE_OF(1, 37, 100);
-	struct task *task = boot_with_task(0, true);
+	struct task *task = boot_with_task(true);
+	u64 busy = PERIOD / 100 * percent;
 
 	for (int periods = 10; periods <= 400; periods += 10) {
-		stall_often(task, MEM_SOME, PERIOD / 100 * percent, PERIOD / 100 * (100 - percent), 10);
+		stall_often(task, MEM_SOME, busy, PERIOD - busy, 10);
 		expect_curve(task->group, MEM_SOME, percent, periods);
 	}
 	for (int i = 0; i < 40; i++) {
@@ -68,7 +64,7 @@ TEST(a_steady_load_is_reached_and_left_again)
 
 TEST(reads_within_a_period_change_no_average)
 {
-	stall_begin(boot_with_task(0, false), IO_SOME);
+	stall_begin(boot_with_task(false), IO_SOME);
 	for (int i = 1; i <= 50; i++) {
 		pass(PERIOD / 20);
 		expect_curve(ROOT, IO_SOME, 100, i / 20);
@@ -78,7 +74,7 @@ TEST(reads_within_a_period_change_no_average)
 TEST(a_read_at_the_edge_of_a_period)
 {
 	int periods = ONE_OF(1, 2, 3), offset = ONE_OF(-1, 0, 1);
-	struct task *task = boot_with_task(0, choose(2));
+	struct task *task = boot_with_task(choose(2));
 
 	stall(task, IO_SOME, SECOND);
 	freeze(periods * PERIOD + offset - SECOND);
@@ -92,7 +88,7 @@ TEST(a_read_at_the_edge_of_a_period)
 TEST(idle_periods_decay_the_averages)
 {
 	u64 periods = ONE_OF(3, 4, 5, 12, 100, 1000, 1000000);
-	struct task *task = boot_with_task(0, true);
+	struct task *task = boot_with_task(true);
 
 	stall(task, IO_SOME, 100 * PERIOD);
 	read_group(task->group);
@@ -103,7 +99,7 @@ TEST(idle_periods_decay_the_averages)
 
 TEST(a_late_sample_does_not_shift_the_later_ones)
 {
-	stall_begin(boot_with_task(0, false), IO_SOME);
+	stall_begin(boot_with_task(false), IO_SOME);
 	freeze(PERIOD + 900 * MS);
 	expect_curve(ROOT, IO_SOME, 100, 1);
 	freeze(PERIOD - 900 * MS);
@@ -113,7 +109,7 @@ TEST(a_late_sample_does_not_shift_the_later_ones)
 /* A period is missed, so the one that is sampled is shorter than the stall. */
 TEST(stall_beyond_a_period_waits_for_the_next)
 {
-	struct task *task = boot_with_task(0, false);
+	struct task *task = boot_with_task(false);
 	double first;
 
 	stall_begin(task, IO_SOME);

@@ -8,15 +8,9 @@
 
 #include "../steps/steps.h"
 
-static struct task *boot_with_task(void)
-{
-	BOOT(.cpus = 2, .housekeeping = true);
-	return task_make(ROOT, 0);
-}
-
 TEST(a_new_unprivileged_trigger_ignores_earlier_stall)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_with_task(false);
 	struct watch *watch;
 
 	stall(task, IO_SOME, 5 * SECOND);
@@ -43,7 +37,7 @@ TEST(a_trigger_needs_no_terminator)
 
 TEST(a_reader_does_not_starve_an_unprivileged_trigger)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_with_task(false);
 	struct watch *watch = arm(ROOT, IO_SOME, 100 * MS, 2 * SECOND, &unprivileged);
 
 	pass(SECOND);
@@ -55,13 +49,13 @@ TEST(a_reader_does_not_starve_an_unprivileged_trigger)
 		read_state(ROOT, IO_SOME);
 	muted--;
 	if (watch->nr_events < 4)
-		known_defect("five windows of stall give %d events while a reader takes the updates",
+		known_defect("five windows of stall give %d events beside a fast reader",
 			     watch->nr_events);
 }
 
 TEST(frequent_reads_lose_no_stall_time)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_with_task(false);
 	u64 total = 0;
 
 	BLOCK(task, .iowait = true);
@@ -92,7 +86,7 @@ TEST(a_late_aggregation_loses_no_multiple_of_32_bits)
 {
 	u64 total;
 
-	stall_begin(boot_with_task(), IO_SOME);
+	stall_begin(boot_with_task(false), IO_SOME);
 	freeze(5 * SECOND);
 	total = read_state(ROOT, IO_SOME).total;
 	if (total == (u32)(5 * SECOND) / US)
@@ -103,7 +97,7 @@ TEST(a_late_aggregation_loses_no_multiple_of_32_bits)
 
 TEST(a_deferred_event_needs_no_new_stall)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_with_task(false);
 	struct watch *watch = arm(ROOT, IO_SOME, 200 * MS, SECOND, &privileged);
 
 	stall(task, IO_SOME, 800 * MS);
@@ -117,7 +111,7 @@ TEST(a_deferred_event_needs_no_new_stall)
 /* Like triggers.a_window_slides, with a window and stalls small enough for 64 bits. */
 TEST(a_window_over_32_bits_slides)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_with_task(false);
 	struct watch *watch = arm(ROOT, IO_SOME, 1500 * MS, 10 * SECOND, &privileged);
 
 	stall_often(task, IO_SOME, 24 * MS, 176 * MS, 51);
@@ -130,17 +124,17 @@ TEST(a_window_over_32_bits_slides)
 
 TEST(unprivileged_stalls_that_are_windows_apart_do_not_add_up)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_with_task(false);
 	struct watch *watch = arm(ROOT, IO_SOME, 200 * MS, 4 * SECOND, &unprivileged);
 
 	stall_often(task, IO_SOME, 120 * MS, 3600 * SECOND, 2);
 	if (watch->nr_events)
-		known_defect("two stalls of 120 ms, an hour apart, reach a threshold of 200 ms in 4 s");
+		known_defect("two stalls of 120 ms, an hour apart, count as 200 ms within 4 s");
 }
 
 TEST(a_short_window_does_not_reset_a_long_one)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_with_task(false);
 	struct watch *watch = arm(ROOT, IO_SOME, 500 * MS, 10 * SECOND, &privileged);
 
 	arm(ROOT, MEM_SOME, 100 * MS, 500 * MS, &privileged);
@@ -149,9 +143,23 @@ TEST(a_short_window_does_not_reset_a_long_one)
 		known_defect("3 s of stall in each 10 s give no event, with a threshold of 500 ms");
 }
 
+/* The first stall keeps the monitor looking until the second has just ended. */
+TEST(a_stall_before_the_monitors_last_look_is_not_discarded)
+{
+	struct task *task = boot_with_task(false);
+	struct watch *watch = arm(ROOT, IO_SOME, 500 * MS, 10 * SECOND, &privileged);
+
+	stall(task, IO_SOME, 20 * MS);
+	pass(10200 * MS);
+	stall(task, IO_SOME, 700 * MS);
+	pass(30 * SECOND);
+	if (!watch->nr_events)
+		known_defect("700 ms of stall on end give no event, with a threshold of 500 ms");
+}
+
 TEST(interrupts_of_an_idle_cpu_are_not_charged_to_the_next_task)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_with_task(false);
 	struct handle *handle;
 	char text[256];
 

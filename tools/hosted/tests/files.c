@@ -33,6 +33,12 @@ static void expect_write(struct group *group, enum resource resource, const stru
 	end_step();
 }
 
+static void expect_no_trigger(__poll_t mask)
+{
+	EXPECT(mask == (DEFAULT_POLLMASK | EPOLLERR | EPOLLPRI),
+	       "poll() gives %#x, and must give POLLERR and POLLPRI beside readiness", mask);
+}
+
 TEST(proc_has_a_file_for_each_resource_that_anyone_may_write)
 {
 	int files;
@@ -43,7 +49,8 @@ TEST(proc_has_a_file_for_each_resource_that_anyone_may_write)
 		const struct proc_dir_entry *entry = proc_find(resource);
 
 		EXPECT(entry, "there is no /proc/pressure/%s", resource_names[resource]);
-		EXPECT(entry->mode == 0666, "/proc/%s has mode %o, not 666", entry->path, entry->mode);
+		EXPECT(entry->mode == 0666, "/proc/%s has mode %o, not 666", entry->path,
+		       entry->mode);
 		EXPECT(entry->ops->proc_lseek, "/proc/%s cannot be rewound", entry->path);
 	}
 	EXPECT(!proc_entry(files + 1), "/proc has more than PSI's directory and %d files", files);
@@ -59,8 +66,7 @@ TEST(the_system_shows_no_cpu_full)
 
 TEST(a_total_can_pass_32_bits_of_microseconds)
 {
-	BOOT(.cpus = 2, .housekeeping = true);
-	stall(task_make(ROOT, 0), IO_SOME, 5000 * SECOND + 1999);
+	stall(boot_with_task(false), IO_SOME, 5000 * SECOND + 1999);
 	expect_stall(ROOT, IO_SOME, 5000 * SECOND + 1999);
 }
 
@@ -124,9 +130,9 @@ TEST(with_psi_off_no_hook_does_anything)
 
 	say("the cgroup core shows, writes and polls a pressure file all the same");
 	expect_result(tree->show(&seq, &ROOT->cgroup, RES_IO), EOPNOTSUPP);
-	expect_result(PTR_ERR(tree->trigger_create(&ROOT->cgroup, text, RES_IO, &of, &needs_monitor)),
-		      EOPNOTSUPP);
-	EXPECT(tree->trigger_poll(&trigger, &file, NULL) & EPOLLERR, "poll() gives no error");
+	expect_no_trigger(tree->trigger_poll(&trigger, &file, NULL));
+	trigger = tree->trigger_create(&ROOT->cgroup, text, RES_IO, &of, &needs_monitor);
+	expect_result(PTR_ERR(trigger), EOPNOTSUPP);
 }
 
 TEST(without_cgroup_pressure_the_system_is_still_counted)
@@ -145,8 +151,8 @@ TEST(without_cgroup_pressure_the_system_is_still_counted)
 TEST(good_triggers_are_accepted)
 {
 	static const char *const texts[] = {
-		"some 150000 1000000", "full 50000 1000000\n", "some 1 500000", "full 500000 500000",
-		"some 10000000 10000000", "some   150000\t1000000", "some 1 9999999",
+		"some 150000 1000000", "full 50000 1000000\n", "some 1 500000", "some 1 9999999",
+		"full 500000 500000", "some 10000000 10000000", "some   150000\t1000000",
 		/* The longest that /proc/pressure has always had room for. */
 		"some 000000150000 0000001000000",
 	};
@@ -163,7 +169,7 @@ TEST(bad_triggers_are_refused)
 		"SOME 150000 1000000", "some x y", "some 150000 x", "150000 1000000",
 		"some 0 1000000", "some 0 0", "some 1 0", "some 1000001 1000000",
 		"some 1 10000001", "some -1 1000000", "some 1 -1000000", "some 1 4294967295",
-		"some 1,1000000", "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
+		"some 1,1000000", "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
 	};
 	struct group *group = boot_either_file();
 
@@ -267,9 +273,5 @@ TEST(a_file_with_a_trigger_can_still_be_read)
 
 TEST(polling_a_file_without_a_trigger_is_an_error)
 {
-	struct group *group = boot_either_file();
-	__poll_t mask = file_poll(open_file(group, RES_IO, NULL));
-
-	EXPECT(mask == (DEFAULT_POLLMASK | EPOLLERR | EPOLLPRI),
-	       "poll() gives %#x, and must give POLLERR and POLLPRI beside readiness", mask);
+	expect_no_trigger(file_poll(open_file(boot_either_file(), RES_IO, NULL)));
 }

@@ -12,12 +12,10 @@ static struct task *task, *other;
 static struct group *group;
 static struct watch *watch;
 
-/* The task has CPU 0, and PSI's threads have CPU 1. */
-static void boot_with_task(bool in_cgroup)
+static void set_up(bool in_cgroup)
 {
-	BOOT(.cpus = 2, .housekeeping = true);
-	group = in_cgroup ? group_make(ROOT, "a") : ROOT;
-	task = task_make(group, 0);
+	task = boot_with_task(in_cgroup);
+	group = task->group;
 }
 
 static void race(void (*held)(void), void (*intruder)(void))
@@ -54,7 +52,7 @@ TEST(a_reader_does_not_count_past_the_end_of_a_stall)
 	char text[256];
 	s64 total = 0;
 
-	boot_with_task(false);
+	set_up(false);
 	begin_io();
 	pass(WHILE);
 	start_racing(reader_is_held ? read_io : end_io, EVERY_POINT);
@@ -114,7 +112,7 @@ TEST(every_writer_can_meet_a_reader)
 	void (*writers[])(void) = { begin_io, enter_memstall, preempt, move_out, interrupt };
 	void (*writer)(void) = writers[choose(ARRAY_SIZE(writers))];
 
-	boot_with_task(true);
+	set_up(true);
 	other = task_make(group, 0);
 	task_wake(other, 0);
 	task_run(task);
@@ -132,7 +130,7 @@ TEST(the_averaging_worker_can_meet_a_writer_or_a_reader)
 {
 	bool reader = choose(2);
 
-	boot_with_task(false);
+	set_up(false);
 	begin_io();
 	pass(PERIOD - 1);
 	race_next_thread(EVERY_POINT);
@@ -147,7 +145,7 @@ TEST(the_averaging_worker_can_meet_a_writer_or_a_reader)
 
 TEST(two_readers_can_meet)
 {
-	boot_with_task(false);
+	set_up(false);
 	begin_io();
 	pass(WHILE);
 	start_racing(read_io, EVERY_POINT);
@@ -160,7 +158,7 @@ TEST(two_readers_can_meet)
 
 TEST(a_group_can_be_shown_again_beside_a_reader_or_a_writer)
 {
-	boot_with_task(false);
+	set_up(false);
 	group_hide(ROOT, true);
 	begin_io();
 	pass(WHILE);
@@ -177,7 +175,7 @@ TEST(a_cgroup_can_be_made_beside_a_writer_or_a_reader)
 {
 	void (*busy)(void) = choose(2) ? read_io : end_io;
 
-	boot_with_task(false);
+	set_up(false);
 	begin_io();
 	pass(WHILE);
 	if (choose(2))
@@ -206,7 +204,7 @@ TEST(a_cgroup_can_be_removed_under_its_workers)
 {
 	bool monitor = choose(2);
 
-	boot_with_task(true);
+	set_up(true);
 	if (monitor)
 		arm_trigger();
 	pass(5 * SECOND);
@@ -221,7 +219,7 @@ TEST(a_cgroup_can_be_removed_under_its_workers)
 
 TEST(a_cgroup_can_be_removed_while_a_change_starts_its_monitor)
 {
-	boot_with_task(true);
+	set_up(true);
 	arm_trigger();
 	task_run(task);
 	pass(5 * SECOND);
@@ -243,7 +241,7 @@ TEST(a_trigger_can_be_made_while_the_last_is_closed)
 	bool stalling = choose(2), closing_is_held = choose(2);
 	struct watch *old;
 
-	boot_with_task(true);
+	set_up(true);
 	arm_trigger();
 	old = watch;
 	if (stalling)
@@ -263,7 +261,7 @@ TEST(two_first_triggers_can_be_made_at_once)
 {
 	struct watch *second;
 
-	boot_with_task(choose(2));
+	set_up(choose(2));
 	start_racing(arm_trigger, EVERY_POINT);
 	second = arm(group, IO_FULL, WHILE, SECOND, &privileged);
 	stop_racing();
@@ -285,7 +283,7 @@ static void write_shared_file(void)
 
 TEST(two_writes_to_one_file_make_one_trigger)
 {
-	boot_with_task(false);
+	set_up(false);
 	shared_file = open_file(ROOT, RES_IO, &privileged);
 	race(write_shared_file, write_shared_file);
 	EXPECT(accepted == 1, "%d of the two writes are accepted", accepted);
@@ -293,7 +291,7 @@ TEST(two_writes_to_one_file_make_one_trigger)
 
 TEST(a_change_beside_a_new_trigger_does_not_stop_its_monitor)
 {
-	boot_with_task(true);
+	set_up(true);
 	task_run(task);
 	race(arm_trigger, begin_io);
 	BLOCK(task);
@@ -306,7 +304,7 @@ TEST(a_stall_that_begins_as_the_monitor_stops_is_seen)
 	int look = 9 + choose(5);
 	long first;
 
-	boot_with_task(true);
+	set_up(true);
 	arm_trigger();
 	pass(5 * SECOND);
 	first = timer_interrupts;
@@ -329,7 +327,7 @@ TEST(a_trigger_can_be_closed_under_its_worker)
 {
 	const struct cred *cred = choose(2) ? &unprivileged : &privileged;
 
-	boot_with_task(false);
+	set_up(false);
 	arm(ROOT, IO_FULL, 2 * SECOND, 2 * SECOND, cred);
 	watch = arm(ROOT, IO_SOME, jiffy, 2 * SECOND, cred);
 	begin_io();

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Random schedules, held to the oracle at every read. */
-#include <stdio.h>
-
+#include "../steps/dice.h"
 #include "../steps/steps.h"
 
 #define NR_GROUPS	8
@@ -20,28 +19,14 @@ static struct {
 	struct watch *watches[NR_WATCHES];
 } world;
 
-/* A step depends on its number alone, so that it stays the same when others are dropped. */
-static u64 mix(u64 x)
-{
-	x = (x + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
-	x = (x ^ x >> 29) * 0x94d049bb133111eb;
-	return x ^ x >> 32;
-}
-
-static u64 below(u64 *dice, u64 limit)
-{
-	*dice = mix(*dice);
-	return *dice % limit;
-}
-
 static struct group *group_in(int slot)
 {
 	char name[] = { 'a' + slot - 1, '\0' };
+	/* One of the last three, which makes the tree deep. */
+	int parent = slot - 1 - mix(world.seed ^ slot) % 3;
 
-	/* Mostly below one of the last two, which makes the tree deep. */
 	if (!world.groups[slot])
-		world.groups[slot] = group_make(group_in(max(slot - 1 - (int)(mix(world.seed ^ slot) % 3), 0)),
-						name);
+		world.groups[slot] = group_make(group_in(max(parent, 0)), name);
 	return world.groups[slot];
 }
 
@@ -64,9 +49,8 @@ static void remove_group(int slot)
 	if (!slot || !group)
 		return;
 	for (int i = 1; i < NR_GROUPS; i++)
-		for (struct group *above = world.groups[i]; above; above = above->parent)
-			if (above == group)
-				world.groups[i] = NULL;
+		if (is_within(world.groups[i], group))
+			world.groups[i] = NULL;
 	group_remove(group);
 }
 
@@ -234,65 +218,4 @@ TEST(with_readers_and_writers_interleaved)
 TEST(with_triggers_that_come_and_go)
 {
 	run_schedules(8, 1000, 1, 3, TRIGGERS | RACES | HIDING);
-}
-
-static void take_stall_step(u64 dice, struct task *task, struct watch **watches, u64 window)
-{
-	struct watch **watch = &watches[below(&dice, 3)];
-	enum state state = below(&dice, 2) ? IO_SOME : MEM_SOME;
-	int kind = below(&dice, 16);
-
-	if (kind < 7) {
-		stall(task, state, 3 * jiffy + below(&dice, window >> below(&dice, 8)));
-	} else if (kind < 14) {
-		pass(below(&dice, 3 * window >> below(&dice, 5)));
-	} else if (*watch && kind == 14) {
-		expect_fair_events(*watch);
-		disarm(*watch);
-		*watch = NULL;
-	} else if (!*watch) {
-		*watch = arm(task->group, state, window / (2 + below(&dice, 12)), window, &privileged);
-		/* A clamp may drop the first look, which covers all the time before it. */
-		stall(task, state, 3 * jiffy);
-	}
-}
-
-TEST(privileged_events_are_neither_false_nor_lost)
-{
-	u64 window = ONE_OF(500, 1000, 4000, 5000, 10000) * MS;
-	u64 seed = mix(mix(run_seed()) + choose(4) + window);
-	struct watch *watches[3] = { };
-	struct task *task;
-
-	BOOT(.cpus = 2, .housekeeping = true);
-	task = task_make(seed & 1 ? ROOT : group_make(ROOT, "a"), 0);
-	for (int i = 0; i < 200; i++)
-		if (step_wanted(i))
-			take_stall_step(mix(seed + i), task, watches, window);
-	for (int i = 0; i < ARRAY_SIZE(watches); i++)
-		if (watches[i])
-			expect_fair_events(watches[i]);
-}
-
-/* One trigger from the start, since stock kernels seed a later one wrongly. */
-TEST(unprivileged_events_are_neither_false_nor_lost)
-{
-	u64 window = ONE_OF(2, 4, 6, 10) * SECOND;
-	u64 seed = mix(mix(run_seed()) + choose(4) + window), dice = seed;
-	struct watch *watch;
-	struct task *task;
-
-	BOOT(.cpus = 2, .housekeeping = true);
-	task = task_make(seed & 1 ? ROOT : group_make(ROOT, "a"), 0);
-	watch = arm(task->group, IO_SOME, window / (2 + below(&dice, 12)), window, &unprivileged);
-	for (int i = 0; i < 200; i++) {
-		dice = mix(seed + i);
-		if (!step_wanted(i))
-			continue;
-		if (below(&dice, 2))
-			stall(task, IO_SOME, 3 * jiffy + below(&dice, window >> below(&dice, 8)));
-		else
-			pass(below(&dice, 3 * window >> below(&dice, 5)));
-	}
-	expect_fair_events(watch);
 }

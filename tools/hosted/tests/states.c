@@ -54,7 +54,7 @@ TEST(each_state_follows_its_definition)
 		pose(task_make(group, 0), *letter);
 	pass(WHILE);
 	for (int s = 0; s < IRQ_FULL; s++)
-		expect_stall(group, s, cases[n].states & BIT(s) ? WHILE : 0);
+		expect_stall(group, s, (cases[n].states >> s & 1) * WHILE);
 }
 
 TEST(a_lone_task_behind_another_cgroup_is_stalled)
@@ -298,12 +298,10 @@ TEST(clocks_that_differ_between_cpus_do_no_harm)
 TEST(a_stall_can_outlast_the_32_bits_of_its_counter)
 {
 	enum state state = choose(IRQ_FULL);
-	struct group *group;
+	struct task *task = boot_with_task(true);
 
-	BOOT(.cpus = 2, .housekeeping = true);
-	group = group_make(ROOT, "a");
-	stall(task_make(group, 0), state, 30 * SECOND);
-	expect_stall(group, state, 30 * SECOND);
+	stall(task, state, 30 * SECOND);
+	expect_stall(task->group, state, 30 * SECOND);
 }
 
 TEST(an_aggregation_can_be_half_a_period_late)

@@ -2,13 +2,6 @@
 /* When a trigger gives an event, and when it gives none. */
 #include "../steps/steps.h"
 
-/* The averaging worker has a CPU of its own, so that it keeps pace with a lone task. */
-static struct task *boot_with_task(bool in_cgroup)
-{
-	BOOT(.cpus = 2, .housekeeping = true);
-	return task_make(in_cgroup ? group_make(ROOT, "a") : ROOT, 0);
-}
-
 static const struct cred *either_user(void)
 {
 	return choose(2) ? &unprivileged : &privileged;
@@ -239,10 +232,10 @@ TEST(an_event_waits_for_one_poll)
 	struct handle *handle = open_file(task->group, RES_IO, &privileged);
 
 	EXPECT(!write_text(handle, "some 100000 1000000"), "the trigger is refused");
-	EXPECT(file_poll(handle) == DEFAULT_POLLMASK, "poll() reports more than readiness at first");
+	EXPECT(file_poll(handle) == DEFAULT_POLLMASK, "poll() finds more than readiness");
 	stall(task, IO_SOME, 5 * SECOND);
 	pass(60 * SECOND);
-	EXPECT(file_poll(handle) == (DEFAULT_POLLMASK | EPOLLPRI), "poll() does not find the event");
+	EXPECT(file_poll(handle) == (DEFAULT_POLLMASK | EPOLLPRI), "poll() finds no event");
 	EXPECT(file_poll(handle) == DEFAULT_POLLMASK, "poll() finds the event a second time");
 }
 

@@ -4,7 +4,8 @@
 
 #define SCHED_FIFO	1
 
-static struct task *boot_with_task(void)
+/* With PSI's threads on the task's CPU and on another, in the root and in a cgroup. */
+static struct task *boot_every_way(void)
 {
 	BOOT(.cpus = 2, .housekeeping = choose(2));
 	return task_make(choose(2) ? group_make(ROOT, "a") : ROOT, 0);
@@ -34,7 +35,7 @@ static void expect_polls(u64 ns, int least, int most)
 
 TEST(averaging_stops_on_an_idle_machine)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_every_way();
 
 	stall(task, ONE_OF(IO_SOME, MEM_SOME, CPU_SOME), 5 * SECOND);
 	pass(4 * PERIOD);
@@ -57,10 +58,8 @@ TEST(averaging_stops_in_an_idle_cgroup_of_a_busy_machine)
 
 TEST(averaging_stops_in_a_hidden_cgroup_and_starts_when_it_is_shown)
 {
-	struct task *task;
+	struct task *task = boot_with_task(true);
 
-	BOOT(.cpus = 2, .housekeeping = true);
-	task = task_make(group_make(ROOT, "a"), 0);
 	group_hide(task->group, true);
 	BLOCK(task, .iowait = true);
 	expect_worker_runs(task->group, 5 * PERIOD, 0, 0);
@@ -70,7 +69,7 @@ TEST(averaging_stops_in_a_hidden_cgroup_and_starts_when_it_is_shown)
 
 TEST(any_change_starts_the_averaging_again)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_every_way();
 
 	stall(task, IO_SOME, SECOND);
 	pass(60 * SECOND);
@@ -124,7 +123,7 @@ TEST(averaging_keeps_pace_with_its_own_cpu)
 
 TEST(a_group_has_one_monitor_while_it_has_a_privileged_trigger)
 {
-	struct group *group = boot_with_task()->group;
+	struct group *group = boot_every_way()->group;
 	struct watch *first, *second;
 
 	if (tree->unprivileged)
@@ -142,7 +141,7 @@ TEST(a_group_has_one_monitor_while_it_has_a_privileged_trigger)
 /* The creator has CAP_SYS_RESOURCE, but may not set a policy itself. */
 TEST(the_monitor_has_the_lowest_real_time_priority)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_every_way();
 	const struct task_struct *thread;
 
 	arm(task->group, IO_SOME, 100 * MS, SECOND, &privileged);
@@ -156,7 +155,7 @@ TEST(the_monitor_has_the_lowest_real_time_priority)
 
 TEST(the_monitor_sleeps_through_stalls_that_nobody_watches)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_every_way();
 
 	arm(task->group, MEM_SOME, 100 * MS, SECOND, &privileged);
 	disarm(arm(task->group, IO_SOME, 100 * MS, SECOND, &privileged));
@@ -169,7 +168,7 @@ TEST(the_monitor_sleeps_through_stalls_that_nobody_watches)
 TEST(the_monitor_looks_ten_times_in_a_window)
 {
 	u64 window = ONE_OF(500 * MS, 10 * SECOND);
-	struct task *task = boot_with_task();
+	struct task *task = boot_every_way();
 
 	arm(task->group, IO_SOME, window / 2, window, &privileged);
 	BLOCK(task, .iowait = true);
@@ -179,7 +178,7 @@ TEST(the_monitor_looks_ten_times_in_a_window)
 TEST(the_monitor_starts_with_a_stall_and_stops_a_window_after_it)
 {
 	u64 window = ONE_OF(500 * MS, 10 * SECOND);
-	struct task *task = boot_with_task();
+	struct task *task = boot_every_way();
 
 	arm(task->group, IO_SOME, window / 2, window, &privileged);
 	pass(2 * window);
@@ -198,7 +197,7 @@ TEST(the_monitor_starts_with_a_stall_and_stops_a_window_after_it)
 TEST(the_monitor_follows_the_shortest_window)
 {
 	bool short_first = choose(2);
-	struct task *task = boot_with_task();
+	struct task *task = boot_every_way();
 	struct watch *watches[3];
 
 	for (int i = 0; i < 3; i++) {
@@ -216,7 +215,7 @@ TEST(the_monitor_follows_the_shortest_window)
 
 TEST(changes_between_two_looks_do_not_wake_the_monitor)
 {
-	struct task *task = boot_with_task();
+	struct task *task = boot_every_way();
 	long polls;
 
 	arm(task->group, IO_SOME, 500 * MS, SECOND, &privileged);
@@ -228,10 +227,8 @@ TEST(changes_between_two_looks_do_not_wake_the_monitor)
 
 TEST(a_change_during_a_look_does_not_cause_another)
 {
-	struct task *task;
+	struct task *task = boot_with_task(true);
 
-	BOOT(.cpus = 2, .housekeeping = true);
-	task = task_make(group_make(ROOT, "a"), 0);
 	arm(task->group, IO_SOME, 5 * SECOND, 10 * SECOND, &privileged);
 	BLOCK(task, .iowait = true);
 	pass(500 * MS);
