@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the kernel's command line switches off. Each case needs a boot of its own. */
+#include <ctype.h>
 #include <glob.h>
 #include <limits.h>
 

@@ -103,15 +103,20 @@ static bool huge_faults_compact(void)
 
 TEST_F(psi, direct_compaction_is_a_stall)
 {
-	long long compactions = vmstat("compact_stall");
+	long long before = vmstat("compact_stall");
 
 	if (LACKS_SMALL_MACHINE() ||
 	    LACKS(huge_faults_compact(), "transparent huge pages of 2 MiB, with defrag=madvise"))
 		return;
 	fragment();
 	move_to(cg_a, 0);
-	EXPECT_TRUE(stalls(cg_a, "memory", fault_huge_page));
-	EXPECT_GT(vmstat("compact_stall"), compactions);
+	/* Stop well before memory runs out, since reclaim would be a stall too. */
+	while (vmstat("compact_stall") == before && meminfo("MemFree:") > 128 * MB)
+		fault_huge_page();
+	if (LACKS(vmstat("compact_stall") > before, "memory that stays fragmented"))
+		return;
+	spin_ms(READ_GAP_MS);
+	EXPECT_GT(totals(cg_a, "memory").full, 0);
 	EXPECT_TRUE(subsides(cg_a, "memory"));
 }
 

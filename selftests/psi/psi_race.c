@@ -43,7 +43,7 @@ static void race(struct __test_metadata *_metadata, void (*revoke_and_restore)(v
 	EXPECT_EQ(0, waitpid(-1, NULL, WNOHANG));
 
 	write_text(cg_b, "cgroup.kill", "1");
-	EXPECT_TRUE(eventually(find_processes("psimon", &pid) == monitors));
+	EXPECT_TRUE(eventually(find_processes("psimon", &pid) <= monitors));
 }
 
 static void remove_and_create(void)

@@ -41,8 +41,8 @@ TEST_F(psi, throttling_is_cpu_full)
 {
 	if (LACKS_CONTROLLER("cpu"))
 		return;
-	start(cg_a, spin);
 	write_text(cg_a, "cpu.max", "1000 1000000");
+	start(cg_a, spin);
 	ASSERT_TRUE(eventually(read_key(cg_a, "cpu.stat", "usage_usec") > 1000));
 	EXPECT_GE(percent(cg_a, "cpu").full, 25);
 }
