@@ -51,6 +51,8 @@ u64 cpu_clock(int cpu)
 void timer_setup(struct timer_list *timer, void (*function)(struct timer_list *),
 		 unsigned int flags)
 {
+	if (flags)
+		unsupplied("a timer with flags");
 	expect_unpinned(timer, sizeof(*timer), "is set up anew");
 	*timer = (struct timer_list){ .function = function, .mark = INITIALISED };
 }

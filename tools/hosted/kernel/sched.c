@@ -240,8 +240,8 @@ void sched_memstall(struct task *task, bool enter_stall)
 	ON_CPU(task->core.cpu);
 
 	if (enter_stall) {
-		/* Callers do not initialise it. */
-		task->memstall_flags[task->memstalls] = ~0UL;
+		/* Callers do not initialise it, so give it the value that does most harm. */
+		task->memstall_flags[task->memstalls] = !task->memstalls && !tree->disabled();
 		tree->memstall_enter(&task->memstall_flags[task->memstalls++]);
 	} else {
 		tree->memstall_leave(&task->memstall_flags[--task->memstalls]);

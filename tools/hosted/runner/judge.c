@@ -74,7 +74,7 @@ static void explain(const struct test *test, FILE *report)
 	trial->narrate = false;
 	tell_story(report);
 	if (steps)
-		fprintf(report, "This is the shortest schedule found in %d steps.\n", steps);
+		fprintf(report, "This schedule was cut down from %d random steps.\n", steps);
 	fprintf(report, "To see it again, give: --seed %llu %s.%s\n", options.seed, test->suite,
 		test->name);
 }

@@ -14,7 +14,7 @@
 #include "../standin/services.h"
 #include "runner.h"
 
-/* Of CPU time. The longest trial takes a fiftieth of this. */
+/* Of CPU time. The longest trial takes a small part of a second. */
 #define TRIAL_SECONDS	5
 
 struct trial *trial;
@@ -125,10 +125,10 @@ void unsupplied(const char *symbol)
 
 #pragma GCC visibility push(default)
 
-/* The stand-in kernel finds leaks by itself. */
+/* The stand-in kernel finds leaks by itself, and a crash of the runner is no verdict. */
 const char *__asan_default_options(void)
 {
-	return "detect_leaks=0:handle_sigfpe=1:handle_sigill=1:detect_stack_use_after_return=0";
+	return "detect_leaks=0:exitcode=2:handle_sigill=1:detect_stack_use_after_return=0";
 }
 
 /* A report takes a tenth of a second, and shortening a schedule takes hundreds of trials. */

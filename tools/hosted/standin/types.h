@@ -115,7 +115,7 @@ struct task_struct {
 	unsigned int __state, flags, psi_flags;
 	int cpu, on_cpu, on_rq;
 	int policy, rt_priority;
-	bool in_iowait, in_memstall, sched_psi_wake_requeue;
+	unsigned int in_iowait:1, in_memstall:1, sched_psi_wake_requeue:1;
 	struct sched_entity se;
 	struct sched_statistics { } stats;
 	struct css_set *cgroups;

@@ -125,6 +125,16 @@ TEST(only_the_outermost_memory_stall_counts)
 	expect_stall(ROOT, MEM_SOME, 3 * WHILE);
 }
 
+/* As the boot thread may, before it becomes idle. */
+TEST(the_idle_task_does_not_stall)
+{
+	BOOT();
+	say("the idle task enters a memory stall");
+	sched_memstall(container_of(cpu_rq(0)->idle, struct task, core), true);
+	pass(WHILE);
+	expect_stall(ROOT, MEM_SOME, 0);
+}
+
 TEST(a_task_takes_its_stall_to_its_new_cgroup)
 {
 	enum state state = choose(IRQ_FULL);
@@ -327,9 +337,9 @@ TEST(a_later_aggregation_counts_all_or_nothing)
 	expect_stall(ROOT, IO_SOME, total * US + WHILE);
 }
 
-static struct task *boot_with_irq_time(bool accounted)
+static struct task *boot_with_irq_time(void)
 {
-	BOOT(.no_irq_time = !accounted);
+	BOOT();
 	if (!tree->irq_time)
 		skip("this build has no IRQ time");
 	return task_make(group_make(group_make(ROOT, "a"), "b"), 0);
@@ -338,7 +348,7 @@ static struct task *boot_with_irq_time(bool accounted)
 TEST(interrupts_are_charged_to_the_task_that_they_interrupt)
 {
 	bool switches = choose(2);
-	struct task *task = boot_with_irq_time(true);
+	struct task *task = boot_with_irq_time();
 	struct task *next = task_make(group_make(ROOT, "c"), 0);
 
 	task_wake(next, 0);
@@ -355,7 +365,7 @@ TEST(interrupts_are_charged_to_the_task_that_they_interrupt)
 
 TEST(interrupts_of_an_idle_cpu_are_no_pressure)
 {
-	struct task *task = boot_with_irq_time(true);
+	struct task *task = boot_with_irq_time();
 
 	BLOCK(task, .iowait = true);
 	pass(WHILE);
@@ -365,10 +375,22 @@ TEST(interrupts_of_an_idle_cpu_are_no_pressure)
 	expect_stall(ROOT, IRQ_FULL, 0);
 }
 
+TEST(an_irq_clock_that_steps_back_adds_nothing)
+{
+	struct task *task = boot_with_irq_time();
+
+	task_interrupt(task, 7 * MS, NULL);
+	pass(WHILE);
+	say("the IRQ time of CPU 0 steps back by 1 ms, and it has a tick");
+	sched_interrupt(0, -MS);
+	sched_tick(0);
+	expect_stall(ROOT, IRQ_FULL, 7 * MS);
+}
+
 TEST(a_hidden_cgroup_counts_nothing_and_its_parent_all)
 {
 	enum state state = choose(NR_STATES);
-	struct task *task = boot_with_irq_time(true);
+	struct task *task = boot_with_irq_time();
 
 	stall(task, state, WHILE);
 	group_hide(task->group, true);

@@ -84,6 +84,8 @@ TEST(a_switch_alone_starts_the_averaging_again)
 	struct task *task;
 
 	BOOT();
+	/* Or the system's worker would preempt the task, which is a change too. */
+	group_hide(ROOT, true);
 	task = task_make(group_make(ROOT, "a"), 0);
 	task_wake(task, 0);
 	pass(2 * PERIOD);
@@ -192,6 +194,17 @@ TEST(the_monitor_starts_with_a_stall_and_stops_a_window_after_it)
 		pass(window / 4 + 4 * jiffy);
 		expect_polls(10 * window, 0, 0);
 	}
+}
+
+TEST(the_monitor_starts_with_irq_time_too)
+{
+	struct task *task = boot_every_way();
+
+	arm(task->group, IRQ_FULL, 100 * MS, SECOND, &privileged);
+	task_run(task);
+	pass(2 * SECOND);
+	task_interrupt(task, MS, NULL);
+	expect_polls(jiffy, 1, 1);
 }
 
 TEST(the_monitor_follows_the_shortest_window)
