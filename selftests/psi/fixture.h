@@ -25,8 +25,12 @@ static inline bool lacks(struct __test_metadata *_metadata, bool has, const char
 #define LACKS(condition, what)	lacks(_metadata, condition, what)
 #define LACKS_CONTROLLER(name)	LACKS(use_controller(name), "the " name " controller")
 #define LACKS_DISK()		LACKS(have_disk(), "PSI_TEST_DIR on a block device")
+/* On 32-bit 6.1 the penalty does not stop a task far over memory.high, and io.max hits a BUG. */
+#define LACKS_64_BITS()		LACKS(sizeof(long) == 8, "a 64-bit kernel")
+#define LACKS_PENALTY()		(LACKS_64_BITS() || LACKS_CONTROLLER("memory"))
 #define LACKS_SLOW_READS(cgroup) \
-	(LACKS_DISK() || LACKS_CONTROLLER("io") || LACKS(limit_reads(cgroup, "2"), "io.max"))
+	(LACKS_64_BITS() || LACKS_DISK() || LACKS_CONTROLLER("io") || \
+	 LACKS(limit_reads(cgroup, "2"), "io.max"))
 
 FIXTURE(psi) {
 	int log;

@@ -39,7 +39,7 @@ TEST_F(psi, root_cgroup_shows_the_system)
 
 TEST_F(psi, stall_reaches_ancestors_only)
 {
-	if (LACKS_CONTROLLER("memory"))
+	if (LACKS_PENALTY())
 		return;
 	start_memory_stall(cg_a);
 	EXPECT_GE(percent(cg_parent, "memory").some, 50);
@@ -49,7 +49,7 @@ TEST_F(psi, stall_reaches_ancestors_only)
 
 TEST_F(psi, stall_moves_with_a_sleeping_task)
 {
-	if (LACKS_CONTROLLER("memory"))
+	if (LACKS_PENALTY())
 		return;
 	/* Its memory stays behind, so only a limit on both keeps the task stalled. */
 	move_to(cg_b, start_memory_stall(cg_a));
@@ -100,7 +100,7 @@ TEST_F(psi, switch_stops_only_its_own_cgroup)
 /* The task sleeps throughout, so no event of the scheduler's sets the state again. */
 TEST_F(psi, switch_resumes_a_stall_under_way)
 {
-	if (LACKS_CONTROLLER("memory"))
+	if (LACKS_PENALTY())
 		return;
 	write_text(cg_a, "cgroup.pressure", "0");
 	start_memory_stall(cg_a);

@@ -76,7 +76,7 @@ TEST_F(psi, penalty_of_memory_high_is_a_stall)
 {
 	int pid;
 
-	if (LACKS_CONTROLLER("memory"))
+	if (LACKS_PENALTY())
 		return;
 	pid = start_memory_stall(cg_a);
 	EXPECT_GE(percent(cg_a, "memory").full, 50);

@@ -84,7 +84,7 @@ TEST_F(psi, cpu_trigger_fires_for_its_own_stall)
 
 TEST_F(psi, memory_trigger_fires)
 {
-	if (LACKS_CONTROLLER("memory"))
+	if (LACKS_PENALTY())
 		return;
 	start_memory_stall(cg_a);
 	EXPECT_TRUE(fires(arm(cg_a, "memory", "full 100000 500000")));
