@@ -55,16 +55,23 @@ static void judge_line(struct group *group, enum state state, const struct readi
 	expect_averages(group, state, reading);
 }
 
-static void read_file(struct group *group, enum resource resource, struct reading *by_state)
+void read_text(struct group *group, enum resource resource, char *text, size_t size)
 {
 	struct handle *handle = open_file(group, resource, NULL);
-	char text[512];
-	const char *rest = text;
-	ssize_t length = file_read(handle, text, sizeof(text));
+	ssize_t length = file_read(handle, text, size);
 
 	EXPECT(length >= 0, "the %s file of %s cannot be read: %s", resource_names[resource],
 	       group->path, strerror(-length));
 	ledger_aggregate(group);
+	file_close(handle);
+}
+
+static void read_file(struct group *group, enum resource resource, struct reading *by_state)
+{
+	char text[512];
+	const char *rest = text;
+
+	read_text(group, resource, text, sizeof(text));
 	for (int s = 0; s < NR_STATES; s++) {
 		if (states[s].resource != resource)
 			continue;
@@ -72,7 +79,6 @@ static void read_file(struct group *group, enum resource resource, struct readin
 		judge_line(group, s, &by_state[s]);
 	}
 	EXPECT(!*rest, "the %s file has a line too many: %s", resource_names[resource], rest);
-	file_close(handle);
 }
 
 struct reading read_state(struct group *group, enum state state)

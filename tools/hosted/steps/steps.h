@@ -117,6 +117,9 @@ extern const struct cred privileged, unprivileged;
 /** open_file() - a group's pressure file; that of the root is the one in /proc */
 struct handle *open_file(struct group *group, enum resource resource, const struct cred *cred);
 
+/** read_text() - read a pressure file, and leave its figures for the caller to judge */
+void read_text(struct group *group, enum resource resource, char *text, size_t size);
+
 /** read_state() - read a line of a pressure file, and hold the file to the oracle */
 struct reading read_state(struct group *group, enum state state);
 

@@ -160,7 +160,6 @@ TEST(a_stall_before_the_monitors_last_look_is_not_discarded)
 TEST(interrupts_of_an_idle_cpu_are_not_charged_to_the_next_task)
 {
 	struct task *task = boot_with_task(false);
-	struct handle *handle;
 	char text[256];
 
 	if (!tree->irq_time)
@@ -172,9 +171,7 @@ TEST(interrupts_of_an_idle_cpu_are_not_charged_to_the_next_task)
 	task_run(task);
 	pass(20 * MS);
 	task_interrupt(task, 0, NULL);
-	handle = open_file(ROOT, RES_IRQ, NULL);
-	file_read(handle, text, sizeof(text));
-	ledger_aggregate(ROOT);
+	read_text(ROOT, RES_IRQ, text, sizeof(text));
 	if (strstr(text, " total=50000\n"))
 		known_defect("a task that ran for 20 ms without an interrupt is charged 50 ms");
 }

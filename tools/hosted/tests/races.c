@@ -48,7 +48,6 @@ static void begin_io(void)
 TEST(a_reader_does_not_count_past_the_end_of_a_stall)
 {
 	bool reader_is_held = choose(2);
-	struct handle *handle;
 	char text[256];
 	s64 total = 0;
 
@@ -64,9 +63,7 @@ TEST(a_reader_does_not_count_past_the_end_of_a_stall)
 
 	/* Past the oracle, which would fail first, and in other words. */
 	say("the io file of / is read");
-	handle = open_file(ROOT, RES_IO, NULL);
-	file_read(handle, text, sizeof(text));
-	ledger_aggregate(ROOT);
+	read_text(ROOT, RES_IO, text, sizeof(text));
 	EXPECT(sscanf(text, "some %*s %*s %*s total=%lld", &total) == 1, "it reads as %s", text);
 	/* The race itself is shorter than the microsecond that the file shows. */
 	total -= WHILE / US;
