@@ -5,15 +5,15 @@
 #include <linux/seqlock.h>
 #include <linux/slab.h>
 
-#include "../module/capture.h"
 #include "../module/core/check.h"
-#include "../module/symbols.h"
-#include "rig.h"
+#include "../module/kernel/capture.h"
+#include "../module/kernel/symbols.h"
+#include "kernel_compare.h"
 
 /* Give every field that this kernel has a value of its own. */
-static void store_distinct(struct rig *rig)
+static void store_distinct(struct comparison *cmp)
 {
-	struct psiscope_snapshot *snap = rig->input;
+	struct psiscope_snapshot *snap = cmp->input;
 	struct psiscope_cpu *cpu;
 	u32 n = 0;
 	int i, s;
@@ -43,26 +43,26 @@ static void store_distinct(struct rig *rig)
 		for (i = 0; i < PSISCOPE_NR_COUNTS; i++)
 			cpu->tasks[i] = ++n;
 	}
-	rig_store(rig);
+	comparison_store(cmp);
 }
 
-/* Fill the group, and make rig->kernel ready to receive a capture of it. */
+/* Fill the group, and make cmp->kernel ready to receive a capture of it. */
 static void prepare(struct kunit *test)
 {
 	struct psiscope_snapshot *blank = psiscope_snapshot_alloc();
-	struct rig *rig = test->priv;
+	struct comparison *cmp = test->priv;
 
 	KUNIT_ASSERT_NOT_NULL(test, blank);
-	memcpy(rig->kernel, blank, rig->size);
+	memcpy(cmp->kernel, blank, cmp->size);
 	kvfree(blank);
-	store_distinct(rig);
+	store_distinct(cmp);
 }
 
 /* The input's clocks were read before the capture. */
 static void expect_input_captured(struct kunit *test)
 {
-	struct rig *rig = test->priv;
-	struct psiscope_snapshot *want = rig->input, *got = rig->kernel;
+	struct comparison *cmp = test->priv;
+	struct psiscope_snapshot *want = cmp->input, *got = cmp->kernel;
 	u32 i;
 
 	KUNIT_ASSERT_EQ(test, got->nr_cpus, want->nr_cpus);
@@ -72,73 +72,73 @@ static void expect_input_captured(struct kunit *test)
 		KUNIT_EXPECT_LE(test, got->cpu[i].now, cpu_clock(got->cpu[i].id));
 		want->cpu[i].now = got->cpu[i].now;
 	}
-	for (i = 0; i < rig->size; i++)
+	for (i = 0; i < cmp->size; i++)
 		KUNIT_ASSERT_EQ_MSG(test, ((u8 *)got)[i], ((u8 *)want)[i], "at offset %u", i);
 }
 
 static void every_field_is_copied_and_none_changed(struct kunit *test)
 {
-	struct psiscope_patience patience = {};
-	struct rig *rig = test->priv;
+	struct psiscope_wait_budget budget = {};
+	struct comparison *cmp = test->priv;
 	int round;
 
-	rig->input->next_update = 0;
+	cmp->input->next_update = 0;
 	prepare(test);
 	/* The second sees whatever the first did to the group. */
 	for (round = 0; round < 2; round++) {
-		psiscope_capture(rig->kernel, rig->group, &patience);
+		psiscope_capture(cmp->kernel, cmp->group, &budget);
 		expect_input_captured(test);
 	}
-	KUNIT_EXPECT_EQ(test, patience.expired, 0);
+	KUNIT_EXPECT_EQ(test, budget.expired, 0);
 }
 
 static struct psiscope_text *findings(struct kunit *test)
 {
 	struct psiscope_report report = { .text = fixture_text(test) };
-	struct rig *rig = test->priv;
+	struct comparison *cmp = test->priv;
 
-	psiscope_check_snapshot(&report, rig->kernel, 7);
+	psiscope_check_snapshot(&report, cmp->kernel, 7);
 	return report.text;
 }
 
 /* Capture with the last CPU's sequence odd, as if its writer never left. */
-static void capture_stuck(struct kunit *test, struct psiscope_patience *patience)
+static void capture_stuck(struct kunit *test, struct psiscope_wait_budget *budget)
 {
-	seqcount_t __percpu *seq = rig_alloc_sequences(test);
-	struct rig *rig = test->priv;
-	struct psiscope_cpu *last = &rig->input->cpu[rig->input->nr_cpus - 1];
+	seqcount_t __percpu *seq = comparison_alloc_sequences(test);
+	struct comparison *cmp = test->priv;
+	struct psiscope_cpu *last = &cmp->input->cpu[cmp->input->nr_cpus - 1];
 
 	raw_write_seqcount_begin(per_cpu_ptr(seq, last->id));
 	last->coherent = false;
 
-	psiscope_capture_cpus(rig->kernel, rig->group->pcpu, seq, patience);
-	psiscope_capture_group(rig->kernel, rig->group);
+	psiscope_capture_cpus(cmp->kernel, cmp->group->pcpu, seq, budget);
+	psiscope_capture_group(cmp->kernel, cmp->group);
 	free_percpu(seq);
 }
 
 static void sequence_that_stays_odd_is_copied_and_marked(struct kunit *test)
 {
-	struct psiscope_patience patience = {};
+	struct psiscope_wait_budget budget = {};
 
 	prepare(test);
-	capture_stuck(test, &patience);
+	capture_stuck(test, &budget);
 	expect_input_captured(test);
-	KUNIT_EXPECT_EQ(test, patience.expired, 1);
+	KUNIT_EXPECT_EQ(test, budget.expired, 1);
 	/* A healthy CPU has been seen to stay inside for 24 ms. */
-	KUNIT_EXPECT_GE(test, patience.spent_ns, 100 * MSEC);
-	KUNIT_EXPECT_LE(test, patience.spent_ns, 500 * MSEC);
+	KUNIT_EXPECT_GE(test, budget.spent_ns, 100 * MSEC);
+	KUNIT_EXPECT_LE(test, budget.spent_ns, 500 * MSEC);
 	EXPECT_HAS(test, findings(test), "stuck-sequence severity=error cgroup=7 ");
 }
 
 static void sweep_stops_waiting_after_two_stuck_groups(struct kunit *test)
 {
-	struct psiscope_patience patience = { .expired = 2 };
+	struct psiscope_wait_budget budget = { .expired = 2 };
 
 	prepare(test);
-	capture_stuck(test, &patience);
+	capture_stuck(test, &budget);
 	expect_input_captured(test);
-	KUNIT_EXPECT_EQ(test, patience.spent_ns, 0);
-	KUNIT_EXPECT_TRUE(test, patience.doubtful);
+	KUNIT_EXPECT_EQ(test, budget.spent_ns, 0);
+	KUNIT_EXPECT_TRUE(test, budget.doubtful);
 }
 
 static const struct lock {
@@ -156,20 +156,20 @@ DEFINE_TABLE(locks);
 static void lock_that_stays_held_is_copied_and_marked(struct kunit *test)
 {
 	const struct lock *row = test->param_value;
-	struct psiscope_patience patience = {};
-	struct rig *rig = test->priv;
-	struct mutex *lock = (void *)rig->group + row->offset;
+	struct psiscope_wait_budget budget = {};
+	struct comparison *cmp = test->priv;
+	struct mutex *lock = (void *)cmp->group + row->offset;
 
 	prepare(test);
 	mutex_lock(lock);
-	psiscope_capture(rig->kernel, rig->group, &patience);
+	psiscope_capture(cmp->kernel, cmp->group, &budget);
 	mutex_unlock(lock);
 
-	rig->input->unlocked = BIT(row->aggregator);
+	cmp->input->unlocked = BIT(row->aggregator);
 	expect_input_captured(test);
-	KUNIT_EXPECT_EQ(test, patience.expired, 1);
-	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&rig->group->avgs_lock));
-	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&rig->group->rtpoll_trigger_lock));
+	KUNIT_EXPECT_EQ(test, budget.expired, 1);
+	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&cmp->group->avgs_lock));
+	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&cmp->group->rtpoll_trigger_lock));
 	EXPECT_HAS(test, findings(test), "stuck-lock severity=error cgroup=7 ");
 }
 
@@ -181,4 +181,4 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-DEFINE_RIG_SUITE(capture, cases);
+DEFINE_KERNEL_SUITE(capture, cases);

@@ -6,8 +6,8 @@
 
 #include "../module/core/aggregate.h"
 #include "../module/core/names.h"
-#include "../module/symbols.h"
-#include "rig.h"
+#include "../module/kernel/symbols.h"
+#include "kernel_compare.h"
 
 #define STALL		PSISCOPE_MEM_SOME
 #define total_of(snap)	((snap)->total[PSISCOPE_AVGS][STALL])
@@ -15,15 +15,15 @@
 /* The same concluded times on every CPU; returns what the kernel added. */
 static u64 aggregate(struct kunit *test, u32 nonidle, u32 stall)
 {
-	struct rig *rig = test->priv;
+	struct comparison *cmp = test->priv;
 	struct psiscope_cpu *cpu;
 
-	psiscope_for_each_cpu(cpu, rig->input) {
+	psiscope_for_each_cpu(cpu, cmp->input) {
 		cpu->times[PSISCOPE_NONIDLE] = nonidle;
 		cpu->times[STALL] = stall;
 	}
-	KUNIT_ASSERT_TRUE(test, rig_compare(test, PSI_MEM));
-	return total_of(rig->kernel) - total_of(rig->input);
+	KUNIT_ASSERT_TRUE(test, comparison_run(test, PSI_MEM));
+	return total_of(cmp->kernel) - total_of(cmp->input);
 }
 
 /* What should be left of a delta above the threshold. */
@@ -54,23 +54,23 @@ static void threshold_is_the_last_delta_to_pass(struct kunit *test)
 
 static void oversample_spikes_unless_clamped_and_is_rewound(struct kunit *test)
 {
-	struct rig *rig = test->priv;
+	struct comparison *cmp = test->priv;
 	struct psiscope_cpu *cpu;
 
-	psiscope_for_each_cpu(cpu, rig->input)
+	psiscope_for_each_cpu(cpu, cmp->input)
 		cpu->times_prev[PSISCOPE_AVGS][STALL] = 1500;
 	KUNIT_EXPECT_EQ(test, aggregate(test, SEC, 1000), unless_clamped(4294966796U));
 
-	memcpy(rig->input, rig->kernel, rig->size);
+	memcpy(cmp->input, cmp->kernel, cmp->size);
 	KUNIT_EXPECT_EQ(test, aggregate(test, 2 * SEC, 1300), 300);
 }
 
 static void wrap_loses_nothing(struct kunit *test)
 {
-	struct rig *rig = test->priv;
+	struct comparison *cmp = test->priv;
 	struct psiscope_cpu *cpu;
 
-	psiscope_for_each_cpu(cpu, rig->input) {
+	psiscope_for_each_cpu(cpu, cmp->input) {
 		cpu->times_prev[PSISCOPE_AVGS][STALL] = U32_MAX - 5;
 		cpu->times_prev[PSISCOPE_AVGS][PSISCOPE_NONIDLE] = U32_MAX;
 	}
@@ -102,51 +102,51 @@ static void weight_equals_the_kernels_for_every_delta(struct kunit *test)
 
 static void busier_cpu_counts_for_more(struct kunit *test)
 {
-	struct rig *rig = test->priv;
-	struct psiscope_cpu *cpu = rig->input->cpu;
+	struct comparison *cmp = test->priv;
+	struct psiscope_cpu *cpu = cmp->input->cpu;
 
-	if (rig->input->nr_cpus < 2)
+	if (cmp->input->nr_cpus < 2)
 		kunit_skip(test, "on one CPU the weights cancel");
 
 	cpu[0].times[PSISCOPE_NONIDLE] = 3 * SEC;
 	cpu[0].times[STALL] = 1000;
 	cpu[1].times[PSISCOPE_NONIDLE] = SEC;
 	cpu[1].times[STALL] = 5000;
-	KUNIT_ASSERT_TRUE(test, rig_compare(test, PSI_MEM));
-	KUNIT_EXPECT_EQ(test, total_of(rig->kernel), 2000);
+	KUNIT_ASSERT_TRUE(test, comparison_run(test, PSI_MEM));
+	KUNIT_EXPECT_EQ(test, total_of(cmp->kernel), 2000);
 }
 
 /* The clock moves on before the kernel reads it, so the skew is a long one. */
 static void start_in_the_future_spikes_unless_clamped(struct kunit *test)
 {
-	struct rig *rig = test->priv;
-	struct psiscope_cpu *cpu = rig->input->cpu;
+	struct comparison *cmp = test->priv;
+	struct psiscope_cpu *cpu = cmp->input->cpu;
 	u32 delta;
 
 	cpu->active = BIT(STALL);
 	cpu->state_start = cpu->now + 14 * (1ULL << 32) + SEC;
 	cpu->times[PSISCOPE_NONIDLE] = SEC;
-	KUNIT_ASSERT_TRUE(test, rig_compare(test, PSI_MEM));
+	KUNIT_ASSERT_TRUE(test, comparison_run(test, PSI_MEM));
 
 	KUNIT_ASSERT_LT(test, cpu->now, cpu->state_start);
 	delta = cpu->now - cpu->state_start;
-	KUNIT_EXPECT_EQ(test, total_of(rig->kernel),
-			delta > 3 * rig->input->period_ns / 2 ? unless_clamped(delta) : delta);
+	KUNIT_EXPECT_EQ(test, total_of(cmp->kernel),
+			delta > 3 * cmp->input->period_ns / 2 ? unless_clamped(delta) : delta);
 }
 
 static void backlog_is_carried_over_and_missed_periods_decay(struct kunit *test)
 {
-	struct rig *rig = test->priv;
-	struct psiscope_snapshot *in = rig->input, *out = rig->kernel;
+	struct comparison *cmp = test->priv;
+	struct psiscope_snapshot *in = cmp->input, *out = cmp->kernel;
 	u32 missed;
 
-	rig_await_uptime(rig);
+	comparison_await_uptime(cmp);
 	for (missed = 0; missed <= 2; missed++) {
 		in->next_update = in->now - missed * in->period_ns;
 		in->last_update = in->next_update - in->period_ns;
 		in->avg[PSISCOPE_AVG300][PSISCOPE_MEM_FULL] = 204800;
 		total_of(in) = U32_MAX;
-		KUNIT_ASSERT_TRUE(test, rig_compare(test, PSI_MEM));
+		KUNIT_ASSERT_TRUE(test, comparison_run(test, PSI_MEM));
 
 		KUNIT_EXPECT_EQ(test, out->avg[PSISCOPE_AVG10][STALL], 37100);
 		KUNIT_EXPECT_GE(test, out->avg_total[STALL], in->period_ns);
@@ -160,19 +160,19 @@ static void backlog_is_carried_over_and_missed_periods_decay(struct kunit *test)
 static void text_of_extreme_values_is_the_kernels(struct kunit *test)
 {
 	static const u64 values[] = { 0, 20, 21, 999, 1000, 2047, 204800, 204821, U64_MAX };
-	struct rig *rig = test->priv;
+	struct comparison *cmp = test->priv;
 	int i, res, s, w;
 
 	for (i = 0; i < ARRAY_SIZE(values); i++) {
 		for (s = 0; s < PSISCOPE_NR_STALLS; s++) {
-			if (!(rig->input->states & BIT(s)))
+			if (!(cmp->input->states & BIT(s)))
 				continue;
-			rig->input->total[PSISCOPE_AVGS][s] = values[i];
+			cmp->input->total[PSISCOPE_AVGS][s] = values[i];
 			for (w = 0; w < PSISCOPE_NR_WINDOWS; w++)
-				rig->input->avg[w][s] = (unsigned long)values[i];
+				cmp->input->avg[w][s] = (unsigned long)values[i];
 		}
 		for (res = 0; res < NR_PSI_RESOURCES; res++)
-			KUNIT_ASSERT_TRUE(test, rig_compare(test, res));
+			KUNIT_ASSERT_TRUE(test, comparison_run(test, res));
 	}
 }
 
@@ -223,4 +223,4 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-DEFINE_RIG_SUITE(kernel_edges, cases);
+DEFINE_KERNEL_SUITE(kernel_edges, cases);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The core against the running kernel, on seeded random states. */
 #include "../module/core/delta.h"
-#include "dice.h"
-#include "rig.h"
+#include "kernel_compare.h"
+#include "rng.h"
 
 /* In batches, since KUnit's time limit holds for each parameter. */
 #define BATCH_STATES	10000
@@ -12,38 +12,38 @@ static u32 threshold_of(const struct psiscope_snapshot *snap)
 	return 3 * snap->period_ns / 2;
 }
 
-static u32 random_delta(struct dice *dice, const struct psiscope_snapshot *snap)
+static u32 random_delta(struct rng *rng, const struct psiscope_snapshot *snap)
 {
-	switch (dice_upto(dice, 11)) {
+	switch (rng_upto(rng, 11)) {
 	case 0:
 	case 1:
 		return 0;
 	case 2:
-		return dice_upto(dice, 2 * TICK_NSEC);
+		return rng_upto(rng, 2 * TICK_NSEC);
 	case 3:
 		/* Around a whole number of jiffies. */
-		return div_u64(dice_upto(dice, 2 * HZ) * SEC, HZ) + dice_upto(dice, 1);
+		return div_u64(rng_upto(rng, 2 * HZ) * SEC, HZ) + rng_upto(rng, 1);
 	case 4:
-		return threshold_of(snap) - 1 + dice_upto(dice, 2);
+		return threshold_of(snap) - 1 + rng_upto(rng, 2);
 	case 5:
-		return -dice_upto(dice, 1000);
+		return -rng_upto(rng, 1000);
 	case 6:
-		return dice_u32(dice);
+		return rng_u32(rng);
 	default:
-		return dice_upto(dice, snap->period_ns);
+		return rng_upto(rng, snap->period_ns);
 	}
 }
 
 /* With @quiet, the CPU was busy for less than a jiffy. */
-static void random_cpu(struct dice *dice, const struct psiscope_snapshot *snap,
+static void random_cpu(struct rng *rng, const struct psiscope_snapshot *snap,
 		       struct psiscope_cpu *cpu, bool quiet)
 {
-	u64 live = dice_u64(dice) >> 30;
+	u64 live = rng_u64(rng) >> 30;
 	int s;
 
-	cpu->state_start = dice_one_in(dice, 8) ? cpu->now + live : cpu->now - live;
-	cpu->active = dice_u32(dice) & (EVERY_STATE | STATE(ONCPU)) & ~STATE(IRQ_FULL);
-	if (dice_one_in(dice, 2))
+	cpu->state_start = rng_one_in(rng, 8) ? cpu->now + live : cpu->now - live;
+	cpu->active = rng_u32(rng) & (EVERY_STATE | STATE(ONCPU)) & ~STATE(IRQ_FULL);
+	if (rng_one_in(rng, 2))
 		cpu->active &= STATE(ONCPU);
 
 	for (s = 0; s < PSISCOPE_NR_STATES; s++) {
@@ -51,10 +51,10 @@ static void random_cpu(struct dice *dice, const struct psiscope_snapshot *snap,
 
 		if (!(snap->states & BIT(s)))
 			continue;
-		prev = dice_u32(dice);
-		delta = random_delta(dice, snap);
+		prev = rng_u32(rng);
+		delta = random_delta(rng, snap);
 		if (quiet && s == PSISCOPE_NONIDLE)
-			delta = dice_upto(dice, TICK_NSEC - 1);
+			delta = rng_upto(rng, TICK_NSEC - 1);
 
 		cpu->times_prev[PSISCOPE_AVGS][s] = prev;
 		cpu->times_prev[PSISCOPE_POLL][s] = ~prev;
@@ -64,64 +64,64 @@ static void random_cpu(struct dice *dice, const struct psiscope_snapshot *snap,
 	}
 }
 
-static void random_stall(struct dice *dice, struct psiscope_snapshot *snap, int s)
+static void random_stall(struct rng *rng, struct psiscope_snapshot *snap, int s)
 {
 	/* Any higher, and a 32-bit kernel's arithmetic would overflow. */
-	u32 most = dice_one_in(dice, 16) ? 1000000 : 204800;
-	u64 backlog = dice_one_in(dice, 4) ? dice_u64(dice) >> 30 : 0;
-	u64 total = dice_u64(dice);
+	u32 most = rng_one_in(rng, 16) ? 1000000 : 204800;
+	u64 backlog = rng_one_in(rng, 4) ? rng_u64(rng) >> 30 : 0;
+	u64 total = rng_u64(rng);
 	int w;
 
-	total >>= dice_upto(dice, 63);
+	total >>= rng_upto(rng, 63);
 	snap->avg_total[s] = total;
 	snap->total[PSISCOPE_AVGS][s] = total + backlog;
 	snap->total[PSISCOPE_POLL][s] = ~total;
 	for (w = 0; w < PSISCOPE_NR_WINDOWS; w++)
-		snap->avg[w][s] = dice_upto(dice, most >> (dice_one_in(dice, 4) ? 14 : 0));
+		snap->avg[w][s] = rng_upto(rng, most >> (rng_one_in(rng, 4) ? 14 : 0));
 }
 
 /*
  * The kernel divides by the low half of the time since the last update, less
  * the missed periods. That is @gap plus under one period, and must never be 0.
  */
-static void random_schedule(struct dice *dice, struct psiscope_snapshot *snap)
+static void random_schedule(struct rng *rng, struct psiscope_snapshot *snap)
 {
 	u32 period = snap->period_ns;
 	/* Half stay few, or a long uptime would make those too rare to be met. */
-	u32 most = dice_one_in(dice, 2) ? 2 : div_u64(snap->now, period);
-	u32 missed = dice_upto(dice, most);
-	u64 overdue = dice_upto(dice, period - 1);
-	u64 gap = 1 + dice_upto(dice, period - 1);
+	u32 most = rng_one_in(rng, 2) ? 2 : div_u64(snap->now, period);
+	u32 missed = rng_upto(rng, most);
+	u64 overdue = rng_upto(rng, period - 1);
+	u64 gap = 1 + rng_upto(rng, period - 1);
 
-	if (dice_one_in(dice, 4))
+	if (rng_one_in(rng, 4))
 		overdue = 0;
-	if (dice_one_in(dice, 2))
+	if (rng_one_in(rng, 2))
 		overdue += (u64)missed * period;
 	snap->next_update = snap->now - min(overdue, snap->now);
-	if (dice_one_in(dice, 8))
+	if (rng_one_in(rng, 8))
 		snap->next_update = snap->now + 1 + overdue;
 
-	if (dice_one_in(dice, 2))
+	if (rng_one_in(rng, 2))
 		gap = period;
-	if (dice_one_in(dice, 32))
+	if (rng_one_in(rng, 32))
 		gap = (1ULL << 32) + period;
 	snap->last_update = snap->next_update - gap;
 }
 
-static void random_state(struct dice *dice, struct psiscope_snapshot *snap)
+static void random_state(struct rng *rng, struct psiscope_snapshot *snap)
 {
-	bool quiet = dice_one_in(dice, 16);
+	bool quiet = rng_one_in(rng, 16);
 	struct psiscope_cpu *cpu;
 	int s;
 
-	rig_read_clocks(snap);
-	random_schedule(dice, snap);
+	comparison_read_clocks(snap);
+	random_schedule(rng, snap);
 	for (s = 0; s < PSISCOPE_NR_STALLS; s++) {
 		if (snap->states & BIT(s))
-			random_stall(dice, snap, s);
+			random_stall(rng, snap, s);
 	}
 	psiscope_for_each_cpu(cpu, snap)
-		random_cpu(dice, snap, cpu, quiet);
+		random_cpu(rng, snap, cpu, quiet);
 }
 
 enum {
@@ -240,18 +240,18 @@ static void core_equals_the_kernel_bit_for_bit(struct kunit *test)
 	int batch = (const struct batch *)test->param_value - batches;
 	int needed = num_possible_cpus() > 1 ? NR_CLASSES : CLASS_IDLE_BESIDE_BUSY;
 	u32 hits[NR_CLASSES] = {}, classes;
-	struct rig *rig = test->priv;
+	struct comparison *cmp = test->priv;
 	int i, c, rarest = 0;
-	struct dice dice;
+	struct rng rng;
 
-	dice_init(&dice, batch);
-	rig_await_uptime(rig);
+	rng_init(&rng, batch);
+	comparison_await_uptime(cmp);
 	for (i = 0; i < BATCH_STATES; i++) {
-		random_state(&dice, rig->input);
-		KUNIT_ASSERT_TRUE_MSG(test, rig_compare(test, i % NR_PSI_RESOURCES),
-				      "seed=%u state=%d", dice_seed, batch * BATCH_STATES + i);
+		random_state(&rng, cmp->input);
+		KUNIT_ASSERT_TRUE_MSG(test, comparison_run(test, i % NR_PSI_RESOURCES),
+				      "seed=%u state=%d", rng_seed, batch * BATCH_STATES + i);
 
-		classes = classify_cpus(rig->input) | classify_update(rig->input, rig->kernel);
+		classes = classify_cpus(cmp->input) | classify_update(cmp->input, cmp->kernel);
 		for (c = 0; c < NR_CLASSES; c++)
 			hits[c] += classes >> c & 1;
 		cond_resched();
@@ -259,11 +259,11 @@ static void core_equals_the_kernel_bit_for_bit(struct kunit *test)
 
 	for (c = 0; c < needed; c++) {
 		KUNIT_EXPECT_GT_MSG(test, hits[c], 0, "seed=%u gave no state of the class %s",
-				    dice_seed, class_names[c]);
+				    rng_seed, class_names[c]);
 		if (hits[c] < hits[rarest])
 			rarest = c;
 	}
-	kunit_info(test, "seed=%u classes=%d rarest=%s hits=%u\n", dice_seed, needed,
+	kunit_info(test, "seed=%u classes=%d rarest=%s hits=%u\n", rng_seed, needed,
 		   class_names[rarest], hits[rarest]);
 }
 
@@ -272,4 +272,4 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-DEFINE_RIG_SUITE(kernel_random, cases);
+DEFINE_KERNEL_SUITE(kernel_random, cases);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module's way into the kernel, compiled again like the core. */
-#include "../module/capture.c"
-#include "../module/discover.c"
-#include "../module/patience.c"
-#include "../module/private.c"
-#include "../module/symbols.c"
+#include "../module/kernel/capture.c"
+#include "../module/kernel/discover.c"
+#include "../module/kernel/scratch_group.c"
+#include "../module/kernel/symbols.c"
+#include "../module/kernel/wait_budget.c"

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A scheduler and an aggregator whose clocks are not kept in step, against a
- * 64-bit record of the truth: see Documentation/model.rst. Nothing here
+ * 64-bit record of the truth: see Documentation/developing/model.rst. Nothing here
  * depends on the running kernel, so a seed always gives the same figures.
  */
 #include "../module/core/aggregate.h"
-#include "dice.h"
 #include "fixture.h"
+#include "rng.h"
 
 #define CPUS		4
 #define ROUNDS		10000
@@ -42,7 +42,7 @@ struct account {
  * struct world - a run of the simulation
  * @fault: what goes wrong in it
  * @snap: what the scheduler has published, and the aggregator's state
- * @dice: the scheduler's whims
+ * @rng: the scheduler's whims
  * @account: per CPU
  * @spikes: rounds in which the total grew by more than the time that passed
  * @largest: the largest growth of the total in a round
@@ -51,7 +51,7 @@ struct account {
 struct world {
 	enum fault fault;
 	struct psiscope_snapshot *snap;
-	struct dice dice;
+	struct rng rng;
 	struct account account[CPUS];
 	u32 spikes;
 	u64 largest;
@@ -79,15 +79,15 @@ static u32 live_a_round(struct world *world, int index, u32 length)
 {
 	struct psiscope_cpu *cpu = &world->snap->cpu[index];
 	struct account *account = &world->account[index];
-	struct dice *dice = &world->dice;
-	u32 stall = MSEC + dice_upto(dice, length - 3 * MSEC);
+	struct rng *rng = &world->rng;
+	u32 stall = MSEC + rng_upto(rng, length - 3 * MSEC);
 
 	/* What the last sample came too early to see. */
 	if (account->ahead)
 		publish(cpu, cpu->now - length - account->ahead, false);
 	account->ahead = 0;
 
-	switch (dice_upto(dice, world->fault == RACING ? 2 : 1)) {
+	switch (rng_upto(rng, world->fault == RACING ? 2 : 1)) {
 	case 0:
 		return 0;
 	case 1:
@@ -95,7 +95,7 @@ static u32 live_a_round(struct world *world, int index, u32 length)
 		publish(cpu, cpu->now - MSEC, false);
 		return stall;
 	default:
-		account->ahead = 1 + dice_upto(dice, MAX_LAG - 1);
+		account->ahead = 1 + rng_upto(rng, MAX_LAG - 1);
 		publish(cpu, cpu->now - account->ahead - stall, true);
 		return stall;
 	}
@@ -139,7 +139,7 @@ static struct world *simulate(struct kunit *test, enum psiscope_answer clamp,
 	for (i = 0; i < CPUS; i++)
 		publish(&world->snap->cpu[i], EPOCH, false);
 
-	dice_init(&world->dice, 0);
+	rng_init(&world->rng, 0);
 	for (i = 1; i <= ROUNDS; i++) {
 		run_round(world, fault == RUNNING_LATE && i % LATE_EVERY == 0 ? LATE : PERIOD);
 		cond_resched();
@@ -166,7 +166,7 @@ static void with_the_clamp_the_error_is_at_most_the_oversampling(struct kunit *t
 
 	cpu = world->account;
 	kunit_info(test, "seed=%u spikes=%u largest=%llu cpu0: truth=%llu negative=%u oversampled=%llu error=%lld\n",
-		   dice_seed, world->spikes, world->largest, cpu->truth, cpu->negative,
+		   rng_seed, world->spikes, world->largest, cpu->truth, cpu->negative,
 		   cpu->oversampled, error_of(cpu));
 }
 
@@ -183,7 +183,7 @@ static void without_the_clamp_each_negative_delta_adds_4_seconds(struct kunit *t
 
 	cpu = world->account;
 	kunit_info(test, "seed=%u spikes=%u largest=%llu cpu0: error=%lld\n",
-		   dice_seed, world->spikes, world->largest, error_of(cpu));
+		   rng_seed, world->spikes, world->largest, error_of(cpu));
 }
 
 /* The non-idle delta is dropped too, so even a short stall has no weight. */
@@ -208,7 +208,7 @@ static void late_aggregator_loses_its_whole_round_to_the_clamp(struct kunit *tes
 			plain->snap->total[PSISCOPE_AVGS][STALL] - plain->late_growth);
 
 	kunit_info(test, "seed=%u late rounds: truth=%llu clamped=%llu unclamped=%llu\n",
-		   dice_seed, truth, clamped->late_growth, plain->late_growth);
+		   rng_seed, truth, clamped->late_growth, plain->late_growth);
 }
 
 static struct kunit_case cases[] = {

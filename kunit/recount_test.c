@@ -5,8 +5,8 @@
  */
 #include <linux/percpu.h>
 
-#include "../module/recount.c"
-#include "rig.h"
+#include "../module/kernel/recount.c"
+#include "kernel_compare.h"
 
 enum race {
 	NO_RACE,
@@ -62,7 +62,7 @@ static void task_changes_state(void)
 	raw_write_seqcount_end(stage.seq);
 }
 
-int psiscope_tally_take(struct psiscope_tally *tally)
+int psiscope_task_counts_take(struct psiscope_task_counts *tally)
 {
 	stage.tallies++;
 	if (stage.play->race == NEVER_QUIET)
@@ -70,8 +70,8 @@ int psiscope_tally_take(struct psiscope_tally *tally)
 	return stage.play->race == NO_MEMORY ? -ENOMEM : 0;
 }
 
-u32 psiscope_tally_of(struct psiscope_tally *tally, const struct psi_group *group,
-		      u32 cpu, enum psiscope_count count)
+u32 psiscope_task_counts_of(struct psiscope_task_counts *tally, const struct psi_group *group,
+			    u32 cpu, enum psiscope_count count)
 {
 	const struct play *play = stage.play;
 
@@ -82,11 +82,11 @@ u32 psiscope_tally_of(struct psiscope_tally *tally, const struct psi_group *grou
 	return play->holders + (play->race == UNSTEADY ? stage.tallies % 2 : 0);
 }
 
-void psiscope_tally_free(struct psiscope_tally *tally)
+void psiscope_task_counts_free(struct psiscope_task_counts *tally)
 {
 }
 
-bool psiscope_fence(void)
+bool psiscope_sync_cpus(void)
 {
 	if (stage.play->race == FLAGS_FIRST)
 		task_changes_state();
@@ -104,19 +104,19 @@ void psiscope_ref_put(struct psiscope_ref *ref)
 	stage.refs--;
 }
 
-static void perform(struct rig *rig, struct psiscope_recount *recount,
+static void perform(struct comparison *cmp, struct psiscope_recount *recount,
 		    struct psiscope_report *report)
 {
-	struct psiscope_ref ref = { .group = rig->group, .id = 42 };
+	struct psiscope_ref ref = { .group = cmp->group, .id = 42 };
 
-	stage.seq = per_cpu_ptr(psiscope_seq_of(rig->group, psiscope_kernel.seq), stage.cpu);
+	stage.seq = per_cpu_ptr(psiscope_seq_of(cmp->group, psiscope_kernel.seq), stage.cpu);
 	stage.tallies = 0;
 	stage.refs = 0;
 	if (stage.play->race == SEQUENCE_ODD)
 		raw_write_seqcount_begin(stage.seq);
 
 	psiscope_recount_begin(recount, report);
-	psiscope_recount_compare(recount, &ref, rig->input);
+	psiscope_recount_compare(recount, &ref, cmp->input);
 	psiscope_recount_settle(recount);
 	while (psiscope_recount_report(recount))
 		;
@@ -129,18 +129,18 @@ static void only_a_proven_difference_is_an_error(struct kunit *test)
 	struct psiscope_report report = { .text = fixture_text(test) };
 	seqcount_t __percpu *live = psiscope_kernel.seq;
 	const struct play *row = test->param_value;
-	struct rig *rig = test->priv;
-	struct psiscope_cpu *last = &rig->input->cpu[rig->input->nr_cpus - 1];
+	struct comparison *cmp = test->priv;
+	struct psiscope_cpu *last = &cmp->input->cpu[cmp->input->nr_cpus - 1];
 	char evidence[32];
 
 	stage.play = row;
 	stage.cpu = last->id;
 	last->tasks[row->count] = row->value;
-	rig_store(rig);
+	comparison_store(cmp);
 
 	/* The kernel's own sequences must never be written to. */
-	psiscope_kernel.seq = rig_alloc_sequences(test);
-	perform(rig, recount, &report);
+	psiscope_kernel.seq = comparison_alloc_sequences(test);
+	perform(cmp, recount, &report);
 	free_percpu(psiscope_kernel.seq);
 	psiscope_kernel.seq = live;
 
@@ -161,4 +161,4 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-DEFINE_RIG_SUITE(recount, cases);
+DEFINE_KERNEL_SUITE(recount, cases);

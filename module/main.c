@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "private.h"
-#include "symbols.h"
-#include "views.h"
-#include "watch.h"
+#include "debugfs/files.h"
+#include "kernel/scratch_group.h"
+#include "kernel/symbols.h"
+#include "watch/watch.h"
 
 static int __init psiscope_init(void)
 {
@@ -13,7 +13,7 @@ static int __init psiscope_init(void)
 	err = psiscope_symbols_init();
 	if (err)
 		return err;
-	psiscope_kernel.clamp = psiscope_private_clamps();
+	psiscope_kernel.clamp = psiscope_kernel_clamps();
 
 	err = psiscope_watch_init();
 	if (err)

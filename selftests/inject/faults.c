@@ -3,9 +3,9 @@
 #include <linux/stop_machine.h>
 #include <linux/workqueue.h>
 
-#include "../../module/patience.h"
-#include "../../module/private.h"
-#include "../../module/symbols.h"
+#include "../../module/kernel/scratch_group.h"
+#include "../../module/kernel/symbols.h"
+#include "../../module/kernel/wait_budget.h"
 #include "faults.h"
 
 static struct mutex *fault_lock(const struct inject_fault *fault)
@@ -122,7 +122,7 @@ int inject_avg(const struct inject_fault *fault)
 
 int inject_private(const struct inject_fault *fault)
 {
-	return psiscope_private_clamps() == PSISCOPE_UNKNOWN ? -EIO : 0;
+	return psiscope_kernel_clamps() == PSISCOPE_UNKNOWN ? -EIO : 0;
 }
 
 static struct inject_fault held;

@@ -3,7 +3,7 @@
 #ifndef PSISCOPE_INJECT_FAULTS_H
 #define PSISCOPE_INJECT_FAULTS_H
 
-#include "../../module/groups.h"
+#include "../../module/kernel/groups.h"
 
 #define INJECT_ALL_CPUS	(-1)
 

@@ -28,7 +28,7 @@
 #include <linux/string.h>
 
 #include "../../module/core/names.h"
-#include "../../module/symbols.h"
+#include "../../module/kernel/symbols.h"
 #include "faults.h"
 
 static const struct command {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* psiscope-load: loads whose pressure is known. See Documentation/loads.rst. */
+/* psiscope-load: loads whose pressure is known. See Documentation/developing/loads.rst. */
 #include <err.h>
 #include <getopt.h>
 #include <sched.h>

@@ -15,7 +15,7 @@ cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(MODULE)
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	  -Wno-unused-parameter -Wno-sign-compare
 
-sources := $(wildcard *.c image/*.c)
+sources := main.c $(wildcard cmd/*.c analysis/*.c source/*.c source/image/*.c util/*.c)
 core := $(patsubst $(MODULE)/%,%,$(wildcard $(MODULE)/core/*.c))
 objects := $(patsubst %.c,$(O)/obj/%.o,$(sources) $(core))
 
@@ -26,9 +26,9 @@ all: $(O)/psiscope
 
 $(O)/psiscope: $(objects)
 # For the benchmark of images.
-$(O)/psiscope-later: $(O)/obj/image/bench/later.o $(filter-out %/main.o,$(objects))
+$(O)/psiscope-later: ../bench/image/later.c $(filter-out %/main.o,$(objects))
 $(O)/psiscope $(O)/psiscope-later:
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ \
+	$(CC) $(cppflags) $(cflags) $(CFLAGS) $(LDFLAGS) -o $@ $^ \
 		$(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LDLIBS)
 
 $(O)/obj/%.o: %.c
@@ -51,7 +51,7 @@ check: $(O)/psiscope
 # Each target in tests/fuzz/ is linked with all that does not need a library.
 fuzzers := $(patsubst tests/fuzz/%.c,$(O)/obj/fuzz-%,$(wildcard tests/fuzz/*.c))
 fuzzed := $(patsubst %.c,$(O)/obj/fuzz/%.o,$(core) \
-	  $(filter-out main.c source.c top%.c,$(wildcard *.c)))
+	  $(filter-out main.c source/source.c source/image/% cmd/top%,$(sources)))
 fuzz_cc := $(FUZZ_CC) $(cppflags) $(cflags) -O1 -g -MMD -MP \
 	   -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
@@ -66,7 +66,7 @@ $(O)/obj/fuzz/core/%.o: $(MODULE)/core/%.c
 $(fuzzers): $(O)/obj/fuzz-%: $(O)/obj/fuzz/tests/fuzz/%.o $(fuzzed)
 	$(fuzz_cc) -o $@ $^ -lz
 
--include $(wildcard $(O)/obj/fuzz/*.d $(O)/obj/fuzz/*/*.d $(O)/obj/fuzz/tests/fuzz/*.d)
+-include $(wildcard $(O)/obj/fuzz/*/*.d $(O)/obj/fuzz/tests/fuzz/*.d)
 
 fuzz: $(fuzzers)
 	@tests/fuzz/run $(FUZZ_RUNS) $(abspath $^)

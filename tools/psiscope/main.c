@@ -3,11 +3,11 @@
 #include <getopt.h>
 #include <stdlib.h>
 
-#include "cgroup.h"
+#include "cmd/options.h"
 #include "core/names.h"
-#include "line.h"
-#include "util.h"
-#include "view.h"
+#include "source/cgroup.h"
+#include "source/line.h"
+#include "util/util.h"
 
 #define RATE_MIN	0.001
 #define RATE_MAX	1000
@@ -39,7 +39,7 @@ static const char usage[] =
 "\n"
 "Exit status: 0 fine, 1 check found an error, 2 could not do the job.\n";
 
-static const struct option options[] = {
+static const struct option long_options[] = {
 	{ "at",		required_argument,	NULL, 'a' },
 	{ "cgroup",	required_argument,	NULL, 'c' },
 	{ "duration",	required_argument,	NULL, 'd' },
@@ -61,7 +61,7 @@ static const struct option options[] = {
 /* @takes: the letters of its options, and '-' if it can run a command. */
 static const struct subcommand {
 	const char *name;
-	int (*run)(struct view *view);
+	int (*run)(struct options *opts);
 	const char *takes;
 } subcommands[] = {
 	{ "show",	show_main,	"cfvajpR" },
@@ -76,12 +76,12 @@ static const struct subcommand {
  * struct arguments - the command line
  * @sub: the subcommand
  * @given: by its letter, whether an option was there
- * @view: what the options say
+ * @opts: what the options say
  */
 struct arguments {
 	const struct subcommand *sub;
 	bool given[128];
-	struct view view;
+	struct options opts;
 };
 
 static int take_seconds(u64 *ns, const char *text)
@@ -108,11 +108,11 @@ static int take_rate(u64 *interval, const char *text)
 	return 0;
 }
 
-static int take_format(struct view *view, enum format format)
+static int take_format(struct options *opts, enum format format)
 {
-	if (view->format && view->format != format)
+	if (opts->format && opts->format != format)
 		return fail("choose one of --json, --raw, --prometheus and --ktap");
-	view->format = format;
+	opts->format = format;
 	return 0;
 }
 
@@ -127,41 +127,41 @@ static int take_word(struct arguments *args, const char *word)
 	return args->sub ? 0 : fail("no subcommand '%s'; see psiscope --help", word);
 }
 
-static int take_option(struct view *view, int letter, const char *value)
+static int take_option(struct options *opts, int letter, const char *value)
 {
 	switch (letter) {
 	case 'a':
 	case 'd':
-		return take_seconds(&view->duration, value);
+		return take_seconds(&opts->duration, value);
 	case 'r':
-		return take_rate(&view->interval, value);
+		return take_rate(&opts->interval, value);
 	case 'j':
-		return take_format(view, FORMAT_JSON);
+		return take_format(opts, FORMAT_JSON);
 	case 'k':
-		return take_format(view, FORMAT_KTAP);
+		return take_format(opts, FORMAT_KTAP);
 	case 'p':
-		return take_format(view, FORMAT_PROMETHEUS);
+		return take_format(opts, FORMAT_PROMETHEUS);
 	case 'R':
-		return take_format(view, FORMAT_RAW);
+		return take_format(opts, FORMAT_RAW);
 	case 's':
-		view->state = name_index(psiscope_state_names, value);
-		if (view->state < 0 || view->state >= PSISCOPE_NR_STATES)
+		opts->state = name_index(psiscope_state_names, value);
+		if (opts->state < 0 || opts->state >= PSISCOPE_NR_STATES)
 			return fail("no state '%s'; try cpu_some, mem_full or io_some", value);
 		break;
 	case 'c':
-		view->cgroup = value;
+		opts->cgroup = value;
 		return *value ? 0 : fail("--cgroup is empty");
 	case 'f':
-		view->from = value;
+		opts->from = value;
 		break;
 	case 'o':
-		view->output = value;
+		opts->output = value;
 		break;
 	case 'v':
-		view->vmlinux = value;
+		opts->vmlinux = value;
 		break;
 	default:
-		view->force |= letter == 'F';
+		opts->force |= letter == 'F';
 	}
 	return 0;
 }
@@ -170,18 +170,18 @@ static int parse_arguments(struct arguments *args, int argc, char **argv)
 {
 	int letter;
 
-	while ((letter = getopt_long(argc, argv, "-:c:d:f:ho:r:V", options, NULL)) != -1) {
+	while ((letter = getopt_long(argc, argv, "-:c:d:f:ho:r:V", long_options, NULL)) != -1) {
 		if (letter == '?')
 			return fail("cannot use '%s'; see psiscope --help", argv[optind - 1]);
 		if (letter == ':')
 			return fail("%s needs a value", argv[optind - 1]);
 		args->given[letter] = true;
 		if (letter == 1 ? take_word(args, optarg) :
-				  take_option(&args->view, letter, optarg))
+				  take_option(&args->opts, letter, optarg))
 			return -1;
 	}
 	if (optind < argc)
-		args->view.command = argv + optind;
+		args->opts.command = argv + optind;
 	else if (!strcmp(argv[argc - 1], "--"))
 		return fail("no command follows --");
 	return 0;
@@ -191,40 +191,40 @@ static int check_arguments(const struct arguments *args)
 {
 	const struct subcommand *sub = args->sub;
 
-	for (const struct option *o = options; o->name; o++) {
+	for (const struct option *o = long_options; o->name; o++) {
 		if (args->given[o->val] && !strchr(sub->takes, o->val))
 			return fail("%s does not take --%s; see psiscope --help", sub->name, o->name);
 	}
-	if (args->view.command && !strchr(sub->takes, '-'))
+	if (args->opts.command && !strchr(sub->takes, '-'))
 		return fail("%s does not run a command; check and record do", sub->name);
-	if (args->view.command && args->given['d'])
+	if (args->opts.command && args->given['d'])
 		return fail("give --duration or a command, not both");
-	if (args->view.vmlinux && !args->view.from)
+	if (args->opts.vmlinux && !args->opts.from)
 		return fail("--vmlinux goes with --from IMAGE");
 	return 0;
 }
 
-static int run_view(struct arguments *args)
+static int run_subcommand(struct arguments *args)
 {
-	struct view *view = &args->view;
-	enum source_kind kind = view->src->kind;
+	struct options *opts = &args->opts;
+	enum source_kind kind = opts->src->kind;
 	int status;
 
 	if (args->given['a'] && kind != SOURCE_REPLAY)
 		return fail("--at goes with --from RECORDING");
-	if (view->command && kind != SOURCE_LIVE)
-		return fail("%s does not change, so no command can be run against it", view->from);
-	if (cgroup_find(view->src, view->cgroup, &view->group))
+	if (opts->command && kind != SOURCE_LIVE)
+		return fail("%s does not change, so no command can be run against it", opts->from);
+	if (cgroup_find(opts->src, opts->cgroup, &opts->group))
 		return -1;
-	status = args->sub->run(view);
-	free((char *)view->group.path);
+	status = args->sub->run(opts);
+	free((char *)opts->group.path);
 	return status;
 }
 
 static int run(int argc, char **argv)
 {
-	struct arguments args = { .view = { .duration = U64_MAX, .state = -1 } };
-	struct view *view = &args.view;
+	struct arguments args = { .opts = { .duration = U64_MAX, .state = -1 } };
+	struct options *opts = &args.opts;
 	int status;
 
 	if (parse_arguments(&args, argc, argv))
@@ -240,11 +240,11 @@ static int run(int argc, char **argv)
 	if (check_arguments(&args))
 		return -1;
 
-	view->src = source_open(view->from, view->vmlinux);
-	if (!view->src)
+	opts->src = source_open(opts->from, opts->vmlinux);
+	if (!opts->src)
 		return -1;
-	status = run_view(&args);
-	view->src->ops->close(view->src);
+	status = run_subcommand(&args);
+	opts->src->ops->close(opts->src);
 	return status;
 }
 

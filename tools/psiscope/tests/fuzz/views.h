@@ -5,15 +5,15 @@
 
 #include <stdlib.h>
 
-#include "cgroup.h"
-#include "input.h"
-#include "util.h"
-#include "view.h"
+#include "cmd/options.h"
+#include "source/cgroup.h"
+#include "source/input.h"
+#include "util/util.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 static const struct {
-	int (*run)(struct view *view);
+	int (*run)(struct options *opts);
 	enum format format;
 } fuzzed_views[] = {
 	{ show_main, FORMAT_TEXT }, { show_main, FORMAT_JSON }, { show_main, FORMAT_RAW },
@@ -29,7 +29,7 @@ static void fuzz_views(struct source *(*open)(const struct input *), const u8 *d
 
 	for (size_t i = 0; readable && i < ARRAY_SIZE(fuzzed_views); i++) {
 		FILE *file = fmemopen((void *)data, size, "r");
-		struct view view = {
+		struct options opts = {
 			.format = fuzzed_views[i].format,
 			.output = "/dev/null",
 			.duration = U64_MAX,
@@ -38,13 +38,13 @@ static void fuzz_views(struct source *(*open)(const struct input *), const u8 *d
 		struct input in;
 
 		input_start(&in, file, "fuzz");
-		view.src = open(&in);
-		readable = view.src;
-		if (readable && !cgroup_find(view.src, NULL, &view.group))
-			fuzzed_views[i].run(&view);
+		opts.src = open(&in);
+		readable = opts.src;
+		if (readable && !cgroup_find(opts.src, NULL, &opts.group))
+			fuzzed_views[i].run(&opts);
 		if (readable)
-			view.src->ops->close(view.src);
-		free((char *)view.group.path);
+			opts.src->ops->close(opts.src);
+		free((char *)opts.group.path);
 		fclose(file);
 	}
 }

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Every difference between kernels. Stable series backport PSI changes, so
+ * these go by what the headers and the configuration show, never by version.
+ */
+#ifndef PSISCOPE_COMPAT_H
+#define PSISCOPE_COMPAT_H
+
+#include <linux/mutex.h>
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+#include <linux/uaccess.h>
+#include <linux/workqueue.h>
+/* Last: it relies on others to have included what it needs. */
+#include <linux/psi_types.h>
+
+#include "../core/layout.h"
+
+/*
+ * "sched/psi: Optimize psi_group_change() cpu_clock() usage" replaced the
+ * sequence counter at the head of psi_group_cpu with one per CPU, psi_seq.
+ */
+#define PSISCOPE_SEQ_IN_GROUP	(offsetof(struct psi_group_cpu, tasks) != 0)
+static_assert(!PSISCOPE_SEQ_IN_GROUP ||
+	      offsetof(struct psi_group_cpu, tasks) == sizeof(seqcount_t),
+	      "struct psi_group_cpu begins with something unknown");
+
+static inline seqcount_t __percpu *
+psiscope_seq_of(struct psi_group *group, seqcount_t __percpu *psi_seq)
+{
+	if (PSISCOPE_SEQ_IN_GROUP)
+		return (seqcount_t __percpu *)group->pcpu;
+	return psi_seq;
+}
+
+#ifdef CONFIG_IRQ_TIME_ACCOUNTING
+#define PSISCOPE_KERNEL_IRQ_FULL	PSI_IRQ_FULL
+#else
+#define PSISCOPE_KERNEL_IRQ_FULL	PSISCOPE_ABSENT
+#endif
+
+static const struct psiscope_layout psiscope_kernel_layout __maybe_unused = {
+	.index = {
+		PSI_IO_SOME, PSI_IO_FULL, PSI_MEM_SOME, PSI_MEM_FULL,
+		PSI_CPU_SOME, PSI_CPU_FULL, PSISCOPE_KERNEL_IRQ_FULL, PSI_NONIDLE
+	},
+	.oncpu = NR_PSI_STATES,
+};
+
+/* These are copied as they are, so a kernel that moves them must not build. */
+#define PSISCOPE_SAME(a, b)	static_assert((int)(a) == (int)(b))
+PSISCOPE_SAME(PSI_ONCPU, BIT(NR_PSI_STATES));
+PSISCOPE_SAME(PSI_NONIDLE, 6 + IS_ENABLED(CONFIG_IRQ_TIME_ACCOUNTING));
+PSISCOPE_SAME(PSI_AVGS, PSISCOPE_AVGS);
+PSISCOPE_SAME(PSI_POLL, PSISCOPE_POLL);
+PSISCOPE_SAME(NR_PSI_TASK_COUNTS, PSISCOPE_NR_COUNTS);
+PSISCOPE_SAME(TSK_IOWAIT, BIT(PSISCOPE_IOWAIT));
+PSISCOPE_SAME(TSK_MEMSTALL, BIT(PSISCOPE_MEMSTALL));
+PSISCOPE_SAME(TSK_RUNNING, BIT(PSISCOPE_RUNNING));
+PSISCOPE_SAME(TSK_MEMSTALL_RUNNING, BIT(PSISCOPE_MEMSTALL_RUNNING));
+PSISCOPE_SAME(TSK_ONCPU, BIT(PSISCOPE_TASK_ONCPU));
+
+/*
+ * A flag found by name may be an int, an int that Clang has shrunk to a byte,
+ * or a static key (sched_clock_irqtime, in newer kernels), which begins with
+ * an int. On a little-endian machine the first byte serves for all three.
+ */
+static inline enum psiscope_answer psiscope_read_flag(const void *flag)
+{
+	bool set;
+
+	if (!flag)
+		return PSISCOPE_UNKNOWN;
+	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))
+		set = READ_ONCE(*(const int *)flag);
+	else
+		set = READ_ONCE(*(const u8 *)flag);
+	return set ? PSISCOPE_YES : PSISCOPE_NO;
+}
+
+/* Both kinds of mutex keep flags in the low bits of the owner's address. */
+static inline struct task_struct *psiscope_mutex_owner(struct mutex *lock)
+{
+#ifdef CONFIG_PREEMPT_RT
+	unsigned long owner = (unsigned long)READ_ONCE(lock->rtmutex.owner);
+#else
+	unsigned long owner = atomic_long_read(&lock->owner);
+#endif
+
+	return (struct task_struct *)(owner & ~7UL);
+}
+
+/* Whether another task waits for a CPU. It may have been freed long ago. */
+static inline bool psiscope_task_preempted(struct task_struct *task)
+{
+	unsigned int state;
+#ifdef CONFIG_SMP
+	typeof(task->on_cpu) on_cpu;
+
+	if (get_kernel_nofault(on_cpu, &task->on_cpu) || on_cpu)
+		return false;
+#endif
+	return !get_kernel_nofault(state, &task->__state) &&
+	       state == TASK_RUNNING;
+}
+
+/* UML, for one, can neither probe a function nor find its arguments. */
+#if defined(CONFIG_KRETPROBES) && defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API)
+#define PSISCOPE_CAN_PROBE	true
+#define psiscope_argument	regs_get_kernel_argument
+#else
+#define PSISCOPE_CAN_PROBE	false
+static inline unsigned long psiscope_argument(struct pt_regs *regs, int n)
+{
+	return 0;
+}
+#endif
+
+#endif

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cgroup.h>
+#include <linux/jiffies.h>
+#include <linux/kallsyms.h>
+#include <linux/psi.h>
+#include <linux/static_call.h>
+
+#include "discover.h"
+#include "symbols.h"
+
+/* The two functions share a source file, and lie some 200 symbols apart. */
+#define WALK_STEPS	4096
+
+struct psiscope_kernel psiscope_kernel;
+
+/* The declarations are for sparse: no other file calls these. */
+DECLARE_STATIC_CALL(psiscope_call_lookup, kallsyms_lookup_name);
+DECLARE_STATIC_CALL(psiscope_call_show, psi_show);
+DECLARE_STATIC_CALL(psiscope_call_cgroups, cgroup_psi_enabled);
+DEFINE_STATIC_CALL_NULL(psiscope_call_lookup, kallsyms_lookup_name);
+DEFINE_STATIC_CALL_NULL(psiscope_call_show, psi_show);
+DEFINE_STATIC_CALL_NULL(psiscope_call_cgroups, cgroup_psi_enabled);
+
+unsigned long psiscope_lookup(const char *name)
+{
+	return static_call(psiscope_call_lookup)(name);
+}
+
+int psiscope_psi_show(struct seq_file *m, struct psi_group *group,
+		      enum psi_res res)
+{
+	return static_call(psiscope_call_show)(m, group, res);
+}
+
+/*
+ * sprint_symbol() gives "name+offset/size" for any address, which is enough to
+ * step from one symbol to the next. Unlike a kprobe, that also works on UML.
+ */
+static unsigned long walk_to(const char *name, bool forwards)
+{
+	unsigned long addr = (unsigned long)sprint_symbol;
+	unsigned long offset, size;
+	char text[KSYM_SYMBOL_LEN];
+	int step;
+
+	for (step = 0; step < WALK_STEPS; step++) {
+		char *plus;
+
+		sprint_symbol(text, addr);
+		plus = strchr(text, '+');
+		if (!plus || sscanf(plus, "+%lx/%lx", &offset, &size) != 2)
+			break;
+
+		*plus = '\0';
+		addr -= offset;
+		if (!strcmp(text, name))
+			return addr;
+		addr = forwards ? addr + size : addr - 1;
+	}
+	return 0;
+}
+
+static int missing(const char *name)
+{
+	pr_err("psiscope: this kernel has no symbol %s\n", name);
+	return -ENOENT;
+}
+
+static int find_functions(void)
+{
+	static const char lookup[] = "kallsyms_lookup_name";
+	unsigned long addr = walk_to(lookup, true) ?: walk_to(lookup, false);
+
+	if (!addr)
+		return missing(lookup);
+	static_call_update(psiscope_call_lookup, (void *)addr);
+
+	addr = psiscope_lookup("psi_show");
+	if (!addr)
+		return missing("psi_show");
+	static_call_update(psiscope_call_show, (void *)addr);
+
+	if (!IS_ENABLED(CONFIG_CGROUPS))
+		return 0;
+	addr = psiscope_lookup("cgroup_psi_enabled");
+	if (!addr)
+		return missing("cgroup_psi_enabled");
+	static_call_update(psiscope_call_cgroups, (void *)addr);
+	psiscope_kernel.cgroups = static_call(psiscope_call_cgroups)();
+	return 0;
+}
+
+static int find_data(struct psiscope_kernel *k)
+{
+	struct psi_group *system = (void *)psiscope_lookup("psi_system");
+	const u64 *period = (void *)psiscope_lookup("psi_period");
+
+	if (!system)
+		return missing("psi_system");
+	if (!period)
+		return missing("psi_period");
+
+	k->seq = (seqcount_t __percpu __force *)psiscope_lookup("psi_seq");
+	if ((unsigned long __force)system->pcpu !=
+	    psiscope_lookup("system_group_pcpu") ||
+	    PSISCOPE_SEQ_IN_GROUP == !!k->seq) {
+		pr_err("psiscope: this kernel's PSI differs from the headers that the module was built with\n");
+		return -ENOEXEC;
+	}
+
+	k->bug = (void *)psiscope_lookup("psi_bug");
+	k->irqtime = (void *)psiscope_lookup("sched_clock_irqtime");
+	k->period_ns = *period;
+	/* With PSI off, the period is never set, and nor are the locks. */
+	k->system = *period ? system : NULL;
+	return 0;
+}
+
+/* Only functions have names, so find the rest by watching the scheduler. */
+static int deduce_data(struct psiscope_kernel *k)
+{
+	/* Nothing leads to psi_seq, and without it no copy is coherent. */
+	if (!PSISCOPE_SEQ_IN_GROUP ||
+	    psiscope_discover(psiscope_lookup("psi_avgs_work"), &k->system) ||
+	    (k->cgroups && !k->system)) {
+		pr_err("psiscope: this kernel needs CONFIG_KALLSYMS_ALL=y\n");
+		return -ENOENT;
+	}
+	k->period_ns = jiffies_to_nsecs(2 * HZ + 1);
+	return 0;
+}
+
+int psiscope_symbols_init(void)
+{
+	int err = find_functions();
+
+	if (err)
+		return err;
+	psiscope_kernel.states = psiscope_layout_states(&psiscope_kernel_layout);
+	if (IS_ENABLED(CONFIG_KALLSYMS_ALL))
+		return find_data(&psiscope_kernel);
+	return deduce_data(&psiscope_kernel);
+}

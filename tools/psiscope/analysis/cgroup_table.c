@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "cgroup_table.h"
+#include "core/aggregate.h"
+#include "core/decode.h"
+#include "interval.h"
+#include "util/util.h"
+
+struct sweep {
+	struct cgroup_table *old;
+	struct cgroup_table fresh;
+	struct interval interval;
+	struct psiscope_snapshot *scratch;
+};
+
+static int by_id(const void *left, const void *right)
+{
+	const struct cgroup_entry *a = left, *b = right;
+
+	return (a->group.id > b->group.id) - (a->group.id < b->group.id);
+}
+
+struct cgroup_entry *cgroup_table_find(const struct cgroup_table *table, u64 id)
+{
+	const struct cgroup_entry key = { .group.id = id };
+
+	return table->nr ? bsearch(&key, table->entries, table->nr, sizeof(key), by_id) : NULL;
+}
+
+static int add_entry(const struct psiscope_group *group,
+		     const struct psiscope_snapshot *snap, void *arg)
+{
+	struct sweep *sweep = arg;
+	struct cgroup_entry *old = cgroup_table_find(sweep->old, group->id);
+	struct cgroup_table *fresh = &sweep->fresh;
+	struct cgroup_entry *entry;
+
+	fresh->entries = xgrow(fresh->entries, fresh->nr, sizeof(*entry));
+	entry = &fresh->entries[fresh->nr++];
+	entry->group = *group;
+	entry->group.path = xstrdup(group->path);
+	if (old) {
+		entry->snap = old->snap;
+		old->snap = NULL;
+	}
+	interval_measure(&sweep->interval, entry->snap, snap);
+	entry->gap = sweep->interval.gap;
+	copy_snapshot(&entry->snap, snap);
+
+	/* An idle group's stored averages stand still until something reads them. */
+	copy_snapshot(&sweep->scratch, snap);
+	psiscope_aggregate(sweep->scratch);
+	for (int s = 0; snap->enabled && s < PSISCOPE_NR_STALLS; s++) {
+		entry->level[s] = interval_level(&sweep->interval, s);
+		entry->avg10[s] = psiscope_percent(sweep->scratch->avg[PSISCOPE_AVG10][s]);
+	}
+	return 0;
+}
+
+int cgroup_table_take(struct cgroup_table *table, struct source *src)
+{
+	struct sweep sweep = { .old = table };
+	int err = src->ops->groups(src, add_entry, &sweep);
+
+	interval_free(&sweep.interval);
+	free(sweep.scratch);
+	cgroup_table_free(table);
+	*table = sweep.fresh;
+	if (table->nr)
+		qsort(table->entries, table->nr, sizeof(*table->entries), by_id);
+	return err;
+}
+
+void cgroup_table_free(struct cgroup_table *table)
+{
+	for (size_t i = 0; i < table->nr; i++) {
+		free((char *)table->entries[i].group.path);
+		free(table->entries[i].snap);
+	}
+	free(table->entries);
+}
+
+bool cgroup_table_within(const struct cgroup_table *table, u64 id, u64 ancestor)
+{
+	/* A parent is older and so has a lower id, which also bounds the walk. */
+	while (ancestor != PSISCOPE_ROOT_CGROUP && id != ancestor) {
+		const struct cgroup_entry *entry = cgroup_table_find(table, id);
+
+		if (!entry || entry->group.parent >= id)
+			return false;
+		id = entry->group.parent;
+	}
+	return true;
+}
+
+static u32 score(const struct cgroup_entry *entry, u32 states)
+{
+	const u32 *values = entry->gap ? entry->avg10 : entry->level;
+	u32 most = 0;
+
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
+		if (states & BIT(s) && values[s] > most)
+			most = values[s];
+	}
+	return most;
+}
+
+size_t cgroup_table_worst(const struct cgroup_table *table, u64 ancestor, u32 states,
+			  const struct cgroup_entry **worst, size_t room)
+{
+	bool *covered = xzalloc(table->nr);
+	size_t nr = 0;
+
+	for (size_t i = 0; i < table->nr; i++) {
+		const struct cgroup_entry *child = &table->entries[i];
+		const struct cgroup_entry *parent = cgroup_table_find(table, child->group.parent);
+
+		if (parent && score(child, states) * 10 >= score(parent, states) * 9)
+			covered[parent - table->entries] = true;
+	}
+
+	for (size_t i = 0; i < table->nr; i++) {
+		const struct cgroup_entry *entry = &table->entries[i];
+		size_t place = nr;
+
+		if (covered[i] || !score(entry, states) || entry->group.id == ancestor ||
+		    !cgroup_table_within(table, entry->group.id, ancestor))
+			continue;
+		for (; place && score(worst[place - 1], states) < score(entry, states); place--) {
+			if (place < room)
+				worst[place] = worst[place - 1];
+		}
+		if (place < room)
+			worst[place] = entry;
+		nr += nr < room;
+	}
+	free(covered);
+	return nr;
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "core/aggregate.h"
+#include "core/delta.h"
+#include "interval.h"
+#include "util/units.h"
+#include "util/util.h"
+
+/* Beyond this, a delta may have wrapped, or cannot be told from a negative one. */
+#define ELAPSED_MAX	(U32_MAX - 2 * PSISCOPE_SLACK_NS)
+
+/*
+ * In the kernel's jiffies, an interval of a millisecond would have no weight,
+ * which is the very loss that a fast poller suffers. So weigh in 10 us.
+ */
+#define FINE_HZ		100000
+
+static const char *unusable(const struct psiscope_snapshot *snap)
+{
+	const struct psiscope_cpu *cpu;
+
+	if (!snap->enabled)
+		return "accounting was switched off";
+	psiscope_for_each_cpu(cpu, snap) {
+		if (!cpu->coherent)
+			return "a CPU was copied in the middle of an update";
+	}
+	return NULL;
+}
+
+static const char *find_gap(const struct interval *interval,
+			    const struct psiscope_snapshot *before,
+			    const struct psiscope_snapshot *after)
+{
+	if (interval->elapsed > ELAPSED_MAX)
+		return "too long for the u32 counters, which wrap every 4.29 s";
+	if (unusable(after))
+		return unusable(after);
+	if (!before)
+		return after->unlocked & BIT(PSISCOPE_AVGS) ? "avgs_lock was held" : NULL;
+	if (before->nr_cpus != after->nr_cpus || before->now > after->now)
+		return "the samples are not of one boot";
+	return unusable(before);
+}
+
+/* Make the delta of each state that of the interval, or 0 if it has none. */
+static void rewind_cpu(const struct interval *interval, struct psiscope_cpu *cpu,
+		       const struct psiscope_cpu *before)
+{
+	u32 *prev = cpu->times_prev[PSISCOPE_AVGS];
+
+	for (int s = 0; s < PSISCOPE_NR_STATES; s++) {
+		if (before)
+			prev[s] = psiscope_sample(before, s);
+		if (interval->gap ||
+		    psiscope_judge(psiscope_pending(cpu, PSISCOPE_AVGS, s),
+				   interval->snap->period_ns, 0,
+				   interval->elapsed) == PSISCOPE_UNDERFLOW)
+			prev[s] = psiscope_sample(cpu, s);
+	}
+}
+
+void interval_measure(struct interval *interval, const struct psiscope_snapshot *before,
+		      const struct psiscope_snapshot *after)
+{
+	struct psiscope_snapshot *snap;
+	u64 start;
+
+	if (before && before->now == after->now)
+		before = NULL;
+	start = before ? before->now : after->last_update;
+	interval->elapsed = after->now > start ? after->now - start : 0;
+	interval->exact = before;
+	interval->gap = find_gap(interval, before, after);
+
+	copy_snapshot(&interval->snap, after);
+	snap = interval->snap;
+	for (u32 i = 0; i < snap->nr_cpus; i++)
+		rewind_cpu(interval, &snap->cpu[i],
+			   before && !interval->gap ? &before->cpu[i] : NULL);
+	snap->hz = FINE_HZ;
+	snap->kernel_clamp = PSISCOPE_NO;
+	interval->weights = psiscope_project(snap, PSISCOPE_AVGS, interval->growth);
+
+	interval->span = before ? interval->elapsed : 0;
+	for (u32 i = 0; !before && i < snap->nr_cpus; i++) {
+		if (interval_stall(interval, i, PSISCOPE_NONIDLE) > interval->span)
+			interval->span = interval_stall(interval, i, PSISCOPE_NONIDLE);
+	}
+
+	/* What readers have collected since the averages were last fed. */
+	for (int s = 0; !before && !interval->gap && s < PSISCOPE_NR_STALLS; s++)
+		interval->growth[s] += snap->total[PSISCOPE_AVGS][s] - snap->avg_total[s];
+}
+
+void interval_free(struct interval *interval)
+{
+	free(interval->snap);
+}
+
+u32 interval_level(const struct interval *interval, enum psiscope_state state)
+{
+	return ratio(interval->growth[state], interval->elapsed);
+}
+
+u32 interval_stall(const struct interval *interval, u32 index, enum psiscope_state state)
+{
+	return psiscope_pending(&interval->snap->cpu[index], PSISCOPE_AVGS, state);
+}
+
+u32 interval_weight(const struct interval *interval, u32 index)
+{
+	return psiscope_weight(interval_stall(interval, index, PSISCOPE_NONIDLE), FINE_HZ);
+}

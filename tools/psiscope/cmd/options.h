@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The subcommands, and what main() hands to them. */
+#ifndef PSISCOPE_OPTIONS_H
+#define PSISCOPE_OPTIONS_H
+
+#include "source/source.h"
+
+#define PSISCOPE_VERSION	"1.0"
+
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KTAP };
+
+/**
+ * struct options - a job
+ * @src: the source
+ * @group: the cgroup to look at
+ * @from: --from, or NULL
+ * @vmlinux: --vmlinux, or NULL
+ * @cgroup: --cgroup, or NULL
+ * @output: --output, or NULL
+ * @command: what follows "--", or NULL
+ * @format: --json and its like
+ * @force: --force
+ * @interval: from --rate, ns, or 0
+ * @duration: --duration or --at, ns, or U64_MAX
+ * @state: --state, or -1
+ */
+struct options {
+	struct source *src;
+	struct psiscope_group group;
+	const char *from;
+	const char *vmlinux;
+	const char *cgroup;
+	const char *output;
+	char **command;
+	enum format format;
+	bool force;
+	u64 interval;
+	u64 duration;
+	int state;
+};
+
+/* Each returns an exit status, or the result of fail(). */
+int show_main(struct options *opts);
+int top_main(struct options *opts);
+int explain_main(struct options *opts);
+int check_main(struct options *opts);
+int record_main(struct options *opts);
+int plot_main(struct options *opts);
+
+/* The forms of "show" that programs read. */
+void show_json(const struct options *opts, const struct psiscope_snapshot *snap);
+void show_prometheus(const struct options *opts, const struct psiscope_snapshot *snap);
+
+/* Capture the chosen group. Returns 0, or the result of fail(). */
+int options_snapshot(const struct options *opts, const struct psiscope_snapshot **snap);
+
+/* Fail, with the remedy, if the group is switched off in @snap or, for NULL, now. */
+int options_enabled(const struct options *opts, const struct psiscope_snapshot *snap);
+
+/* Print a line for each thing that the source or its kernel cannot tell. */
+void options_print_limits(const struct options *opts, const struct psiscope_snapshot *snap);
+
+static inline bool options_is_system(const struct options *opts)
+{
+	return opts->group.id == PSISCOPE_ROOT_CGROUP;
+}
+
+/**
+ * options_create() - open the output
+ * @opts: the options
+ *
+ * A file that exists is replaced only with --force, and the input never.
+ *
+ * Return: a descriptor, or the result of fail().
+ */
+int options_create(const struct options *opts);
+
+#endif

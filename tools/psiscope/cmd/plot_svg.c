@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The picture: a panel per resource, then the heat map, on one axis of time. */
+#include <stdlib.h>
+
+#include "core/names.h"
+#include "plot.h"
+#include "util/escape.h"
+#include "util/units.h"
+
+/* In pixels. */
+#define WIDTH		900
+#define LEFT		70
+#define INNER		800
+#define TOP		84
+#define PANEL		80
+#define HEADING		34
+#define LINE		18
+
+#define HEAT_LEVELS	10
+#define LISTED		5
+
+static const char style[] =
+"<style>text{font:12px sans-serif;fill:#333}.title{font-size:16px;font-weight:bold}\n"
+".head{font-weight:bold}.end{text-anchor:end}.mid{text-anchor:middle}\n"
+".grid{stroke:#ddd}.frame{fill:none;stroke:#999}.some{fill:#9ecae1}.full{fill:#2171b5}\n"
+".avg{fill:none;stroke:#222;stroke-width:1.5}.heat{fill:#b34700}.gap{fill:url(#gap)}\n"
+".some,.full,.heat,.grid,.frame{shape-rendering:crispEdges}\n"
+".underflow{stroke:#d00;fill:#d00}.late{stroke:#85c;fill:#85c}</style>\n"
+"<pattern id=\"gap\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\">\n"
+"<path d=\"M0 6L6 0\" stroke=\"#999\"/></pattern>\n"
+"<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n";
+
+static const struct resource {
+	const char *name;
+	int some;
+	int full;
+} resources[] = {
+	{ "cpu", PSISCOPE_CPU_SOME, PSISCOPE_CPU_FULL },
+	{ "memory", PSISCOPE_MEM_SOME, PSISCOPE_MEM_FULL },
+	{ "io", PSISCOPE_IO_SOME, PSISCOPE_IO_FULL },
+	{ "irq", PSISCOPE_IRQ_FULL, PSISCOPE_IRQ_FULL },
+};
+
+/* @y is where the next part goes, and @used the number of columns. */
+struct canvas {
+	FILE *out;
+	const struct plot *plot;
+	int used;
+	int y;
+};
+
+static double x_at(const struct plot *plot, u64 ns)
+{
+	if (ns >= plot->span)
+		return LEFT + INNER;
+	return LEFT + INNER * (double)ns / (double)plot->span;
+}
+
+static double x_of(const struct plot *plot, int column)
+{
+	return x_at(plot, column * plot->width);
+}
+
+static bool known(const struct column *column)
+{
+	return column->covered > 0 && !column->gap;
+}
+
+static double fraction(const struct column *column, double ns)
+{
+	return ns < column->covered ? ns / column->covered : 1;
+}
+
+static void label(const struct canvas *c, const char *class, double x, int y, const char *text)
+{
+	fprintf(c->out, "<text class=\"%s\" x=\"%.1f\" y=\"%d\">", class, x, y);
+	escape(c->out, text, ESCAPE_XML);
+	fputs("</text>\n", c->out);
+}
+
+static void box(const struct canvas *c, const char *class, double x, int y, double width,
+		int height)
+{
+	fprintf(c->out, "<rect class=\"%s\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>\n",
+		class, x, y, width, height);
+}
+
+static void heading(const struct canvas *c)
+{
+	const struct plot *plot = c->plot;
+	const struct options *opts = plot->opts;
+	const struct source *src = opts->src;
+
+	fprintf(c->out, "<text class=\"title\" x=\"%d\" y=\"28\">Pressure of %s", LEFT,
+		options_is_system(opts) ? "the system" : "cgroup ");
+	if (!options_is_system(opts))
+		escape(c->out, opts->group.path, ESCAPE_XML);
+	fprintf(c->out, "</text>\n<text x=\"%d\" y=\"48\">%llu sample%s over %s%s", LEFT,
+		plot->samples, plural(plot->samples), duration(plot->span).s,
+		*src->release ? ", Linux " : "");
+	escape(c->out, src->release, ESCAPE_XML);
+	fprintf(c->out, "%s%s</text>\n", src->cut ? "; the recording is cut short" : "",
+		src->watched ? "" : "; anomalies were not watched for");
+}
+
+static void legend(const struct canvas *c)
+{
+	static const char *const keys[] = { "some", "full", "gap" };
+	int x = LEFT + INNER - 310, y = TOP - 10;
+
+	for (int i = 0; i < 3; i++, x += 66) {
+		box(c, keys[i], x, y - 10, 16, 11);
+		label(c, "key", x + 20, y, keys[i]);
+	}
+	fprintf(c->out, "<path class=\"avg\" d=\"M%d %dh16\"/>\n", x, y - 4);
+	label(c, "key", x + 20, y, "avg10 of some");
+}
+
+static void frame(struct canvas *c, int height)
+{
+	const struct plot *plot = c->plot;
+
+	for (int i = 0, end; i < c->used; i = end + 1) {
+		for (end = i; end < c->used && plot->columns[end].gap;)
+			end++;
+		if (end > i)
+			box(c, "gap", x_of(plot, i), c->y, x_of(plot, end) - x_of(plot, i), height);
+	}
+	box(c, "frame", LEFT, c->y, INNER, height);
+	c->y += height;
+}
+
+/* A line in steps, which a gap breaks; for an area, closed along the base. */
+static void series(const struct canvas *c, const char *class, int state, bool area)
+{
+	const struct plot *plot = c->plot;
+	int base = c->y + PANEL;
+
+	fprintf(c->out, "<path class=\"%s\" d=\"", class);
+	for (int i = 0, before = -1; i <= c->used; i++) {
+		const struct column *column = &plot->columns[i < c->used ? i : 0];
+		int y = -1;
+
+		if (i < c->used && known(column))
+			y = base - (int)(0.5 + PANEL * (area ? fraction(column, column->stall[state]) :
+							(double)column->avg10[state] / WHOLE));
+		if (y == before)
+			continue;
+		if (before < 0)
+			fprintf(c->out, "M%.1f %d", x_of(plot, i), area ? base : y);
+		else
+			fprintf(c->out, "H%.1f", x_of(plot, i));
+		if (y >= 0 || area)
+			fprintf(c->out, "V%d", y >= 0 ? y : base);
+		before = y;
+	}
+	fputs("\"/>\n", c->out);
+}
+
+static void panel(struct canvas *c, const struct resource *resource)
+{
+	static const char *const ticks[] = { "100%", "50%", "0" };
+
+	label(c, "head", LEFT, c->y - 8, resource->name);
+	for (int i = 0; i < 3; i++)
+		label(c, "end", LEFT - 6, c->y + i * PANEL / 2 + 4, ticks[i]);
+	fprintf(c->out, "<path class=\"grid\" d=\"M%d %dh%d\"/>\n", LEFT, c->y + PANEL / 2, INNER);
+	series(c, "some", resource->some, true);
+	series(c, "full", resource->full, true);
+	series(c, "avg", resource->some, false);
+	frame(c, PANEL);
+	c->y += HEADING;
+}
+
+static int heat_state(const struct plot *plot)
+{
+	int worst = PSISCOPE_CPU_SOME;
+	double sums[PSISCOPE_NR_STALLS] = {};
+
+	if (plot->opts->state >= 0)
+		return plot->opts->state;
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
+		for (int i = 0; i < PLOT_COLUMNS; i++)
+			sums[s] += plot->columns[i].stall[s];
+	}
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
+		if (sums[s] > sums[worst])
+			worst = s;
+	}
+	return worst;
+}
+
+static int heat_level(const struct column *column, int row, int state)
+{
+	if (!known(column))
+		return 0;
+	return (int)(0.5 + HEAT_LEVELS * fraction(column, column->heat[row][state]));
+}
+
+static void heat_cell(const struct canvas *c, double x, int y, double width, int height, int level)
+{
+	fprintf(c->out, "<rect class=\"heat\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" ",
+		x, y, width, height);
+	fprintf(c->out, "opacity=\"%.1f\"/>\n", (double)level / HEAT_LEVELS);
+}
+
+static int heat_rows(const struct plot *plot)
+{
+	return (int)((plot->last->nr_cpus - 1) / plot->per_row + 1);
+}
+
+static int row_height(const struct plot *plot)
+{
+	return heat_rows(plot) <= 12 ? 20 : 256 / heat_rows(plot);
+}
+
+static void heat_row(const struct canvas *c, int row, int state)
+{
+	const struct plot *plot = c->plot;
+	int height = row_height(plot), y = c->y + row * height;
+	char name[16];
+
+	snprintf(name, sizeof(name), "CPU %u", plot->last->cpu[(size_t)row * plot->per_row].id);
+	if (row % ((15 + height) / height) == 0)
+		label(c, "end", LEFT - 6, y + height / 2 + 4, name);
+	for (int i = 0, end; i < c->used; i = end) {
+		int level = heat_level(&plot->columns[i], row, state);
+
+		for (end = i; end < c->used && heat_level(&plot->columns[end], row, state) == level;)
+			end++;
+		if (level)
+			heat_cell(c, x_of(plot, i), y, x_of(plot, end) - x_of(plot, i), height,
+				  level);
+	}
+}
+
+static void heat_map(struct canvas *c)
+{
+	const struct plot *plot = c->plot;
+	int state = heat_state(plot), x = LEFT + INNER - 140;
+
+	fprintf(c->out, "<text class=\"head\" x=\"%d\" y=\"%d\">%s by CPU", LEFT, c->y - 8,
+		psiscope_state_names[state]);
+	if (plot->per_row > 1)
+		fprintf(c->out, ", the worst of each %u", plot->per_row);
+	fputs("</text>\n", c->out);
+	label(c, "end", x - 4, c->y - 8, "0");
+	for (int level = 1; level <= HEAT_LEVELS; level++, x += 10)
+		heat_cell(c, x, c->y - 18, 10, 11, level);
+	label(c, "key", x + 4, c->y - 8, "100%");
+
+	for (int row = 0; row < heat_rows(plot); row++)
+		heat_row(c, row, state);
+	frame(c, heat_rows(plot) * row_height(plot));
+}
+
+static void time_axis(struct canvas *c)
+{
+	u64 span = c->plot->span, step = NSEC_PER_USEC;
+
+	/* 1, 2, 5, 10 and so on. */
+	for (int i = 0; span / step > 10; i++)
+		step = i % 3 == 1 ? step / 2 * 5 : step * 2;
+	for (u64 i = 0; span && i <= span / step; i++) {
+		double x = x_at(c->plot, i * step);
+
+		fprintf(c->out, "<path class=\"frame\" d=\"M%.1f %dv5\"/>", x, c->y);
+		fprintf(c->out, "<text class=\"mid\" x=\"%.1f\" y=\"%d\">%g s</text>\n", x,
+			c->y + LINE, (double)(i * step) / NSEC_PER_SEC);
+	}
+}
+
+static void anomalies(const struct canvas *c)
+{
+	const struct plot *plot = c->plot;
+	const struct findings *all = &plot->anomalies;
+	int y = c->y + HEADING + LINE / 2;
+
+	for (size_t i = 0; i < all->nr; i++) {
+		const struct finding *f = all->list[i];
+		u64 time = line_number(&f->line, "time");
+		u64 at = time > plot->origin ? time - plot->origin : 0;
+		char *words = finding_words(f);
+
+		fprintf(c->out, "<path class=\"%s\" d=\"M%.1f %dV%dl-4 -7h8l-4 7\"><title>",
+			f->error ? "underflow" : "late", x_at(plot, at), c->y, TOP);
+		escape(c->out, words, ESCAPE_XML);
+		fputs("</title></path>\n", c->out);
+		if (i < LISTED) {
+			label(c, "end", LEFT - 6, y, duration(at).s);
+			label(c, "note", LEFT, y, words);
+			y += LINE;
+		}
+		free(words);
+	}
+	if (all->nr > LISTED)
+		fprintf(c->out, "<text x=\"%d\" y=\"%d\">and %llu more</text>\n", LEFT, y,
+			all->nr + all->unlisted - LISTED);
+}
+
+void plot_svg(FILE *out, const struct plot *plot)
+{
+	struct canvas c = { out, plot, (int)(plot->span / plot->width) + 1, TOP };
+	int panels = plot->last->states & BIT(PSISCOPE_IRQ_FULL) ? 4 : 3;
+	int notes = plot->anomalies.nr > LISTED ? LISTED + 1 : (int)plot->anomalies.nr;
+	int height = TOP + panels * (PANEL + HEADING) + heat_rows(plot) * row_height(plot) +
+		     HEADING + notes * LINE + LINE / 2;
+
+	fprintf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" ",
+		WIDTH, height);
+	fprintf(out, "viewBox=\"0 0 %d %d\">\n%s", WIDTH, height, style);
+	heading(&c);
+	legend(&c);
+	for (int i = 0; i < panels; i++)
+		panel(&c, &resources[i]);
+	heat_map(&c);
+	time_axis(&c);
+	anomalies(&c);
+	fputs("</svg>\n", out);
+}

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "sampler.h"
+#include "util/util.h"
+
+/* The module's ring of anomalies is read no more often than this. */
+#define POLL_NS	(100 * NSEC_PER_MSEC)
+
+/* The signals are blocked, and taken only while waiting for the next sample. */
+struct run {
+	sigset_t signals;
+	sigset_t old_mask;
+	pid_t child;
+	bool stop;
+};
+
+int sampler_watch(const struct options *opts)
+{
+	struct source *src = opts->src;
+
+	if (src->ops->watch)
+		return src->ops->watch(src);
+	return src->watched ? 0 : fail("this source has no watcher");
+}
+
+static int poll_events(struct sampler *s, const struct options *opts)
+{
+	return s->event ? events_poll(&s->events, opts->src, s->event, s->arg) : 0;
+}
+
+static int take(struct sampler *s, const struct options *opts)
+{
+	const struct psiscope_snapshot *snap;
+
+	if (options_snapshot(opts, &snap))
+		return -1;
+	if (!s->samples++)
+		s->first = snap->now;
+	s->elapsed = snap->now > s->first ? snap->now - s->first : 0;
+	return s->sample(snap, s->arg);
+}
+
+int sampler_take(struct sampler *s, const struct options *opts)
+{
+	return poll_events(s, opts) ? -1 : take(s, opts);
+}
+
+int sampler_step(struct sampler *s, const struct options *opts)
+{
+	int more = opts->src->ops->next(opts->src);
+
+	if (more > 0)
+		return sampler_take(s, opts);
+	return more < 0 || poll_events(s, opts) ? -1 : 1;
+}
+
+static int spawn(struct run *run, const struct options *opts)
+{
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attr;
+	int err;
+
+	posix_spawnattr_init(&attr);
+	posix_spawnattr_setflags(&attr, POSIX_SPAWN_SETSIGMASK);
+	posix_spawnattr_setsigmask(&attr, &run->old_mask);
+	posix_spawn_file_actions_init(&actions);
+	/* Keep its output out of what a program is to read. */
+	if (opts->format != FORMAT_TEXT || (opts->output && !strcmp(opts->output, "-")))
+		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+
+	err = posix_spawnp(&run->child, *opts->command, &actions, &attr, opts->command, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	posix_spawnattr_destroy(&attr);
+	if (!err)
+		return 0;
+	run->child = 0;
+	return fail("cannot run %s: %s", *opts->command, strerror(err));
+}
+
+static void take_signal(struct sampler *s, struct run *run, const siginfo_t *info)
+{
+	if (info->si_signo == SIGCHLD) {
+		if (run->child && waitpid(run->child, &s->status, WNOHANG) == run->child) {
+			run->child = 0;
+			run->stop = true;
+		}
+	} else if (!run->child) {
+		run->stop = true;
+	} else if (info->si_code != SI_KERNEL) {
+		/* A terminal's signal has reached the command already. */
+		kill(run->child, info->si_signo);
+	}
+}
+
+static void wait_until(struct sampler *s, struct run *run, u64 deadline)
+{
+	u64 now = monotonic_ns();
+
+	do {
+		u64 left = deadline > now ? deadline - now : 0;
+		struct timespec timeout = {
+			(time_t)(left / NSEC_PER_SEC), (long)(left % NSEC_PER_SEC)
+		};
+		siginfo_t info;
+
+		if (sigtimedwait(&run->signals, &info, &timeout) > 0)
+			take_signal(s, run, &info);
+		now = monotonic_ns();
+	} while (!run->stop && now < deadline);
+}
+
+static int tick(struct sampler *s, const struct options *opts, struct run *run)
+{
+	u64 start = monotonic_ns(), polled = 0;
+	int err = 0;
+
+	while (!err && !run->stop) {
+		/* A tick that has been missed is not made up for. */
+		u64 due = ((monotonic_ns() - start) / s->interval + 1) * s->interval;
+
+		wait_until(s, run, start + (due < s->duration ? due : s->duration));
+		run->stop |= due >= s->duration;
+		if (run->stop || due - polled >= POLL_NS) {
+			polled = due;
+			err = poll_events(s, opts);
+		}
+		if (!err)
+			err = take(s, opts);
+	}
+	return err;
+}
+
+static int run_live(struct sampler *s, const struct options *opts)
+{
+	static const int signals[] = { SIGCHLD, SIGINT, SIGTERM, SIGHUP };
+	struct run run = {};
+	int err;
+
+	/* Were it ignored, the command's status would be lost. */
+	signal(SIGCHLD, SIG_DFL);
+	sigemptyset(&run.signals);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		struct sigaction action;
+
+		/* What nohup has set aside stays aside. */
+		if (!sigaction(signals[i], NULL, &action) && action.sa_handler != SIG_IGN)
+			sigaddset(&run.signals, signals[i]);
+	}
+	sigprocmask(SIG_BLOCK, &run.signals, &run.old_mask);
+
+	err = sampler_take(s, opts);
+	if (!err && opts->command)
+		err = spawn(&run, opts);
+	if (!err && s->duration)
+		err = tick(s, opts, &run);
+
+	if (run.child)
+		notice("%s; waiting for %s to end", failure(), *opts->command);
+	while (run.child)
+		wait_until(s, &run, monotonic_ns() + NSEC_PER_SEC);
+	sigprocmask(SIG_SETMASK, &run.old_mask, NULL);
+	return err;
+}
+
+int sampler_run(struct sampler *s, const struct options *opts)
+{
+	enum source_kind kind = opts->src->kind;
+	int err = kind == SOURCE_LIVE ? run_live(s, opts) : sampler_take(s, opts);
+
+	while (!err && kind == SOURCE_REPLAY && s->elapsed < s->duration)
+		err = sampler_step(s, opts);
+	return err < 0 ? -1 : 0;
+}
+
+int sampler_verdict(const struct sampler *s, const struct options *opts)
+{
+	if (WIFSIGNALED(s->status))
+		return fail("%s was killed by signal %d", *opts->command, WTERMSIG(s->status));
+	if (s->status)
+		return fail("%s exited with status %d", *opts->command, WEXITSTATUS(s->status));
+	return 0;
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sampling any source: for a time, around a command, or to its end. */
+#ifndef PSISCOPE_SAMPLER_H
+#define PSISCOPE_SAMPLER_H
+
+#include "options.h"
+#include "source/events.h"
+
+/**
+ * struct sampler - a run of samples of the chosen group
+ * @interval: the time between two samples of a live source, ns
+ * @duration: stop at the first sample this long after the first, ns
+ * @sample: takes each snapshot, which the source's next operation ends. Returns
+ *	0, 1 to stop, or the result of fail().
+ * @event: takes the lines of events_poll(); may be NULL
+ * @arg: the argument of both
+ * @events: the place in the anomalies
+ * @samples: how many were taken
+ * @elapsed: from the first to the latest, by the source's clock, ns
+ * @first: the time of the first
+ * @status: the wait status of the command
+ */
+struct sampler {
+	u64 interval;
+	u64 duration;
+	int (*sample)(const struct psiscope_snapshot *snap, void *arg);
+	source_line_fn *event;
+	void *arg;
+	struct events events;
+	u64 samples;
+	u64 elapsed;
+	u64 first;
+	int status;
+};
+
+/**
+ * sampler_run() - take the samples, at least one
+ * @sampler: the sampler
+ * @opts: the options
+ *
+ * The command, if any, starts after the first sample and ends before
+ * the last. SIGINT, SIGTERM and SIGHUP are passed on to it, and without one
+ * they end the run in good order.
+ *
+ * Return: 0, or the result of fail().
+ */
+int sampler_run(struct sampler *sampler, const struct options *opts);
+
+/* For a sampler that is driven from outside: take the current sample. */
+int sampler_take(struct sampler *sampler, const struct options *opts);
+
+/* Likewise: step a recording, and take its next sample. Returns 1 at the end. */
+int sampler_step(struct sampler *sampler, const struct options *opts);
+
+/* Fail unless the command, if any, has succeeded. */
+int sampler_verdict(const struct sampler *sampler, const struct options *opts);
+
+/* Switch the watcher on if there is one. Otherwise fail, saying why. */
+int sampler_watch(const struct options *opts);
+
+#endif

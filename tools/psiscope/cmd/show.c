@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/* psiscope show: one snapshot, raw beside decoded. */
+#include <stdlib.h>
+
+#include "core/aggregate.h"
+#include "core/decode.h"
+#include "core/delta.h"
+#include "core/format.h"
+#include "core/names.h"
+#include "sampler.h"
+#include "util/escape.h"
+#include "util/units.h"
+#include "util/util.h"
+
+static void show_raw(const struct options *opts, const struct psiscope_snapshot *snap)
+{
+	/* Every byte of a path can become four. */
+	size_t size = psiscope_format_size(snap->nr_cpus) + PSISCOPE_LINE_MAX +
+		      4 * strlen(opts->group.path);
+	struct psiscope_text text = { xzalloc(size), size, 0 };
+
+	if (options_is_system(opts))
+		psiscope_format_snapshot(&text, snap);
+	else
+		psiscope_format_group(&text, &opts->group, snap);
+	fwrite(text.data, 1, text.len, stdout);
+	free(text.data);
+}
+
+static void title(const struct options *opts, const struct psiscope_snapshot *snap)
+{
+	if (options_is_system(opts)) {
+		printf("System");
+	} else {
+		printf("Cgroup ");
+		escape(stdout, opts->group.path, ESCAPE_TERMINAL);
+		printf(" (id %llu)", opts->group.id);
+	}
+	if (*opts->src->release) {
+		printf(", Linux ");
+		escape(stdout, opts->src->release, ESCAPE_TERMINAL);
+	}
+	printf(", %u CPU%s, HZ %u, kernel clamp: %s\n", snap->nr_cpus, plural(snap->nr_cpus),
+	       snap->hz, psiscope_answer_names[snap->kernel_clamp]);
+}
+
+static void averages(const struct psiscope_snapshot *snap)
+{
+	printf("\n%-8s %11s %7s %11s %7s %11s %7s\n", "STATE",
+	       "AVG10", "raw", "AVG60", "raw", "AVG300", "raw");
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
+		if (!(snap->states & BIT(s)))
+			continue;
+		printf("%-8s", psiscope_state_names[s]);
+		for (int w = 0; w < PSISCOPE_NR_WINDOWS; w++)
+			printf(" %11s %7llu", percent(psiscope_percent(snap->avg[w][s])).s,
+			       snap->avg[w][s]);
+		putchar('\n');
+	}
+}
+
+static void totals(const struct psiscope_snapshot *snap)
+{
+	u64 growth[PSISCOPE_NR_STALLS];
+
+	psiscope_project(snap, PSISCOPE_AVGS, growth);
+	printf("\n%-8s %11s %16s %11s %16s %11s\n", "STATE",
+	       "TOTAL.AVGS", "raw ns", "TOTAL.POLL", "raw ns", "PROJECTED");
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
+		if (!(snap->states & BIT(s)))
+			continue;
+		printf("%-8s", psiscope_state_names[s]);
+		for (int a = 0; a < PSISCOPE_NR_AGGREGATORS; a++)
+			printf(" %11s %16llu", duration(snap->total[a][s]).s, snap->total[a][s]);
+		printf(" %11s\n", duration(growth[s]).s);
+	}
+}
+
+static void cpu_rows(const struct psiscope_snapshot *snap, const struct psiscope_cpu *cpu)
+{
+	for (int s = 0; s < PSISCOPE_NR_STATES; s++) {
+		u32 pending = psiscope_pending(cpu, PSISCOPE_AVGS, s);
+		u32 prev = cpu->times_prev[PSISCOPE_AVGS][s];
+		bool active = cpu->active & BIT(s);
+
+		if (!cpu->times[s] && !prev && !active)
+			continue;
+		printf("%4u %-8s %11u %11u %10s %11u %10s%s\n", cpu->id, psiscope_state_names[s],
+		       cpu->times[s], prev, duration(pending).s, pending,
+		       duration(psiscope_clamp(pending, snap->period_ns)).s,
+		       active ? "  active" : "");
+	}
+}
+
+static void cpus(const struct psiscope_snapshot *snap)
+{
+	const struct psiscope_cpu *cpu;
+
+	printf("\n%4s %-8s %11s %11s %10s %11s %10s\n", "CPU", "STATE",
+	       "TIMES ns", "PREV ns", "PENDING", "raw ns", "CLAMPED");
+	psiscope_for_each_cpu(cpu, snap)
+		cpu_rows(snap, cpu);
+
+	printf("\n%4s %8s %9s %8s %17s %10s\n", "CPU",
+	       "IOWAIT", "MEMSTALL", "RUNNING", "MEMSTALL_RUNNING", "LIVE");
+	psiscope_for_each_cpu(cpu, snap) {
+		s64 live = psiscope_live(cpu);
+		char signed_live[sizeof(struct word) + 1];
+
+		snprintf(signed_live, sizeof(signed_live), "%s%s", live < 0 ? "-" : "",
+			 duration(live < 0 ? -(u64)live : (u64)live).s);
+		printf("%4u %8u %9u %8u %17u %10s%s%s\n", cpu->id, cpu->tasks[PSISCOPE_IOWAIT],
+		       cpu->tasks[PSISCOPE_MEMSTALL], cpu->tasks[PSISCOPE_RUNNING],
+		       cpu->tasks[PSISCOPE_MEMSTALL_RUNNING], signed_live,
+		       cpu->online ? "" : "  offline", cpu->coherent ? "" : "  incoherent");
+	}
+}
+
+static void notes(const struct options *opts, const struct psiscope_snapshot *snap)
+{
+	printf("\nA CPU has no row for a state whose counters are 0.\n");
+	options_print_limits(opts, snap);
+	if (options_is_system(opts) && snap->total[PSISCOPE_AVGS][PSISCOPE_CPU_FULL])
+		puts("/proc/pressure/cpu prints the system's cpu_full as zeros.");
+	if (snap->now > snap->last_update &&
+	    snap->now - snap->last_update > psiscope_clamp_ns(snap->period_ns))
+		printf("The averages are %s old; a read of a pressure file would update them.\n",
+		       duration(snap->now - snap->last_update).s);
+	if (snap->unlocked)
+		puts("A lock was held, so the totals, averages and PREV may not fit together.");
+}
+
+static int keep(const struct psiscope_snapshot *snap, void *copy)
+{
+	copy_snapshot((struct psiscope_snapshot **)copy, snap);
+	return 0;
+}
+
+static int show(const struct options *opts, const struct psiscope_snapshot *snap)
+{
+	switch (opts->format) {
+	case FORMAT_RAW:
+		show_raw(opts, snap);
+		break;
+	case FORMAT_JSON:
+		show_json(opts, snap);
+		break;
+	case FORMAT_PROMETHEUS:
+		show_prometheus(opts, snap);
+		break;
+	default:
+		if (options_enabled(opts, snap))
+			return -1;
+		title(opts, snap);
+		averages(snap);
+		totals(snap);
+		cpus(snap);
+		notes(opts, snap);
+	}
+	return STATUS_OK;
+}
+
+int show_main(struct options *opts)
+{
+	struct psiscope_snapshot *snap = NULL;
+	struct sampler sampler = {
+		.duration = opts->src->kind == SOURCE_REPLAY ? opts->duration : 0,
+		.sample = keep,
+		.arg = (void *)&snap,
+	};
+	int status = sampler_run(&sampler, opts) ? -1 : show(opts, snap);
+
+	free(snap);
+	return status;
+}

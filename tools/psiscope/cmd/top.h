@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What "top" has on its screen. */
+#ifndef PSISCOPE_TOP_H
+#define PSISCOPE_TOP_H
+
+#include "analysis/cgroup_table.h"
+#include "analysis/findings.h"
+#include "analysis/interval.h"
+
+/**
+ * struct screen - the state of the display
+ * @opts: the options
+ * @snap: the snapshot on display
+ * @interval: what led up to it
+ * @table: all groups
+ * @findings: the latest
+ * @position: how far into a recording @snap is, ns
+ * @ended: whether the source has no more to give
+ * @paused: whether the user has stopped the clock
+ * @zoomed: whether each CPU has a cell, even if not all of them fit
+ * @page: which of the CPUs are shown then
+ */
+struct screen {
+	const struct options *opts;
+	struct psiscope_snapshot *snap;
+	struct interval interval;
+	struct cgroup_table table;
+	struct findings findings;
+	u64 position;
+	bool ended;
+	bool paused;
+	bool zoomed;
+	int page;
+};
+
+/* Both need curses to have been started. */
+void top_colors(void);
+void top_draw(struct screen *screen);
+
+#endif

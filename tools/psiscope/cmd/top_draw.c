@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The screen of "top". Colour only repeats what the characters say. */
+#include <curses.h>
+#include <langinfo.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+#include "core/names.h"
+#include "top.h"
+#include "util/escape.h"
+#include "util/units.h"
+#include "util/util.h"
+
+#define MIN_COLS	40
+#define MIN_LINES	16
+/* The column at which the heat map begins. */
+#define MAP		27
+/* A cell of this width has room for a percentage. */
+#define WIDE		5
+#define WORST_MAX	64
+
+enum { PAIR_LOW = 1, PAIR_MEDIUM, PAIR_HIGH };
+
+/* @cells cells of @width columns, each of @per CPUs, from the CPU at @first. */
+struct map {
+	u32 first;
+	u32 per;
+	int cells;
+	int width;
+};
+
+static bool colored;
+
+void top_colors(void)
+{
+	const char *no_color = getenv("NO_COLOR");
+
+	colored = has_colors() && !(no_color && *no_color);
+	if (!colored)
+		return;
+	start_color();
+	use_default_colors();
+	init_pair(PAIR_LOW, COLOR_BLACK, COLOR_GREEN);
+	init_pair(PAIR_MEDIUM, COLOR_BLACK, COLOR_YELLOW);
+	init_pair(PAIR_HIGH, COLOR_WHITE, COLOR_RED);
+}
+
+/* The bytes of escaped text that fit between column @x and the right edge. */
+static int fitting(int x, const char *text)
+{
+	mbstate_t state = {};
+	const char *end = text;
+
+	for (int room = COLS - x; *end;) {
+		wchar_t c;
+		size_t len = mbrtowc(&c, end, strlen(end), &state);
+
+		if (len > MB_CUR_MAX)
+			break;
+		room -= wcwidth(c) < 0 ? 2 : wcwidth(c);
+		if (room < 0)
+			break;
+		end += len;
+	}
+	return (int)(end - text);
+}
+
+static char *escaped(const char *text)
+{
+	struct string safe;
+
+	string_open(&safe);
+	escape(safe.file, text, strcmp(nl_langinfo(CODESET), "UTF-8") != 0 ?
+	       ESCAPE_ASCII : ESCAPE_TERMINAL);
+	return string_close(&safe);
+}
+
+PRINTF(4) static void put(int y, int x, attr_t attr, const char *fmt, ...)
+{
+	char text[1024], *safe;
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	safe = escaped(text);
+	attrset(attr);
+	mvaddnstr(y, x, safe, fitting(x, safe));
+	attrset(A_NORMAL);
+	free(safe);
+}
+
+static void draw_title(const struct screen *screen)
+{
+	const struct options *opts = screen->opts;
+	const char *state = screen->paused ? ", paused" : "";
+	char when[80] = "live";
+
+	if (opts->src->kind == SOURCE_INSTANT)
+		snprintf(when, sizeof(when), "one instant");
+	if (opts->src->kind == SOURCE_REPLAY) {
+		snprintf(when, sizeof(when), "replay at %s", duration(screen->position).s);
+		if (screen->ended)
+			state = opts->src->cut ? ", cut short" : ", end";
+	}
+	put(0, 0, A_BOLD, "psiscope: %s%s, %u CPU%s, %s%s", when, state, screen->snap->nr_cpus,
+	    plural(screen->snap->nr_cpus), options_is_system(opts) ? "system" : "cgroup ",
+	    options_is_system(opts) ? "" : opts->group.path);
+}
+
+static struct map lay_out(struct screen *screen)
+{
+	int cpus = (int)screen->snap->nr_cpus, room = COLS - MAP;
+	struct map map = { .per = 1, .cells = cpus, .width = 1 };
+
+	if (screen->zoomed || cpus * WIDE <= room) {
+		int fit = room / WIDE, last = (cpus - 1) / fit;
+
+		screen->page = screen->page < 0 ? 0 : screen->page > last ? last : screen->page;
+		map.first = screen->page * fit;
+		map.cells = screen->page == last ? cpus - last * fit : fit;
+		map.width = WIDE;
+	} else if (cpus > room) {
+		map.per = (cpus - 1) / room + 1;
+		map.cells = (int)((cpus - 1) / map.per + 1);
+	}
+	return map;
+}
+
+static void draw_cell(const struct screen *screen, const struct map *map, int y, int cell,
+		      int state)
+{
+	const struct interval *interval = &screen->interval;
+	u32 first = map->first + cell * map->per, most = 0;
+	int x = MAP + cell * map->width;
+	attr_t attr = A_NORMAL;
+
+	for (u32 i = first; i < first + map->per && i < screen->snap->nr_cpus; i++) {
+		if (interval_stall(interval, i, state) > most)
+			most = interval_stall(interval, i, state);
+	}
+	most = (ratio(most, interval->span) + 50) / 100;
+	if (colored && most && state != PSISCOPE_NONIDLE)
+		attr = COLOR_PAIR(most < 10 ? PAIR_LOW : most < 50 ? PAIR_MEDIUM : PAIR_HIGH);
+
+	if (interval->gap || !most)
+		put(y, x, attr, "%*s", map->width == WIDE ? WIDE - 1 : 1, interval->gap ? "?" : ".");
+	else if (map->width == WIDE)
+		put(y, x, attr, "%3u%%", most);
+	else
+		put(y, x, attr, "%c", "0123456789#"[most / 10]);
+}
+
+static void draw_legend(const struct screen *screen, const struct map *map, int y)
+{
+	char cell[32] = "one CPU";
+
+	if (map->per > 1)
+		snprintf(cell, sizeof(cell), "worst of %u CPUs", map->per);
+	put(y, 0, A_NORMAL, "Cell: %s, in %s of %s.", cell,
+	    map->width == WIDE ? "percent" : "tenths (# is all)",
+	    screen->interval.exact ? "the time" : "the busiest CPU's busy time");
+}
+
+/* Each of these draws from line @y, and returns the first that is free. */
+static int draw_map(struct screen *screen, int y)
+{
+	const struct cgroup_entry *self = cgroup_table_find(&screen->table, screen->opts->group.id);
+	const struct psiscope_snapshot *snap = screen->snap;
+	const struct map map = lay_out(screen);
+	int step = map.width == WIDE ? 1 : 8;
+
+	put(y, 0, A_REVERSE, "%-*s", COLS, "STATE        NOW   AVG10");
+	for (int cell = 0; cell < map.cells && MAP + cell * map.width + 4 <= COLS; cell += step)
+		put(y, MAP + cell * map.width, A_REVERSE, map.width == WIDE ? "%4u" : "%u",
+		    snap->cpu[map.first + cell * map.per].id);
+
+	for (int s = 0; s < PSISCOPE_NR_STATES; s++) {
+		if (!(snap->states & BIT(s)))
+			continue;
+		put(++y, 0, A_NORMAL, "%s", psiscope_state_names[s]);
+		if (s < PSISCOPE_NR_STALLS)
+			put(y, 9, A_NORMAL, "%7s %7s", screen->interval.gap ? "gap" :
+			    percent(interval_level(&screen->interval, s)).s,
+			    self && snap->enabled ? percent(self->avg10[s]).s : "");
+		for (int cell = 0; cell < map.cells; cell++)
+			draw_cell(screen, &map, y, cell, s);
+	}
+
+	y++;
+	if (screen->interval.gap)
+		put(y, 0, A_BOLD, "Gap: %s.", screen->interval.gap);
+	else
+		draw_legend(screen, &map, y);
+	return y + 1;
+}
+
+static int draw_cgroups(const struct screen *screen, int y, int lines)
+{
+	const struct cgroup_entry *worst[WORST_MAX];
+	size_t nr = cgroup_table_worst(&screen->table, screen->opts->group.id, U32_MAX, worst,
+				       lines - 1 < WORST_MAX ? lines - 1 : WORST_MAX);
+
+	put(y, 0, A_REVERSE, "%-*s", COLS, "CPU_SOME CPU_FULL MEM_SOME  IO_SOME  WORST CGROUPS");
+	if (!nr)
+		put(y + 1, 0, A_NORMAL, "%s", screen->table.nr > 1 ?
+		    "None below this group is under pressure." : "The source has no other group.");
+	for (size_t i = 0; i < nr; i++) {
+		static const int states[] = {
+			PSISCOPE_CPU_SOME, PSISCOPE_CPU_FULL, PSISCOPE_MEM_SOME, PSISCOPE_IO_SOME
+		};
+		int row = y + 1 + (int)i, x = 0;
+
+		for (size_t s = 0; s < ARRAY_SIZE(states); s++, x += 9)
+			put(row, x, A_NORMAL, "%8s",
+			    worst[i]->gap ? "gap" : percent(worst[i]->level[states[s]]).s);
+		put(row, x + 1, A_NORMAL, "%s", worst[i]->group.path);
+	}
+	return y + lines;
+}
+
+/* Newest first, each on as many lines as it needs. */
+static void draw_findings(const struct findings *all, int y, int end)
+{
+	put(y, 0, A_REVERSE, "%-*s", COLS, "LATEST FINDINGS");
+	if (!all->nr)
+		put(y + 1, 0, A_NORMAL, "None.");
+	for (size_t i = all->nr; i-- && y + 1 < end;) {
+		char *words = finding_words(all->list[i]);
+		char *safe = escaped(words);
+		const char *rest = safe;
+
+		attrset(all->list[i]->error ? A_BOLD : A_NORMAL);
+		for (int x = 0; *rest && y + 1 < end; x = 2) {
+			int len = fitting(x, rest);
+			const char *space = rest[len] ? memrchr(rest, ' ', len) : NULL;
+
+			if (space)
+				len = (int)(space - rest) + 1;
+			mvaddnstr(++y, x, rest, len);
+			rest += len;
+		}
+		attrset(A_NORMAL);
+		free(safe);
+		free(words);
+	}
+}
+
+void top_draw(struct screen *screen)
+{
+	erase();
+	if (COLS < MIN_COLS || LINES < MIN_LINES) {
+		put(0, 0, A_NORMAL, "Needs %dx%d.", MIN_COLS, MIN_LINES);
+	} else {
+		int y = draw_map(screen, 1);
+
+		draw_title(screen);
+		y = draw_cgroups(screen, y, (LINES - 1 - y) / 2);
+		draw_findings(&screen->findings, y, LINES - 1);
+		put(LINES - 1, 0, A_NORMAL, "q quit  space pause  z zoom  left/right more CPUs");
+	}
+	refresh();
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/magic.h>
+#include <mntent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "cgroup.h"
+#include "line.h"
+#include "util/util.h"
+
+#define USUAL_MOUNT	"/sys/fs/cgroup"
+
+bool find_mount(const char *type, char dir[PATH_MAX])
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *entry;
+
+	if (!mounts)
+		return false;
+	do {
+		entry = getmntent(mounts);
+	} while (entry && strcmp(entry->mnt_type, type) != 0);
+	if (entry)
+		snprintf(dir, PATH_MAX, "%s", entry->mnt_dir);
+	endmntent(mounts);
+	return entry;
+}
+
+/* @name as the module would print it. The caller frees the result. */
+static char *normalize(const char *name)
+{
+	char *path = xzalloc(strlen(name) + 2), *end = path;
+	size_t mount = strlen(USUAL_MOUNT);
+
+	/* As in /proc/PID/cgroup. */
+	if (!strncmp(name, "0::/", 4))
+		name += 3;
+	while (*(name += strspn(name, "/"))) {
+		size_t len = strcspn(name, "/");
+
+		*end++ = '/';
+		end = mempcpy(end, name, len);
+		name += len;
+	}
+	if (!strncmp(path, USUAL_MOUNT, mount) && (!path[mount] || path[mount] == '/'))
+		memmove(path, path + mount, strlen(path + mount) + 1);
+	if (!*path)
+		memcpy(path, "/", 2);
+	return path;
+}
+
+/* The magic number of the file system on which @base@path is a directory, or 0. */
+static long probe(const char *base, const char *path, u64 *id)
+{
+	char full[2 * PATH_MAX];
+	struct statfs fs;
+	struct stat st;
+
+	snprintf(full, sizeof(full), "%s%s", base, path);
+	if (stat(full, &st) || !S_ISDIR(st.st_mode) || statfs(full, &fs))
+		return 0;
+	*id = st.st_ino;
+	return fs.f_type;
+}
+
+static int stat_path(const char *name, const char *path, u64 *id)
+{
+	char mount[PATH_MAX], v1[PATH_MAX];
+	bool mounted = find_mount("cgroup2", mount);
+	long direct = *name == '/' ? probe("", name, id) : 0;
+
+	if (direct == CGROUP2_SUPER_MAGIC)
+		return 0;
+	if (direct != CGROUP_SUPER_MAGIC && mounted &&
+	    probe(mount, path, id) == CGROUP2_SUPER_MAGIC)
+		return 0;
+	if (direct == CGROUP_SUPER_MAGIC || probe(USUAL_MOUNT, path, id) == CGROUP_SUPER_MAGIC ||
+	    (strcmp(path, "/") != 0 && find_mount("cgroup", v1) && probe(v1, path, id)))
+		return fail("%s is on a cgroup v1 hierarchy, which has no PSI; %s", name,
+			    "to find a task's v2 cgroup, type: grep ^0:: /proc/PID/cgroup");
+	if (mounted)
+		return fail("there is no cgroup %s; to list them, type: find %s -type d",
+			    path, mount);
+	*id = 0;
+	return 0;
+}
+
+int cgroup_stat(const char *name, u64 *id)
+{
+	char *path;
+	int err;
+
+	if (parse_u64(name, id))
+		return 0;
+	path = normalize(name);
+	err = stat_path(name, path, id);
+	free(path);
+	return err;
+}
+
+struct search {
+	const char *name;
+	char *path;
+	struct psiscope_group *found;
+	u64 passed;
+};
+
+static int match(const struct psiscope_group *group,
+		 const struct psiscope_snapshot *snap, void *arg)
+{
+	struct search *search = arg;
+	u64 id;
+
+	search->passed++;
+	if (search->name && (parse_u64(search->name, &id) ? group->id != id :
+			     strcmp(group->path, search->path) != 0))
+		return 0;
+	*search->found = *group;
+	search->found->path = xstrdup(group->path);
+	return 1;
+}
+
+int cgroup_search(struct source *src, const char *name, struct psiscope_group *group)
+{
+	struct search search = { name, normalize(name ? name : ""), group, 0 };
+	int found = src->ops->groups(src, match, &search);
+
+	free(search.path);
+	if (found)
+		return found < 0 ? -1 : 0;
+	if (search.passed == 1)
+		return fail("there is no cgroup %s: the source has one group; leave out --cgroup",
+			    name);
+	return fail("there is no cgroup %s among the source's %llu; %s", name, search.passed,
+		    "'psiscope top' lists those under pressure");
+}
+
+int cgroup_find(struct source *src, const char *name, struct psiscope_group *group)
+{
+	if (src->ops->find)
+		return src->ops->find(src, name, group);
+	return cgroup_search(src, name, group);
+}

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The running kernel, through the module's files in debugfs. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cgroup.h"
+#include "core/binary.h"
+#include "parse.h"
+#include "util/util.h"
+
+/* In the file "cgroup", a record begins at its id shifted by this. */
+#define CGROUP_SHIFT	24
+
+/**
+ * struct module - the module
+ * @src: the source
+ * @dir: its directory
+ * @binary: snapshot.bin, once it has been needed
+ * @watch: the file that keeps the watcher on, once it has been needed
+ * @buffer: room for any snapshot.bin; only what is read is ever touched
+ * @snap: the latest snapshot of the system
+ * @parser: the latest snapshot of a cgroup
+ */
+struct module {
+	struct source src;
+	int dir;
+	int binary;
+	int watch;
+	void *buffer;
+	struct psiscope_snapshot *snap;
+	struct parser parser;
+};
+
+static struct module *module_of(struct source *src)
+{
+	return container_of(src, struct module, src);
+}
+
+/* Takes over @fd. */
+static int read_lines(int fd, const char *name, source_line_fn *fn, void *arg)
+{
+	FILE *file = fdopen(fd, "r");
+	char *text = NULL;
+	size_t size = 0;
+	int err = 0;
+
+	if (!file) {
+		close(fd);
+		return fail("cannot read the module's %s: %m", name);
+	}
+	while (!err && getline(&text, &size, file) > 0) {
+		text[strcspn(text, "\n")] = '\0';
+		err = fn(text, arg);
+	}
+	if (!err && ferror(file))
+		err = errno == ENOENT ? fail("there is no such cgroup") :
+					fail("cannot read the module's %s: %m", name);
+	free(text);
+	fclose(file);
+	return err;
+}
+
+static int absence_line(char *text, void *subject)
+{
+	return parse_absence(text, subject);
+}
+
+/* @subject is the line of "info" that tells why the file might not open. */
+static int open_file(struct module *module, const char *name, const char *subject)
+{
+	int fd = openat(module->dir, name, O_RDONLY | O_CLOEXEC);
+	int cause = errno, info;
+
+	if (fd >= 0)
+		return fd;
+	info = cause == EOPNOTSUPP ? openat(module->dir, "info", O_RDONLY | O_CLOEXEC) : -1;
+	if (info >= 0 && read_lines(info, "info", absence_line, (void *)subject))
+		return -1;
+	return fail("cannot open the module's %s: %s", name, strerror(cause));
+}
+
+static int walk(struct source *src, const char *name, source_line_fn *fn, void *arg)
+{
+	int fd = open_file(module_of(src), name, name);
+
+	return fd < 0 ? -1 : read_lines(fd, name, fn, arg);
+}
+
+struct group_walk {
+	struct parser *parser;
+	source_group_fn *fn;
+	void *arg;
+};
+
+/* With no callback, the walk ends at the first group. */
+static int group_line(char *text, void *arg)
+{
+	struct group_walk *groups = arg;
+	struct line line;
+	int done;
+
+	if (line_parse(&line, text))
+		return -1;
+	done = parser_feed(groups->parser, &line);
+	if (done <= 0 || !groups->fn)
+		return done;
+	return groups->fn(&groups->parser->group, groups->parser->snap, groups->arg);
+}
+
+static int read_groups(struct module *module, int fd, source_group_fn *fn, void *arg)
+{
+	struct group_walk groups = { &module->parser, fn, arg };
+
+	parser_free(&module->parser);
+	module->parser = (struct parser){};
+	return read_lines(fd, "cgroups", group_line, &groups);
+}
+
+static int read_cgroup(struct module *module, u64 id)
+{
+	int fd = open_file(module, "cgroup", "cgroups");
+	int found = 0;
+
+	if (fd < 0)
+		return -1;
+	if (id >> (63 - CGROUP_SHIFT) || lseek(fd, (off_t)(id << CGROUP_SHIFT), SEEK_SET) < 0)
+		close(fd);
+	else
+		found = read_groups(module, fd, NULL, NULL);
+	if (found > 0)
+		return 0;
+	return fail("id %llu: %s; to list the ids, type: find /sys/fs/cgroup -type d | xargs ls -di",
+		    id, found ? failure() : "there is no such cgroup");
+}
+
+static int module_snapshot(struct source *src, u64 cgroup,
+			   const struct psiscope_snapshot **snap)
+{
+	struct module *module = module_of(src);
+	ssize_t len;
+
+	if (cgroup != PSISCOPE_ROOT_CGROUP) {
+		if (read_cgroup(module, cgroup))
+			return -1;
+		*snap = module->parser.snap;
+		return 0;
+	}
+
+	if (module->binary < 0)
+		module->binary = open_file(module, "snapshot.bin", "psi");
+	if (module->binary < 0)
+		return -1;
+	len = pread(module->binary, module->buffer, psiscope_binary_size(PSISCOPE_MAX_CPUS), 0);
+	if (len < 0)
+		return fail("cannot read the module's snapshot.bin: %m");
+	if (parse_binary(&module->snap, module->buffer, len))
+		return -1;
+	*snap = module->snap;
+	return 0;
+}
+
+static int module_groups(struct source *src, source_group_fn *fn, void *arg)
+{
+	struct module *module = module_of(src);
+	int fd = open_file(module, "cgroups", "cgroups");
+
+	/* Without PSI for cgroups there is still the system's group. */
+	if (fd < 0)
+		fd = open_file(module, "snapshot", "psi");
+	return fd < 0 ? -1 : read_groups(module, fd, fn, arg);
+}
+
+static int module_find(struct source *src, const char *name, struct psiscope_group *group)
+{
+	struct module *module = module_of(src);
+	u64 id = PSISCOPE_ROOT_CGROUP;
+
+	if (name && cgroup_stat(name, &id))
+		return -1;
+	if (!id)
+		return cgroup_search(src, name, group);
+
+	if (id == PSISCOPE_ROOT_CGROUP)
+		*group = (struct psiscope_group){ .id = id, .path = "/" };
+	else if (!read_cgroup(module, id))
+		*group = module->parser.group;
+	else
+		return -1;
+	group->path = xstrdup(group->path);
+	return 0;
+}
+
+static int module_tasks(struct source *src, source_task_fn *fn, void *arg)
+{
+	struct task_walk tasks = { fn, arg };
+
+	return walk(src, "tasks", parse_task, &tasks);
+}
+
+static int module_findings(struct source *src, source_line_fn *fn, void *arg)
+{
+	return walk(src, "check", fn, arg);
+}
+
+static int module_events(struct source *src, source_line_fn *fn, void *arg)
+{
+	return walk(src, "events", fn, arg);
+}
+
+static int module_watch(struct source *src)
+{
+	struct module *module = module_of(src);
+
+	if (module->watch < 0)
+		module->watch = open_file(module, "watch", "watch");
+	src->watched = module->watch >= 0;
+	return src->watched ? 0 : -1;
+}
+
+static void module_close(struct source *src)
+{
+	struct module *module = module_of(src);
+
+	if (module->watch >= 0)
+		close(module->watch);
+	if (module->binary >= 0)
+		close(module->binary);
+	close(module->dir);
+	parser_free(&module->parser);
+	free(module->snap);
+	free(module->buffer);
+	free(module);
+}
+
+static const struct source_ops module_ops = {
+	.snapshot = module_snapshot,
+	.groups = module_groups,
+	.close = module_close,
+	.tasks = module_tasks,
+	.findings = module_findings,
+	.events = module_events,
+	.find = module_find,
+	.watch = module_watch,
+};
+
+static int refused(void)
+{
+	if (geteuid())
+		return fail("only root can read the module's files; type: sudo psiscope ...");
+	return fail("cannot enter debugfs, even as root: %m");
+}
+
+static int open_directory(void)
+{
+	char mount[PATH_MAX], path[PATH_MAX + sizeof("/psiscope")];
+	int dir;
+
+	if (!find_mount("debugfs", mount))
+		return fail("debugfs is not mounted; type: %s",
+			    "sudo mount -t debugfs none /sys/kernel/debug");
+	snprintf(path, sizeof(path), "%s/psiscope", mount);
+	dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (dir < 0 && errno == ENOENT)
+		return fail("the module is not loaded; type: %s",
+			    "sudo modprobe psiscope (or: sudo insmod psiscope.ko)");
+	if (dir < 0)
+		return refused();
+	if (!faccessat(dir, "info", R_OK, AT_EACCESS))
+		return dir;
+	refused();
+	close(dir);
+	return -1;
+}
+
+static int info_line(char *text, void *src)
+{
+	return parse_info(src, text);
+}
+
+struct source *module_open(void)
+{
+	int dir = open_directory();
+	struct module *module;
+
+	if (dir < 0)
+		return NULL;
+	module = xzalloc(sizeof(*module));
+	module->src.ops = &module_ops;
+	module->src.kind = SOURCE_LIVE;
+	module->dir = dir;
+	module->binary = -1;
+	module->watch = -1;
+	module->buffer = xrealloc(NULL, psiscope_binary_size(PSISCOPE_MAX_CPUS));
+	if (!walk(&module->src, "info", info_line, &module->src))
+		return &module->src;
+	module_close(&module->src);
+	return NULL;
+}

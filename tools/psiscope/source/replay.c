@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A recording, read once from front to back, in constant memory. */
+#include <stdlib.h>
+
+#include "core/names.h"
+#include "input.h"
+#include "parse.h"
+#include "recording.h"
+#include "util/util.h"
+
+/* Between two samples, a recorder reads the module's ring of 256 at most twice. */
+#define EVENTS_MAX	1024
+
+/**
+ * struct replay - a recording
+ * @src: the source
+ * @in: the file
+ * @group: the cgroup that was recorded
+ * @snap: the current sample
+ * @payload: the latest record's, with a NUL after it
+ * @whole: the offset at which the last whole record ends
+ * @samples: the samples so far
+ * @ended: whether there are no more
+ * @events: the lines that the latest step passed
+ * @nr_events: their number
+ */
+struct replay {
+	struct source src;
+	struct input in;
+	struct psiscope_group group;
+	struct psiscope_snapshot *snap;
+	char *payload;
+	u64 whole;
+	u64 samples;
+	bool ended;
+	char events[EVENTS_MAX][PSISCOPE_LINE_MAX];
+	size_t nr_events;
+};
+
+static struct replay *replay_of(struct source *src)
+{
+	return container_of(src, struct replay, src);
+}
+
+static int corrupt(const struct replay *r, const char *cause)
+{
+	if (!r->samples)
+		return fail("%s: damaged at byte %llu: %s", r->in.name, r->whole, cause);
+	return fail("%s: damaged at byte %llu: %s; 'head -c %llu' saves the %llu samples before it",
+		    r->in.name, r->whole, cause, r->whole, r->samples);
+}
+
+static int ends_early(struct replay *r)
+{
+	if (input_error(&r->in))
+		return -1;
+	if (!r->samples)
+		return fail("%s: the recording is cut short before its first sample", r->in.name);
+	notice("%s: the recording is cut short at byte %llu; its %llu whole samples were read",
+	       r->in.name, r->in.offset, r->samples);
+	r->src.cut = true;
+	r->ended = true;
+	return 0;
+}
+
+static int take_head(struct replay *r, const struct line *line)
+{
+	const char *release = line_find(line, "release");
+
+	snprintf(r->src.release, sizeof(r->src.release), "%s", release ? release : "");
+	return line_bool(line, "watched", &r->src.watched) ||
+	       line_enum(line, "psi_bug", psiscope_answer_names, &r->src.psi_bug) ||
+	       line_enum(line, "irq_accounting", psiscope_answer_names,
+			 &r->src.irq_accounting) ? -1 : 0;
+}
+
+static int take_line(struct replay *r)
+{
+	struct psiscope_group group;
+	struct line line;
+
+	if (r->nr_events == EVENTS_MAX)
+		return fail("over %d lines between two samples", EVENTS_MAX);
+	snprintf(r->events[r->nr_events], PSISCOPE_LINE_MAX, "%s", r->payload);
+	if (line_parse(&line, r->payload))
+		return -1;
+
+	if (!strcmp(line.key, "recording"))
+		return take_head(r, &line);
+	if (strcmp(line.key, "group") != 0) {
+		r->nr_events++;
+		return 0;
+	}
+	if (r->group.path)
+		return fail("a second group");
+	if (line_group(&line, &group))
+		return -1;
+	r->group = group;
+	r->group.path = xstrdup(group.path);
+	return 0;
+}
+
+static int take_end(struct replay *r)
+{
+	char more;
+
+	if (!r->samples)
+		return fail("%s: the recording has no sample", r->in.name);
+	if (input_read(&r->in, &more, 1))
+		return corrupt(r, "more data follows the end of the recording");
+	r->ended = true;
+	return 0;
+}
+
+static int replay_next(struct source *src)
+{
+	struct replay *r = replay_of(src);
+	struct record_header header;
+
+	r->nr_events = 0;
+	while (!r->ended) {
+		u32 type, len;
+
+		r->whole = r->in.offset;
+		if (input_read(&r->in, &header, sizeof(header)) < sizeof(header))
+			return ends_early(r);
+		if (header.header_crc != record_header_crc(&header))
+			return corrupt(r, "wrong checksum");
+		type = le32_to_cpu(header.type);
+		len = le32_to_cpu(header.length);
+		if (len > RECORD_PAYLOAD_MAX)
+			return corrupt(r, "a record past the limit of 4 MiB");
+
+		r->payload = xrealloc(r->payload, len + 1);
+		if (input_read(&r->in, r->payload, len) < len)
+			return ends_early(r);
+		r->payload[len] = '\0';
+		if (header.payload_crc != record_crc(r->payload, len))
+			return corrupt(r, "wrong checksum");
+
+		if (type == RECORD_END)
+			return take_end(r);
+		if (type == RECORD_LINE && take_line(r))
+			return corrupt(r, failure());
+		if (type != RECORD_SNAPSHOT)
+			continue;
+		if (!r->group.path)
+			return corrupt(r, "a sample before the group line");
+		if (parse_binary(&r->snap, r->payload, len))
+			return corrupt(r, failure());
+		r->samples++;
+		return 1;
+	}
+	return 0;
+}
+
+static int replay_snapshot(struct source *src, u64 cgroup,
+			   const struct psiscope_snapshot **snap)
+{
+	struct replay *r = replay_of(src);
+
+	if (cgroup != r->group.id)
+		return fail("the recording has only cgroup %s", r->group.path);
+	*snap = r->snap;
+	return 0;
+}
+
+static int replay_groups(struct source *src, source_group_fn *fn, void *arg)
+{
+	struct replay *r = replay_of(src);
+
+	return fn(&r->group, r->snap, arg);
+}
+
+static int replay_events(struct source *src, source_line_fn *fn, void *arg)
+{
+	struct replay *r = replay_of(src);
+	char copy[PSISCOPE_LINE_MAX];
+	int err = 0;
+
+	for (size_t i = 0; !err && i < r->nr_events; i++)
+		err = fn(memcpy(copy, r->events[i], sizeof(copy)), arg);
+	return err;
+}
+
+static void replay_close(struct source *src)
+{
+	struct replay *r = replay_of(src);
+
+	free((char *)r->group.path);
+	free(r->snap);
+	free(r->payload);
+	free(r);
+}
+
+static const struct source_ops replay_ops = {
+	.snapshot = replay_snapshot,
+	.groups = replay_groups,
+	.close = replay_close,
+	.next = replay_next,
+	.events = replay_events,
+};
+
+static int start(struct replay *r)
+{
+	struct recording_header header;
+
+	if (input_read(&r->in, &header, sizeof(header)) < sizeof(header))
+		return ends_early(r);
+	if (le32_to_cpu(header.version) != RECORDING_VERSION)
+		return fail("%s: a recording of version %u needs a newer psiscope",
+			    r->in.name, le32_to_cpu(header.version));
+	return replay_next(&r->src);
+}
+
+struct source *replay_open(const struct input *in)
+{
+	struct replay *r = xzalloc(sizeof(*r));
+
+	r->src.ops = &replay_ops;
+	r->src.kind = SOURCE_REPLAY;
+	r->in = *in;
+	if (start(r) > 0)
+		return &r->src;
+	replay_close(&r->src);
+	return NULL;
+}

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# One guest at a time, whose RAM is a file, and which runs what it is asked to.
+
+# Work in a directory that goes away, with the guest, when the script ends.
+enter_scratch()
+{
+	guest_pid=''
+	scratch=$(mktemp -d -t psiscope-image.XXXXXX)
+	trap 'end_guest; rm -rf "$scratch"' EXIT
+	trap 'exit 2' INT TERM HUP
+	cd "$scratch" || exit
+}
+
+# QEMU remarks on each dump without a note, and on being ended.
+without_chatter() { sed -u '/guest note is not present/d; /terminating on signal 15/d'; }
+
+# start_guest ROW MIB [OPTION OF BOOT]...: its RAM is the file "ram", as it stands.
+start_guest()
+{
+	local dir accel qemu=(
+		-object "memory-backend-file,id=ram,size=$2M,mem-path=$PWD/ram,share=on"
+		-machine memory-backend=ram -qmp "pipe:$PWD/qmp" -device vmcoreinfo
+		-chardev "pipe,id=shell,path=$PWD/shell" -device "virtconsole,chardev=shell"
+	)
+	# shellcheck disable=SC2016 # for the guest's shell
+	local serve='until stty -F /dev/hvc2; do sleep 0.1; done >/dev/null 2>&1
+		exec 3<>/dev/hvc2
+		stty raw -echo <&3
+		cd /sys/fs/cgroup
+		. /guest/functions
+		echo "@ 0" >&3
+		while read -r line <&3; do (set -e; eval "$line") >&3 2>&3; echo "@ $?" >&3; done'
+
+	# Fetching or building it must not count against the time to boot.
+	dir=$("$VM/kernel" "$1")
+	accel=${ACCEL:-$("$VM/accel" "$dir/image")}
+	# With a thread for each CPU, QEMU can fail an assertion while a guest boots.
+	[[ $accel != tcg ]] || accel+=,thread=single
+	rm -f {qmp,shell}.{in,out}
+	mkfifo {qmp,shell}.{in,out}
+	exec 3<>qmp.in 4<>qmp.out 5<>shell.in 6<>shell.out
+	ACCEL=$accel "$VM/boot" -k "$1" -m "$2" -t 1200 -l "$PWD/console" -a panic=0 \
+		-f "$TOP/tools/psiscope/tests/image/lib/inside.sh:/guest/functions" \
+		"${qemu[@]/#/--qemu=}" "${@:3}" "$serve" &> >(without_chatter >&2) &
+	guest_pid=$!
+	answer 900
+	qmp qmp_capabilities
+}
+
+end_guest()
+{
+	[[ $guest_pid ]] || return 0
+	{ kill "$guest_pid" && wait "$guest_pid"; } 2>/dev/null || true
+	guest_pid=''
+}
+
+# answer SECONDS: print what the guest says, until its command has succeeded.
+answer()
+{
+	local deadline=$((SECONDS + $1)) line='' last='' part
+
+	while ((SECONDS < deadline)) && kill -0 "$guest_pid" 2>/dev/null; do
+		IFS= read -r -t 1 part <&6 || { line+=$part; continue; }
+		line+=$part
+		[[ $line != '@ 0' ]] || return 0
+		[[ $line != '@ '* ]] || die "a command ended with ${line#@ } in the guest: $last"
+		last=$line
+		printf '%s\n' "$line"
+		line=''
+	done
+	tail -n 20 console >&2
+	die "the guest does not answer"
+}
+
+# tell COMMAND starts a line of shell in the guest; ask also waits for it.
+tell() { printf '%s\n' "$*" >&5; }
+ask() { tell "$@"; answer 300; }
+
+# qmp COMMAND [JSON MEMBERS]
+qmp()
+{
+	local line
+
+	printf '{"execute": "%s", "arguments": {%s}}\n' "$1" "${2-}" >&3
+	while read -r -t 300 line <&4; do
+		[[ $line != '{"return"'* ]] || return 0
+		[[ $line != '{"error"'* ]] || break
+	done
+	die "QEMU refused $1: $line"
+}
+
+# dump FILE FORMAT [PAGING]
+dump()
+{
+	qmp dump-guest-memory \
+		"\"protocol\": \"file:$PWD/$1\", \"format\": \"$2\", \"paging\": ${3-false}"
+	chmod u+w "$1"
+}
+
+# Print the option of boot that gives ROW's guest the driver which tells QEMU
+# where VMCOREINFO is. Dumps have a note once /fw_cfg.ko is loaded.
+fw_cfg_option()
+{
+	local root
+
+	root=$(realpath "$("$VM/kernel" "$1")/image")
+	xz -dcf "$(find "${root%/boot/*}" -name 'qemu_fw_cfg.ko*')" >fw_cfg.ko
+	echo "--file=$PWD/fw_cfg.ko:/fw_cfg.ko"
+}
