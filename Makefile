@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The entry points. Kbuild describes the module, and tools/vm/ does the rest.
+# The entry points. Kbuild describes the module, and scripts/ does the rest.
 
 VM := tools/vm
 
@@ -19,7 +19,7 @@ modules: ## build module/psiscope.ko for the running kernel, or for KDIR=
 	$(MAKE) -C "$(kdir)" M="$(CURDIR)" modules
 
 tools: ## build tools/psiscope/psiscope
-	@$(VM)/need command
+	@scripts/need command
 	$(MAKE) -C tools/psiscope
 
 run: ## boot KERNEL= with the module, and show it under load or run CMD=
@@ -37,10 +37,10 @@ fuzz: ## fuzz the command's parsers and the kernel's trigger write
 docs: ## build the manual with Sphinx
 deb: ## build and check Debian packages
 hosted test kunit selftests matrix fuzz docs deb:
-	@$(VM)/$@
+	@scripts/$@
 
 lint: ## static checks, of everything or of FILES=
-	@$(VM)/lint $(FILES)
+	@scripts/lint $(FILES)
 
 mutants: ## break the core and Linux's PSI in many ways, and see a test catch each
 	@tools/mutants/all

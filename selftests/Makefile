@@ -9,16 +9,17 @@ endif
 OUTPUT ?= $(CURDIR)
 CFLAGS += -O2 -g -Wall -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTEST)
 
-PROGRAMS := $(sort $(basename $(wildcard *.c)))
+PROGRAMS := $(sort $(basename $(notdir $(wildcard module/*.c))))
 LIBRARY := $(patsubst lib/%.c,$(OUTPUT)/lib-%.o,$(wildcard lib/*.c))
 PSI_PROGRAMS := $(sort $(basename $(notdir $(wildcard psi/psi_*.c))))
-TEST_GEN_PROGS := $(PROGRAMS) $(PSI_PROGRAMS)
-TEST_GEN_FILES := psiscope-load
+SCRIPTS := $(sort $(wildcard command/*.sh loads/*.sh module/*.sh))
+SOURCED := $(wildcard lib/*.sh) $(filter %lib.sh,$(SCRIPTS))
+
+TEST_GEN_PROGS := $(PROGRAMS) $(PSI_PROGRAMS) $(notdir $(filter-out $(SOURCED),$(SCRIPTS)))
+TEST_GEN_FILES := psiscope-load $(notdir $(SOURCED))
 EXTRA_CLEAN := $(LIBRARY)
 
-SCRIPTS := $(sort $(wildcard *.sh loads/*.sh))
-TEST_FILES := $(filter %lib.sh,$(SCRIPTS))
-TEST_PROGS := $(filter-out $(TEST_FILES),$(SCRIPTS))
+vpath %.c module
 
 include $(KSELFTEST)/lib.mk
 
@@ -26,6 +27,11 @@ $(LIBRARY): $(OUTPUT)/lib-%.o: lib/%.c $(wildcard lib/*.h)
 	$(Q)$(COMPILE.c) $< -o $@
 
 $(addprefix $(OUTPUT)/,$(PROGRAMS)): $(LIBRARY)
+
+# The collection is flat, so that a script finds its libraries and programs beside it.
+$(foreach script,$(SCRIPTS) $(SOURCED),$(eval $(OUTPUT)/$(notdir $(script)): $(script)))
+$(OUTPUT)/%.sh:
+	$(Q)cp $< $@
 
 $(OUTPUT)/psiscope-load: $(wildcard loads/*.[ch])
 	$(MAKE) -C loads O=$(abspath $(OUTPUT)) CC="$(CC)"

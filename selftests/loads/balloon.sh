@@ -4,7 +4,7 @@
 # The balloon squeezes the whole machine, so this runs only where /scratch is a
 # disk of its own, as in the kit's guests.
 
-# shellcheck source=../lib.sh
+# shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 vmstat() { awk -v name="$1" '$1 == name { print $2 }' /proc/vmstat; }

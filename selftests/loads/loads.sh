@@ -3,7 +3,7 @@
 # shellcheck shell=dash disable=SC2317
 # How psiscope-load starts, ends and refuses.
 
-# shellcheck source=../lib.sh
+# shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 # start ARGUMENT...: set PID to the supervisor, and WORKERS to its workers.

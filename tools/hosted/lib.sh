@@ -2,8 +2,8 @@
 # shellcheck shell=bash disable=SC2034
 # What the scripts that use the hosted kernel share.
 
-# shellcheck source=../vm/lib.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../vm/lib.sh"
+# shellcheck source=../../scripts/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
 
 HOSTED=$TOP/tools/hosted
 SANITIZE=('-fsanitize=address,undefined' -fno-sanitize-recover=all)

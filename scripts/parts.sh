@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The parts of which "test", "matrix" and CI are made. Each leaves KTAP in
+# $RESULTS, and one that fails does not stop the others.
+
+# shellcheck source=../tools/vm/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../tools/vm/lib.sh"
+. "$SCRIPTS/results.sh"
+
+# check NAME COMMAND...: a part of one case, for a command that prints no KTAP.
+check() { part "$1" as_case "$@"; }
+
+as_case()
+{
+	local verdict=ok
+
+	"${@:2}" >"$RESULTS/$1.log" 2>&1 || { verdict='not ok'; tail -n 30 "$RESULTS/$1.log" >&2; }
+	printf '1..1\n%s 1 %s\n' "$verdict" "$1"
+}
+
+# For a script that keeps its own results, unless it fails before it has any.
+attempt() { "$SCRIPTS/$1" "$2" || echo "Bail out! $1 could not run on $2" >"$RESULTS/$1-$2-setup.tap"; }
+
+# FILTER is for KUnit here.
+test_hosted() { part "hosted-$1" env -u FILTER -u V "$SCRIPTS/hosted" "$1"; }
+
+test_row()
+{
+	local dir
+
+	if ! dir=$("$VM/kernel" "$1"); then
+		echo "Bail out! no kernel for $1" >"$RESULTS/kernel-$1-setup.tap"
+		return
+	fi
+	! grep -q '^CONFIG_KUNIT=y' "$dir/config" || attempt kunit "$1"
+	attempt selftests "$1"
+}
+
+test_programs()
+{
+	local dir
+
+	"$SCRIPTS/need" guest command test
+	# Installing the package would start a server.
+	command -v promtool >/dev/null || PATH+=:$("$VM/fetch" bookworm amd64 prometheus)/usr/bin
+	for dir in tools/psiscope selftests/loads tools/bench; do
+		mkdir -p "$(workdir)/check/$dir"
+		part "check-${dir##*/}" make -s -C "$TOP/$dir" -j"$JOBS" "O=$(workdir)/check/$dir" check
+	done
+	part check-vm "$SCRIPTS/tests/vm"
+	part check-hosted "$SCRIPTS/tests/hosted"
+}
+
+# test_soak ROW SECONDS
+test_soak() { part "soak-$1" env "KERNEL=$1" "$TOP/selftests/soak/run" "$2"; }
+
+test_images() { part images "$TOP/tools/psiscope/tests/image/run"; }

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+# What the tests of the psiscope command share.
+
+# shellcheck source=../lib/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+command -v psiscope >/dev/null || skip "the psiscope command is not installed"
+
+# run STATUS COMMAND...: it must exit so. Its output is left in "out" and "err".
+run()
+{
+	local wanted="$1" status=0
+
+	shift
+	"$@" >out 2>err || status=$?
+	[ $status = "$wanted" ] || fail "$* exited with $status, not $wanted: $(cat out err)"
+}
+
+# refused ERE COMMAND...: it must give up for that cause, and print nothing else.
+refused()
+{
+	local cause="$1"
+
+	shift
+	run 2 "$@"
+	expect_match "$(cat err)" "$cause"
+	expect "$(cat out)" = ''
+}
+
+# faulty_cgroup STATE NS: make a cgroup, and set two scripts for sh. AGGREGATE reads
+# its pressure, and OVERSAMPLE puts its CPU 0 that far ahead. An underflow can be
+# proven for 4 s after the averages were updated, which a slow machine may spend on
+# starting psiscope. So OVERSAMPLE updates them first, and neither script forks.
+faulty_cgroup()
+{
+	need cgroups
+	need_injector
+	make_cgroup psiscope-test
+	AGGREGATE="read -r line <$CGROUP/cpu.pressure"
+	# shellcheck disable=SC2034
+	OVERSAMPLE="$AGGREGATE
+		echo oversample $(cgroup_id "$CGROUP") 0 $1 avgs $2 >${PSISCOPE}_inject/fault"
+}
+
+# load ARGUMENT...: start psiscope-load, and set WORKERS once it is established.
+load()
+{
+	: >ready
+	spawn psiscope-load "$@" -t 300 >ready
+	await grep -q '^ready ' ready
+	# shellcheck disable=SC2034
+	WORKERS=$(pair workers <ready)
+}
