@@ -15,7 +15,8 @@ cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(MODULE)
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	  -Wno-unused-parameter -Wno-sign-compare
 
-sources := main.c $(wildcard cmd/*.c analysis/*.c source/*.c source/image/*.c util/*.c)
+sources := main.c $(wildcard cmd/*.c analysis/*.c source/*.c source/image/*.c \
+	   source/image/*/*.c util/*.c)
 core := $(patsubst $(MODULE)/%,%,$(wildcard $(MODULE)/core/*.c))
 objects := $(patsubst %.c,$(O)/obj/%.o,$(sources) $(core))
 

@@ -3,15 +3,16 @@
  * RAM outlives a reboot, so it may hold the VMCOREINFO of an earlier kernel,
  * and even all of that kernel's image, since KASLR puts the next one elsewhere.
  * A candidate is accepted once its page tables lead to run queues of its own.
- * Another kernel version may leave even those alone, but every boot puts the
- * trampoline for its CPUs at the top of low memory, so that must be its own too.
+ * Another kernel version may leave even those alone, so the architecture must
+ * also find that it booted last.
  */
 #include <bpf/btf.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "arch/table.h"
 #include "attach.h"
-#include "kallsyms.h"
+#include "kernel/kallsyms.h"
 
 #define HZ_MIN	10
 #define HZ_MAX	10000
@@ -20,6 +21,7 @@ struct attempt {
 	struct kernel *k;
 	struct memory *mem;
 	const struct vmlinux *vmlinux;
+	const char *text;
 	/* Of the candidate that came furthest: the steps it took, and its error. */
 	size_t steps;
 	char *error;
@@ -28,44 +30,59 @@ struct attempt {
 /* The fields of a utsname are the same in every kernel, and in the C library. */
 static bool release_matches(struct kernel *k)
 {
-	const struct vmcoreinfo *info = &k->paging.info;
+	const struct vmcoreinfo *info = &k->info;
 	char release[sizeof(info->release)];
 
 	return !kernel_string(k, info->uts_name + offsetof(struct utsname, release),
 			      release, sizeof(release)) && !strcmp(release, info->release);
 }
 
-static int check_architecture(struct attempt *attempt)
+static int find_architecture(struct attempt *attempt)
 {
-	const struct vmcoreinfo *info = &attempt->k->paging.info;
+	return arch_recognise(&attempt->k->vm, attempt->text);
+}
 
-	if (info->top_table < KERNEL_MAP || !info->image_size)
-		return fail("the VMCOREINFO of %s is corrupt, or not of an x86-64 kernel",
-			    info->release);
-	return 0;
+/* Nothing records at which addresses a bare file lies, but only the true ones fit. */
+static bool next_banks(struct kernel *k)
+{
+	struct memory *mem = k->vm.mem;
+
+	vm_flush(&k->vm);
+	return mem->bare && k->vm.arch->next_banks(mem->banks, mem->size);
 }
 
 static int find_image(struct attempt *attempt)
 {
+	struct memory *mem = attempt->mem;
+	struct kernel *k = attempt->k;
+	bool outside = true;
+
+	memset(mem->banks, 0, sizeof(mem->banks));
+	next_banks(k);
 	do {
-		if (release_matches(attempt->k))
+		mem->overrun = false;
+		if (release_matches(k))
 			return 0;
-	} while (memory_move_hole(attempt->mem));
-	return fail("it names Linux %s, but that kernel is not in it: cut short, or stale",
-		    attempt->k->paging.info.release);
+		outside &= mem->overrun;
+	} while (next_banks(k));
+
+	mem->overrun = outside;
+	return fail("it names Linux %s, but that kernel is not in it: %s", k->info.release,
+		    mem->bare ? "the file is cut short, or stale; copy it again, whole" :
+				"the dump leaves it out, or the name is stale");
 }
 
 static int find_symbols(struct attempt *attempt)
 {
 	static const enum symbol needed[] = {
 		SYM_INIT_TASK, SYM_RUNQUEUES, SYM_PER_CPU_OFFSET, SYM_POSSIBLE_MASK,
-		SYM_ONLINE_MASK, SYM_MAX_PFN, SYM_CLOCK_STABLE, SYM_CLOCK_OFFSET, SYM_CLOCK_DATA,
-		SYM_REAL_MODE, SYM_CPU_ENTRY,
+		SYM_ONLINE_MASK, SYM_MAX_PFN,
 	};
 	struct kernel *k = attempt->k;
 
-	if (vmlinux_apply(attempt->vmlinux, &k->paging.info, &k->symbols) ||
-	    (!kernel_symbol(k, SYM_STEXT) && kallsyms_read(&k->paging, &k->symbols)))
+	symbols_init(&k->symbols, k->vm.arch->symbols);
+	if (vmlinux_apply(attempt->vmlinux, &k->info, k->vm.arch, &k->symbols) ||
+	    (!kernel_symbol(k, SYM_STEXT) && kallsyms_read(&k->vm, &k->info, &k->symbols)))
 		return -1;
 	if (symbols_need(&k->symbols, SYM_INIT_TASK))
 		return fail("%s; without CONFIG_KALLSYMS_ALL, give --vmlinux", failure());
@@ -87,7 +104,7 @@ static int find_types(struct attempt *attempt)
 		return 0;
 	if (start == end)
 		return fail("the kernel has no BTF (__start_BTF); give --vmlinux a file that has");
-	raw = paging_load(&k->paging, start, end);
+	raw = vm_load(&k->vm, start, end);
 	if (!raw)
 		return fail("cannot read the kernel's BTF: %s", failure());
 	k->own_btf = btf__new(raw, end - start);
@@ -122,36 +139,6 @@ static int find_cpus(struct attempt *attempt)
 	return k->nr_cpus ? 0 : fail("the kernel is corrupt: it has no possible CPU");
 }
 
-static int find_trampoline(struct kernel *k)
-{
-	u64 real_mode, header;
-
-	k->trampoline = 0;
-	/* A kdump kernel has put its own there before it writes the note. */
-	if (k->paging.info.from_note)
-		return 0;
-	if (kernel_integer(k, kernel_symbol(k, SYM_REAL_MODE), sizeof(u64), &real_mode))
-		return -1;
-	/* Some paravirtual machines start their CPUs without one. */
-	if (!real_mode)
-		return 0;
-	if (kernel_get(k, real_mode, &k->schema.trampoline.header, &header))
-		return -1;
-	k->trampoline = header + k->schema.trampoline.start.offset;
-	return header ? 0 : fail("its trampoline has been overwritten");
-}
-
-static bool owns_trampoline(struct kernel *k)
-{
-	u64 entry;
-
-	if (!k->trampoline)
-		return true;
-	return !memory_read(k->paging.mem, k->trampoline, &entry, sizeof(entry)) && entry &&
-	       (entry == kernel_symbol(k, SYM_CPU_ENTRY) ||
-		entry == kernel_symbol(k, SYM_CPU_ENTRY_SEV));
-}
-
 int attach_verify(struct kernel *k)
 {
 	u64 idle;
@@ -159,27 +146,35 @@ int attach_verify(struct kernel *k)
 	if (kernel_get(k, kernel_symbol(k, SYM_RUNQUEUES) + k->cpus[0].offset,
 		       &k->schema.rq.idle, &idle))
 		return -1;
-	if (idle != kernel_symbol(k, SYM_INIT_TASK) || !owns_trampoline(k))
+	if (idle != kernel_symbol(k, SYM_INIT_TASK) || !k->vm.arch->booted_last(k))
 		return fail("Linux %s is in it, but another boot has taken its place",
-			    k->paging.info.release);
+			    k->info.release);
+	return 0;
+}
+
+/* A file with a header has proven its length, and may leave out any free page. */
+static int check_length(struct kernel *k)
+{
+	u64 pages;
+	u8 byte;
+
+	if (!k->vm.mem->bare)
+		return 0;
+	if (kernel_integer(k, kernel_symbol(k, SYM_MAX_PFN), sizeof(u64), &pages))
+		return -1;
+	if (memory_read_once(k->vm.mem, pages * k->info.page_size - 1, &byte, 1))
+		return fail_cut("it has %llu bytes, and the guest's addresses run to %llu",
+				k->vm.mem->size, pages * k->info.page_size);
 	return 0;
 }
 
 static int check_memory(struct kernel *k)
 {
-	struct memory *mem = k->paging.mem;
 	u64 value;
-	u8 byte;
 
-	/* A dump has proven its length, and may leave out any free page. */
-	if (!mem->dump &&
-	    (kernel_integer(k, kernel_symbol(k, SYM_MAX_PFN), sizeof(u64), &value) ||
-	     memory_read_once(mem, value * MEMORY_PAGE - 1, &byte, 1)))
-		return fail("it is cut short, or only a part of the guest's %llu MiB of addresses",
-			    value / (MIB / MEMORY_PAGE));
-
-	paging_flush(&k->paging);
-	if (find_trampoline(k) || attach_verify(k))
+	if (check_length(k))
+		return -1;
+	if (k->vm.arch->attach(k) || attach_verify(k))
 		return fail("the kernel is stale or corrupt: %s", failure());
 	for (const struct kernel_cpu *cpu = k->cpus; cpu < k->cpus + k->nr_cpus; cpu++) {
 		if (kernel_get(k, kernel_symbol(k, SYM_RUNQUEUES) + cpu->offset,
@@ -190,48 +185,57 @@ static int check_memory(struct kernel *k)
 	return 0;
 }
 
-/* Nothing records the place of the hole, but only the true one fits. */
-static int find_hole(struct attempt *attempt)
+static int find_banks(struct attempt *attempt)
 {
 	char *first;
 
 	if (!check_memory(attempt->k))
 		return 0;
 	first = xstrdup(failure());
-	while (memory_move_hole(attempt->mem)) {
+	while (next_banks(attempt->k)) {
 		if (release_matches(attempt->k) && !check_memory(attempt->k)) {
 			free(first);
 			return 0;
 		}
 	}
+	/* Wrong banks lead outside the file too, so only check_length() proves a cut. */
+	attempt->mem->overrun = false;
 	set_failure("%s", first);
 	free(first);
 	return -1;
 }
 
-static bool try_candidate(const struct vmcoreinfo *info, void *arg)
+static bool try_candidate(const struct vmcoreinfo *info, const char *text, void *arg)
 {
 	static int (*const steps[])(struct attempt *) = {
-		check_architecture, find_image, find_symbols, find_types, find_cpus, find_hole,
+		find_architecture, find_image, find_symbols, find_types, find_cpus, find_banks,
 	};
 	struct attempt *attempt = arg;
+	struct memory *mem = attempt->mem;
 	struct kernel *k = attempt->k;
 	size_t done = 0;
 
-	k->paging.mem = attempt->mem;
-	k->paging.info = *info;
+	attempt->text = text;
+	mem->overrun = false;
+	k->vm.mem = mem;
+	k->info = *info;
 	kernel_begin(k);
 	while (!steps[done++](attempt)) {
 		if (done == ARRAY_SIZE(steps))
 			return true;
 	}
 
+	/* Whatever a step makes of a table that it cannot read, the file is to blame. */
+	if (mem->overrun)
+		(void)fail_cut("the Linux %s in it reaches past its %llu bytes", info->release,
+			       mem->size);
 	if (done > attempt->steps) {
 		free(attempt->error);
 		attempt->error = xstrdup(failure());
 		attempt->steps = done;
 	}
-	attempt->mem->low = attempt->mem->size;
+	memset(mem->banks, 0, sizeof(mem->banks));
+	mem->banks[0].size = mem->size;
 	detach_kernel(k);
 	return false;
 }
@@ -265,7 +269,7 @@ static int find_psi(struct kernel *k)
 int attach_kernel(struct kernel *k, struct memory *mem, const struct vmlinux *vmlinux)
 {
 	struct attempt attempt = { .k = k, .mem = mem, .vmlinux = vmlinux };
-	int ret = vmcoreinfo_search(mem, try_candidate, &attempt);
+	int ret = arch_check_header(mem) ?: vmcoreinfo_search(mem, try_candidate, &attempt);
 
 	if (ret && attempt.error)
 		set_failure("%s", attempt.error);
@@ -276,6 +280,7 @@ int attach_kernel(struct kernel *k, struct memory *mem, const struct vmlinux *vm
 void detach_kernel(struct kernel *k)
 {
 	btf__free(k->own_btf);
+	free(k->vm.data);
 	free(k->cpus);
 	memset(k, 0, sizeof(*k));
 }

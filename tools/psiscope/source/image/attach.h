@@ -3,8 +3,8 @@
 #ifndef PSISCOPE_IMAGE_ATTACH_H
 #define PSISCOPE_IMAGE_ATTACH_H
 
-#include "kernel.h"
-#include "vmlinux.h"
+#include "kernel/kernel.h"
+#include "kernel/vmlinux.h"
 
 /**
  * attach_kernel() - find the kernel, and make sure that it accounts pressure

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "audit.h"
-#include "capture.h"
+#include "object/capture.h"
 #include "recount.h"
-#include "triggers.h"
+#include "object/triggers.h"
 
 struct audit {
 	struct kernel *k;

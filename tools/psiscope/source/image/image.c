@@ -3,23 +3,17 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "attach.h"
 #include "audit.h"
-#include "capture.h"
-#include "dump.h"
-#include "tasks.h"
-
-/* Bytes from here on are rare in text of any encoding. */
-#define RARE_BYTE	0xf0
-#define RARE_ENOUGH	16
+#include "format/format.h"
+#include "object/capture.h"
+#include "object/tasks.h"
 
 struct image {
 	struct source src;
 	char *path;
-	struct memory mem;
+	struct memory *mem;
 	struct vmlinux vmlinux;
 	struct kernel kernel;
 	struct psiscope_snapshot *snap;
@@ -49,8 +43,8 @@ static int begin(struct image *image, bool cgroups)
 	struct kernel *k = &image->kernel;
 
 	kernel_begin(k);
-	if (cgroups && !image->mem.dump)
-		paging_flush(&k->paging);
+	if (cgroups && kernel_moving(k))
+		vm_flush(&k->vm);
 	image->src.psi_bug = is_set(k, SYM_PSI_BUG);
 	image->src.irq_accounting = is_set(k, SYM_CLOCK_IRQTIME);
 	return attach_verify(k);
@@ -149,7 +143,8 @@ static void image_close(struct source *src)
 
 	detach_kernel(&image->kernel);
 	btf__free(image->vmlinux.btf);
-	memory_close(&image->mem);
+	if (image->mem)
+		image->mem->ops->close(image->mem);
 	free(image->snap);
 	free(image->path);
 	free(image);
@@ -163,21 +158,17 @@ static const struct source_ops image_ops = {
 	.findings	= image_findings,
 };
 
-/* RAM has no signature, but it is whole pages unless it was cut, and is no text. */
 bool image_probe(int fd)
 {
-	u8 page[MEMORY_PAGE];
-	struct stat st;
-	int rare = 0;
+	return format_probe(fd);
+}
 
-	if (dump_probe(fd))
-		return true;
-	if (fstat(fd, &st) || st.st_size < MIB ||
-	    pread(fd, page, sizeof(page), 0) != sizeof(page) || !memchr(page, 0, sizeof(page)))
-		return false;
-	for (size_t i = 0; i < sizeof(page); i++)
-		rare += page[i] >= RARE_BYTE;
-	return rare >= RARE_ENOUGH || st.st_size % MEMORY_PAGE == 0;
+static int attach(struct image *image, int fd)
+{
+	image->mem = format_open(fd);
+	if (!image->mem || attach_kernel(&image->kernel, image->mem, &image->vmlinux))
+		return -1;
+	return begin(image, false);
 }
 
 struct source *image_open(const char *path, int fd, const char *vmlinux)
@@ -187,16 +178,14 @@ struct source *image_open(const char *path, int fd, const char *vmlinux)
 
 	libbpf_set_print(NULL);
 	image->path = xstrdup(path);
-	if ((vmlinux && vmlinux_read(&image->vmlinux, vmlinux)) ||
-	    end(image, memory_open(&image->mem, fd) ?:
-		       attach_kernel(k, &image->mem, &image->vmlinux) ?: begin(image, false))) {
+	if ((vmlinux && vmlinux_read(&image->vmlinux, vmlinux)) || end(image, attach(image, fd))) {
 		image_close(&image->src);
 		return NULL;
 	}
 
 	image->snap = capture_alloc(k);
 	image->src.ops = &image_ops;
-	image->src.kind = image->mem.dump ? SOURCE_INSTANT : SOURCE_LIVE;
-	memcpy(image->src.release, k->paging.info.release, sizeof(image->src.release));
+	image->src.kind = kernel_moving(k) ? SOURCE_LIVE : SOURCE_INSTANT;
+	memcpy(image->src.release, k->info.release, sizeof(image->src.release));
 	return &image->src;
 }

@@ -8,9 +8,9 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "capture.h"
+#include "object/capture.h"
 #include "recount.h"
-#include "tasks.h"
+#include "object/tasks.h"
 
 #define BUSY		U64_MAX
 #define TALLIES_MAX	(1U << 20)

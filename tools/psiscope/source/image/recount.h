@@ -3,7 +3,7 @@
 #ifndef PSISCOPE_IMAGE_RECOUNT_H
 #define PSISCOPE_IMAGE_RECOUNT_H
 
-#include "cgroups.h"
+#include "object/cgroups.h"
 #include "core/check.h"
 
 /**

@@ -7,7 +7,8 @@ learn_symbols()
 {
 	local names
 
-	names=$(grep -o '= ".*",' "$HERE/../symbols.c" | tr -d '=", ' | xargs)
+	names=$(cd "$TOP/tools/psiscope/source/image" &&
+		sed -En 's/^\t(\[SYM.*= )?"(\w+)",$/\2/p' kernel/symbols.c arch/x86_64.c | xargs)
 	ask "printf '%s\n' $names _text kallsyms_names __log_buf >/tmp/names;" \
 		"awk 'NR == FNR { want[\$1]; next } \$3 in want' /tmp/names /proc/kallsyms" >symbols
 	text_at=0x$(ask cat /proc/iomem | sed -n 's/^ *\(.*\)-.* : Kernel code/\1/p')
@@ -88,7 +89,8 @@ greedy()
 {
 	cp plain.kdump short
 	printf '\0\0\40\0' | poke short $((0x1b4))
-	refuses 'cut or corrupt' short
+	truncate -s 9G short
+	refuses 'dump is corrupt' short
 }
 
 # A first note that claims to be nearly 4 GiB long.

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
+
+#include "rows.h"
+#include "source/image/kernel/kernel.h"
+
+/* Where the kernel's image is mapped, with or without KASLR. */
+#define KERNEL_MAP	0xffffffff80000000ULL
+#define PAGE_BITS	12
+#define TABLE_BITS	9
+/* The PCI hole. Where it begins is the machine's choice. */
+#define HOLE_END	(4 * GIB)
+#define HOLE_ALIGN	(2 * MIB)
+
+enum {
+	SYM_CLOCK_STABLE = SYM_ARCH,
+	SYM_CLOCK_OFFSET,
+	SYM_CLOCK_DATA,
+	SYM_REAL_MODE,
+	SYM_CPU_ENTRY,
+	SYM_CPU_ENTRY_SEV,	/* the only one that may be absent */
+};
+
+static const char *const symbols[] = {
+	"__sched_clock_stable",
+	"__sched_clock_offset",
+	"sched_clock_data",
+	"real_mode_header",
+	"secondary_startup_64",
+	"secondary_startup_64_no_verify",
+	NULL
+};
+
+/**
+ * struct x86 - one kernel
+ * @top_table: the address of its top page table
+ * @phys_base: how far it lies from its linked physical address
+ * @image_size: the size of the range at KERNEL_MAP
+ * @levels: of paging
+ * @sme_mask: the bit that marks an encrypted page
+ * @tick_raw: in a sched_clock_data, sched_clock() at the last tick
+ * @trampoline: the physical address at which low memory names the kernel's
+ *	entry point, or 0 if that is not to be relied on
+ */
+struct x86 {
+	u64 top_table;
+	u64 phys_base;
+	u64 image_size;
+	int levels;
+	u64 sme_mask;
+	struct member tick_raw;
+	u64 trampoline;
+};
+
+static void *recognise(const char *text)
+{
+	const struct x86 x86 = {
+		.top_table = vmcoreinfo_hex(text, "SYMBOL(init_top_pgt)"),
+		.phys_base = vmcoreinfo_decimal(text, "NUMBER(phys_base)"),
+		.image_size = vmcoreinfo_decimal(text, "NUMBER(KERNEL_IMAGE_SIZE)"),
+		.levels = vmcoreinfo_decimal(text, "NUMBER(pgtable_l5_enabled)") ? 5 : 4,
+		.sme_mask = vmcoreinfo_decimal(text, "NUMBER(sme_mask)"),
+	};
+
+	if (x86.top_table < KERNEL_MAP || !x86.image_size)
+		return NULL;
+	return memcpy(xzalloc(sizeof(x86)), &x86, sizeof(x86));
+}
+
+/* First with no hole, and then with one that begins ever lower. */
+static bool next_banks(struct bank *banks, u64 size)
+{
+	u64 low = banks[0].size;
+
+	if (low && low <= HOLE_ALIGN)
+		return false;
+	low = low ? (MIN(low, HOLE_END) - 1) & ~(HOLE_ALIGN - 1) : size;
+	banks[0] = (struct bank){ 0, low };
+	banks[1] = (struct bank){ HOLE_END, size - low };
+	return true;
+}
+
+static bool image_to_phys(const void *data, u64 address, u64 *phys)
+{
+	const struct x86 *x86 = data;
+
+	*phys = address - KERNEL_MAP + x86->phys_base;
+	return address >= KERNEL_MAP && address - KERNEL_MAP < x86->image_size;
+}
+
+static void page_tables(const void *data, addrxlat_param_pgt_t *tables)
+{
+	const struct x86 *x86 = data;
+
+	*tables = (addrxlat_param_pgt_t){
+		.root.addr = x86->top_table - KERNEL_MAP + x86->phys_base,
+		.root.as = ADDRXLAT_MACHPHYSADDR,
+		.pte_mask = x86->sme_mask,
+		.pf.pte_format = ADDRXLAT_PTE_X86_64,
+		.pf.nfields = 1 + x86->levels,
+		.pf.fieldsz = { PAGE_BITS, TABLE_BITS, TABLE_BITS,
+				TABLE_BITS, TABLE_BITS, TABLE_BITS },
+	};
+}
+
+static int find_trampoline(struct kernel *k, struct btf_search *types, u64 *trampoline)
+{
+	struct member header, start;
+	u64 real_mode, address;
+
+	*trampoline = 0;
+	/* A note names its own kernel, and a kdump kernel has replaced the trampoline. */
+	if (k->info.from_note)
+		return 0;
+	if (btf_integer(types, "real_mode_header.trampoline_header", &header) ||
+	    btf_integer(types, "trampoline_header.start", &start) ||
+	    kernel_integer(k, kernel_symbol(k, SYM_REAL_MODE), sizeof(u64), &real_mode))
+		return -1;
+	/* Some paravirtual machines start their CPUs without one. */
+	if (!real_mode)
+		return 0;
+	if (kernel_get(k, real_mode, &header, &address))
+		return -1;
+	*trampoline = address + start.offset;
+	return address ? 0 : fail("its trampoline has been overwritten");
+}
+
+static int attach(struct kernel *k)
+{
+	struct btf_search types = { .btf = k->btf };
+	struct x86 *x86 = k->vm.data;
+
+	for (int symbol = SYM_ARCH; symbol < SYM_CPU_ENTRY_SEV; symbol++) {
+		if (symbols_need(&k->symbols, symbol))
+			return -1;
+	}
+	return btf_integer(&types, "sched_clock_data.tick_raw", &x86->tick_raw) ?:
+	       find_trampoline(k, &types, &x86->trampoline);
+}
+
+/* Every boot puts the trampoline for its CPUs at the top of low memory. */
+static bool booted_last(struct kernel *k)
+{
+	const struct x86 *x86 = k->vm.data;
+	u64 entry;
+
+	if (!x86->trampoline)
+		return true;
+	return !memory_read(k->vm.mem, x86->trampoline, &entry, sizeof(entry)) && entry &&
+	       (entry == kernel_symbol(k, SYM_CPU_ENTRY) ||
+		entry == kernel_symbol(k, SYM_CPU_ENTRY_SEV));
+}
+
+static int read_clocks(struct kernel *k, struct clocks *clocks)
+{
+	const struct x86 *x86 = k->vm.data;
+	u64 stable;
+
+	if (kernel_get(k, kernel_symbol(k, SYM_CLOCK_STABLE), &k->schema.key_enabled, &stable))
+		return -1;
+	clocks->stable = stable;
+	if (!stable)
+		return kernel_highest(k, SYM_CLOCK_DATA, &x86->tick_raw, &clocks->sched);
+	return kernel_integer(k, kernel_symbol(k, SYM_CLOCK_OFFSET), sizeof(u64), &clocks->offset);
+}
+
+const struct arch arch_x86_64 = {
+	.name		= "x86-64",
+	.uts_machine	= "x86_64",
+	.elf_machine	= EM_X86_64,
+	.symbols	= symbols,
+	/* Before 6.15, per-CPU symbols count from zero. */
+	.relocated_from	= KERNEL_MAP,
+	.recognise	= recognise,
+	.next_banks	= next_banks,
+	.image_to_phys	= image_to_phys,
+	.page_tables	= page_tables,
+	.attach		= attach,
+	.booted_last	= booted_last,
+	.read_clocks	= read_clocks,
+};

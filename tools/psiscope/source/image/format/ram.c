@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "file.h"
+#include "ram.h"
+
+/* Bytes from here on are rare in text of any encoding. */
+#define RARE_BYTE	0xf0
+#define RARE_ENOUGH	16
+
+struct ram {
+	struct memory mem;
+	int fd;
+	const u8 *map;
+};
+
+/* The one RAM file that is open. */
+static const struct ram *guarded;
+static atomic_bool shrunk;
+
+/* RAM has no signature, but it is no text, and is whole pages unless it was cut. */
+bool ram_probe(int fd, u64 size)
+{
+	u8 page[MEMORY_PAGE];
+	ssize_t length = pread(fd, page, sizeof(page), 0);
+	int rare = 0;
+
+	if (length <= 0 || !memchr(page, 0, length))
+		return false;
+	for (ssize_t i = 0; i < length; i++)
+		rare += page[i] >= RARE_BYTE;
+	return rare >= RARE_ENOUGH || (size >= MIB && size % MEMORY_PAGE == 0);
+}
+
+/* Let the read of a file that was cut under us finish, so that it can fail. */
+static void on_bus_error(int number, siginfo_t *info, void *context)
+{
+	if (guarded && (uintptr_t)info->si_addr - (uintptr_t)guarded->map < guarded->mem.size &&
+	    mmap((void *)guarded->map, guarded->mem.size, PROT_READ,
+		 MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
+		shrunk = true;
+	else
+		signal(number, SIG_DFL);
+}
+
+static int locate(struct memory *mem, u64 address, size_t size, u64 *offset)
+{
+	*offset = 0;
+	for (const struct bank *bank = mem->banks; bank < mem->banks + MEMORY_BANKS; bank++) {
+		u64 within = address - bank->address;
+
+		if (within < bank->size && size <= bank->size - within) {
+			*offset += within;
+			return 0;
+		}
+		*offset += bank->size;
+	}
+	mem->overrun = true;
+	return fail("physical address %#llx is outside the file", address);
+}
+
+static int ram_read(struct memory *mem, u64 address, void *to, size_t size)
+{
+	u64 offset;
+
+	if (locate(mem, address, size, &offset))
+		return -1;
+	memcpy(to, container_of(mem, struct ram, mem)->map + offset, size);
+	/* A running guest's sequence counters rely on the order of reads. */
+	atomic_thread_fence(memory_order_acquire);
+	return shrunk ? fail("the file was cut short while it was open") : 0;
+}
+
+static int ram_read_once(struct memory *mem, u64 address, void *to, size_t size)
+{
+	u64 offset;
+
+	return locate(mem, address, size, &offset) ?:
+	       file_read(container_of(mem, struct ram, mem)->fd, offset, to, size,
+			 "what it held when it was opened");
+}
+
+/* Only used while the addresses are the file's offsets. */
+static u64 ram_next(struct memory *mem, u64 address)
+{
+	off_t data;
+
+	if (address >= mem->size)
+		return U64_MAX;
+	data = lseek(container_of(mem, struct ram, mem)->fd, (off_t)address, SEEK_DATA);
+	if (data < 0)
+		return errno == ENXIO ? U64_MAX : address;
+	return data & ~(MEMORY_PAGE - 1);
+}
+
+static void ram_close(struct memory *mem)
+{
+	struct ram *ram = container_of(mem, struct ram, mem);
+
+	guarded = NULL;
+	munmap((void *)ram->map, mem->size);
+	free(ram);
+}
+
+static const struct memory_ops ram_ops = {
+	.read		= ram_read,
+	.read_once	= ram_read_once,
+	.next		= ram_next,
+	.close		= ram_close,
+};
+
+struct memory *ram_open(int fd, u64 size)
+{
+	const struct sigaction action = { .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO };
+	void *map = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_NORESERVE, fd, 0);
+	struct ram *ram;
+
+	if (map == MAP_FAILED) {
+		set_failure("cannot map it: %s", strerror(errno));
+		return NULL;
+	}
+	ram = xzalloc(sizeof(*ram));
+	ram->mem = (struct memory){
+		.ops = &ram_ops, .size = size, .moving = true, .bare = true, .banks[0].size = size,
+	};
+	ram->fd = fd;
+	ram->map = map;
+	guarded = ram;
+	sigaction(SIGBUS, &action, NULL);
+	return &ram->mem;
+}

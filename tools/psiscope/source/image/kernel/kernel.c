@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <time.h>
+
+#include "kernel.h"
+
+/* As long as the module waits for a lock. */
+#define WAIT_BUDGET_NS	(400 * NSEC_PER_MSEC)
+#define NAP_NS		(50 * NSEC_PER_USEC)
+#define QUICK_TRIES	4
+/* Whatever an image's pointers describe, an operation ends after this. */
+#define CPU_SECONDS	10
+#define READS_PER_CHECK	4096
+
+static s64 read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return (s64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+void kernel_begin(struct kernel *k)
+{
+	k->reads = 0;
+	k->deadline = 0;
+	k->overdue = false;
+	k->wait_budget = WAIT_BUDGET_NS;
+}
+
+bool kernel_retry(struct kernel *k, int *tries)
+{
+	const struct timespec nap = { .tv_nsec = NAP_NS };
+	s64 start;
+
+	if (!kernel_moving(k) || k->overdue)
+		return false;
+	if (++*tries < QUICK_TRIES)
+		return true;
+	if (k->wait_budget <= 0)
+		return false;
+	start = read_clock(CLOCK_MONOTONIC);
+	nanosleep(&nap, NULL);
+	k->wait_budget -= read_clock(CLOCK_MONOTONIC) - start;
+	return true;
+}
+
+static bool past_deadline(struct kernel *k)
+{
+	s64 now = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+
+	if (!k->deadline)
+		k->deadline = now + (s64)CPU_SECONDS * NSEC_PER_SEC;
+	return now > k->deadline;
+}
+
+int kernel_in_time(const struct kernel *k)
+{
+	return k->overdue ? fail("gave up after following its pointers for %d s", CPU_SECONDS) : 0;
+}
+
+int kernel_read(struct kernel *k, u64 address, void *to, size_t size)
+{
+	if (++k->reads % READS_PER_CHECK == 0)
+		k->overdue = past_deadline(k);
+	return kernel_in_time(k) ?: vm_read(&k->vm, address, to, size);
+}
+
+int kernel_integer(struct kernel *k, u64 address, u32 size, u64 *value)
+{
+	*value = 0;
+	if (kernel_read(k, address, value, size))
+		return -1;
+	*value = le64toh(*value);
+	return 0;
+}
+
+int kernel_get(struct kernel *k, u64 object, const struct member *member, u64 *value)
+{
+	return kernel_integer(k, object + member->offset, member->size, value);
+}
+
+int kernel_highest(struct kernel *k, int variable, const struct member *member, u64 *value)
+{
+	*value = 0;
+	for (u32 i = 0; i < k->nr_cpus; i++) {
+		u64 own;
+
+		if (kernel_get(k, kernel_symbol(k, variable) + k->cpus[i].offset, member, &own))
+			return -1;
+		*value = MAX(*value, own);
+	}
+	return 0;
+}
+
+int kernel_string(struct kernel *k, u64 address, char *to, size_t size)
+{
+	/* The page after the string's last need not exist. */
+	size_t first = MIN(size - 1, MEMORY_PAGE - address % MEMORY_PAGE);
+
+	to[size - 1] = '\0';
+	if (kernel_read(k, address, to, first))
+		return -1;
+	if (memchr(to, '\0', first) || first == size - 1)
+		return 0;
+	return kernel_read(k, address + first, to + first, size - 1 - first);
+}
+
+static int follow(struct kernel *k, u64 head, u32 offset, struct objects *objects)
+{
+	u64 before = head, at = head, next, back;
+
+	for (objects->count = 0; objects->count < LIST_MAX; objects->count++) {
+		if (kernel_get(k, at, &k->schema.list.next, &next) ||
+		    kernel_get(k, next, &k->schema.list.prev, &back))
+			return -1;
+		/* Halfway through adding or removing @at, the link back skips it. */
+		if (back != at && (back != before || next == at))
+			return fail("a list is broken after %zu entries", objects->count);
+		if (next == head)
+			return 0;
+		objects->address = xgrow(objects->address, objects->count, sizeof(u64));
+		objects->address[objects->count] = next - offset;
+		before = at;
+		at = next;
+	}
+	return fail("a list has over %u entries", LIST_MAX);
+}
+
+int kernel_list(struct kernel *k, u64 head, const struct member *node, struct objects *objects)
+{
+	int ret, tries = 0;
+
+	do {
+		ret = follow(k, head, node->offset, objects);
+	} while (ret && objects->count < LIST_MAX && tries < QUICK_TRIES - 1 &&
+		 kernel_retry(k, &tries));
+	return ret;
+}
