@@ -124,6 +124,9 @@ static int reader_open(struct inode *inode, struct file *file)
 	struct psiscope_reader *reader;
 	int err = -ENOMEM;
 
+	/* If init fails, the module is freed even though a file holds it. */
+	if (READ_ONCE(THIS_MODULE->state) != MODULE_STATE_LIVE)
+		return -ENOENT;
 	if (psiscope_absence(view->needs))
 		return -EOPNOTSUPP;
 
