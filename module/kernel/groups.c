@@ -28,15 +28,15 @@ static bool refer_to(struct psiscope_ref *ref, struct cgroup *cgroup)
 	return true;
 }
 
-static bool next_cgroup(struct psiscope_ref *ref)
+static bool next_cgroup(struct psiscope_ref *ref, struct cgroup *top, bool removed)
 {
 	struct cgroup_subsys_state *css = ref->cgroup ? &ref->cgroup->self : NULL;
 
 	/* Our reference keeps the place, even if that cgroup was removed. */
 	rcu_read_lock();
 	do {
-		css = css_next_descendant_pre(css, ROOT_CSS);
-	} while (css && !css_tryget_online(css));
+		css = css_next_descendant_pre(css, top ? &top->self : ROOT_CSS);
+	} while (css && !(removed ? css_tryget(css) : css_tryget_online(css)));
 	rcu_read_unlock();
 
 	psiscope_ref_put(ref);
@@ -89,28 +89,9 @@ void psiscope_ref_describe(const struct psiscope_ref *ref,
 	record->truncated = len < 0 || len >= PATH_MAX - 1;
 }
 
-u64 psiscope_group_id(const struct psi_group *group)
-{
-	struct cgroup_subsys_state *css;
-	u64 id = 0;
-
-	if (group == psiscope_kernel.system)
-		return PSISCOPE_ROOT_CGROUP;
-
-	rcu_read_lock();
-	css_for_each_descendant_pre(css, ROOT_CSS) {
-		if (css->cgroup->psi == group) {
-			id = cgroup_ino(css->cgroup);
-			break;
-		}
-	}
-	rcu_read_unlock();
-	return id;
-}
-
 #else /* !CONFIG_CGROUPS: psi_system is all there is */
 
-static bool next_cgroup(struct psiscope_ref *ref)
+static bool next_cgroup(struct psiscope_ref *ref, struct cgroup *top, bool removed)
 {
 	psiscope_ref_put(ref);
 	return false;
@@ -142,19 +123,19 @@ void psiscope_ref_describe(const struct psiscope_ref *ref,
 	*record = (struct psiscope_group) { .id = ref->id, .path = "/" };
 }
 
-u64 psiscope_group_id(const struct psi_group *group)
-{
-	return PSISCOPE_ROOT_CGROUP;
-}
-
 #endif /* CONFIG_CGROUPS */
 
 bool psiscope_next_group(struct psiscope_ref *ref)
 {
 	if (psiscope_kernel.cgroups)
-		return next_cgroup(ref);
+		return next_cgroup(ref, NULL, false);
 	if (!ref->group)
 		return refer_to_system(ref);
 	psiscope_ref_put(ref);
 	return false;
+}
+
+bool psiscope_next_descendant(struct psiscope_ref *ref, struct cgroup *top)
+{
+	return next_cgroup(ref, top, true);
 }

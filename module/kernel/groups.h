@@ -26,6 +26,12 @@ struct psiscope_ref {
  */
 bool psiscope_next_group(struct psiscope_ref *ref);
 
+/*
+ * The same for @top, or the root if that is NULL, and the cgroups below it. This
+ * includes those that were removed, in which a task may still be exiting.
+ */
+bool psiscope_next_descendant(struct psiscope_ref *ref, struct cgroup *top);
+
 /**
  * psiscope_ref_by_id() - hold one cgroup's group, without a search
  * @ref: set to it
@@ -56,13 +62,5 @@ void psiscope_ref_put(struct psiscope_ref *ref);
  */
 void psiscope_ref_describe(const struct psiscope_ref *ref,
 			   struct psiscope_group *record, char *path);
-
-/**
- * psiscope_group_id() - search for a group's cgroup; never sleeps
- * @group: a live group
- *
- * Return: the cgroup's id, or 0 if it is being freed.
- */
-u64 psiscope_group_id(const struct psi_group *group);
 
 #endif

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Pollers go by name, not by id: a shell loop runs a new cat for each read. */
+#include <linux/sched.h>
 #include <linux/spinlock.h>
 
-#include "../kernel/groups.h"
 #include "pollers.h"
 
 /* A pause of this length ends a run. */
@@ -25,12 +25,15 @@ static bool worth_less(const struct slot *a, const struct slot *b)
 	return a->fast != b->fast ? b->fast : a->poller.last < b->poller.last;
 }
 
-static struct slot *find_slot(const struct psi_group *group, const char *comm)
+/* The id tells apart two groups that have had the same address. */
+static struct slot *find_slot(const struct psi_group *group, u64 cgroup,
+			      const char *comm)
 {
 	struct slot *slot, *spare = slots;
 
 	for (slot = slots; slot < slots + PSISCOPE_MAX_POLLERS; slot++) {
-		if (slot->group == group && !strcmp(slot->poller.comm, comm))
+		if (slot->group == group && slot->poller.cgroup == cgroup &&
+		    !strcmp(slot->poller.comm, comm))
 			return slot;
 		if (worth_less(slot, spare))
 			spare = slot;
@@ -39,7 +42,7 @@ static struct slot *find_slot(const struct psi_group *group, const char *comm)
 	return spare;
 }
 
-void psiscope_pollers_note(const struct psi_group *group, u64 now,
+void psiscope_pollers_note(const struct psi_group *group, u64 cgroup, u64 now,
 			   u64 discarded_ns)
 {
 	char comm[PSISCOPE_COMM_LEN];
@@ -49,11 +52,11 @@ void psiscope_pollers_note(const struct psi_group *group, u64 now,
 	strscpy(comm, current->comm, sizeof(comm));
 
 	raw_spin_lock(&slots_lock);
-	slot = find_slot(group, comm);
+	slot = find_slot(group, cgroup, comm);
 	poller = &slot->poller;
 	if (!slot->group || now > poller->last + RUN_GAP_NS) {
 		slot->group = group;
-		*poller = (struct psiscope_poller) { .first = now };
+		*poller = (struct psiscope_poller) { .cgroup = cgroup, .first = now };
 		strscpy(poller->comm, comm, sizeof(poller->comm));
 	}
 	poller->tid = current->pid;
@@ -62,8 +65,6 @@ void psiscope_pollers_note(const struct psi_group *group, u64 now,
 	poller->discarded_ns += discarded_ns;
 
 	slot->fast = psiscope_poller_fast(poller);
-	if (slot->fast && !poller->cgroup)
-		poller->cgroup = psiscope_group_id(group);
 	raw_spin_unlock(&slots_lock);
 }
 

@@ -12,10 +12,11 @@ struct psi_group;
 /**
  * psiscope_pollers_note() - count an aggregation by this task; never sleeps
  * @group: the group
+ * @cgroup: its id
  * @now: sched_clock()
  * @discarded_ns: the stall time that it lost
  */
-void psiscope_pollers_note(const struct psi_group *group, u64 now,
+void psiscope_pollers_note(const struct psi_group *group, u64 cgroup, u64 now,
 			   u64 discarded_ns);
 
 /**

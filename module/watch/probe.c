@@ -13,9 +13,9 @@
 #include "../core/aggregate.h"
 #include "../core/delta.h"
 #include "../kernel/capture.h"
-#include "../kernel/groups.h"
 #include "../kernel/symbols.h"
 #include "events.h"
+#include "group_ids.h"
 #include "pollers.h"
 #include "probe.h"
 
@@ -41,7 +41,7 @@ static DECLARE_BITMAP(pool_busy, INSTANCES);
 static struct kretprobe probe;
 /* Those that the present probe has not counted itself. */
 static atomic_long_t other_misses;
-static bool probeable, observing;
+static bool probeable, attached;
 static const bool *disarmed;
 
 static struct aggregation *pool_get(void)
@@ -95,7 +95,7 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 	struct psiscope_cpu *cpu;
 	struct aggregation *agg;
 
-	/* Every live group descends from psi_system; a private one does not. */
+	/* Every live group descends from psi_system; a scratch group does not. */
 	if (aggregator >= PSISCOPE_NR_AGGREGATORS ||
 	    (group != psiscope_kernel.system && !group->parent))
 		return 1;
@@ -105,7 +105,7 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 	*(struct aggregation **)instance->data = agg;
 	agg->group = group;
 	agg->aggregator = aggregator;
-	agg->cgroup = 0;
+	agg->cgroup = psiscope_group_id(group);
 
 	psiscope_capture_group(agg->snap, group);
 	psiscope_for_each_cpu(cpu, agg->snap)
@@ -115,9 +115,6 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 
 static void latch(struct aggregation *agg, struct psiscope_event *event)
 {
-	if (!agg->cgroup)
-		agg->cgroup = psiscope_group_id(agg->group);
-
 	event->time = agg->snap->now;
 	event->cgroup = agg->cgroup;
 	event->aggregator = agg->aggregator;
@@ -196,7 +193,8 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	}
 	psiscope_events_count(&counters);
 	if (!(current->flags & PF_KTHREAD))
-		psiscope_pollers_note(agg->group, snap->now, counters.discarded_ns);
+		psiscope_pollers_note(agg->group, agg->cgroup, snap->now,
+				      counters.discarded_ns);
 
 	clear_bit_unlock(agg - pool, pool_busy);
 	return 0;
@@ -227,7 +225,7 @@ const char *psiscope_probe_absence(void)
 
 bool psiscope_probe_attached(void)
 {
-	return READ_ONCE(observing);
+	return READ_ONCE(attached);
 }
 
 unsigned long psiscope_probe_missed(void)
@@ -251,20 +249,26 @@ int psiscope_probe_start(void)
 	};
 	atomic_long_set(&other_misses, missed);
 
-	err = pool_alloc() ?: register_kretprobe(&probe);
+	err = psiscope_group_ids_start();
 	if (err)
+		return err;
+	err = pool_alloc() ?: register_kretprobe(&probe);
+	if (err) {
 		pool_free();
+		psiscope_group_ids_stop();
+	}
 	if (err && err != -ENOMEM)
 		WRITE_ONCE(probeable, false);
-	WRITE_ONCE(observing, !err);
+	WRITE_ONCE(attached, !err);
 	return err;
 }
 
 void psiscope_probe_stop(void)
 {
 	unregister_kretprobe(&probe);
-	WRITE_ONCE(observing, false);
+	WRITE_ONCE(attached, false);
 	pool_free();
+	psiscope_group_ids_stop();
 	psiscope_events_flush();
 	psiscope_pollers_forget();
 }

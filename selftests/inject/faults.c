@@ -120,7 +120,7 @@ int inject_avg(const struct inject_fault *fault)
 	return 0;
 }
 
-int inject_private(const struct inject_fault *fault)
+int inject_scratch(const struct inject_fault *fault)
 {
 	return psiscope_kernel_clamps() == PSISCOPE_UNKNOWN ? -EIO : 0;
 }

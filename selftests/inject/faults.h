@@ -34,6 +34,6 @@ int inject_avg(const struct inject_fault *fault);
 int inject_sequence(const struct inject_fault *fault);
 int inject_hold(const struct inject_fault *fault);
 int inject_release(const struct inject_fault *fault);
-int inject_private(const struct inject_fault *fault);
+int inject_scratch(const struct inject_fault *fault);
 
 #endif

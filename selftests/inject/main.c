@@ -20,8 +20,8 @@
  * hold GROUP avgs|poll MS
  *	Hold an aggregator's lock, asleep, for MS or until:
  * release
- * private
- *	Make the kernel aggregate an underflow in a private group.
+ * scratch
+ *	Make the kernel aggregate an underflow in a scratch group.
  */
 #include <linux/debugfs.h>
 #include <linux/module.h>
@@ -45,7 +45,7 @@ static const struct command {
 	{ "sequence",	"gc",	 inject_sequence },
 	{ "hold",	"gan",	 inject_hold },
 	{ "release",	"",	 inject_release },
-	{ "private",	"",	 inject_private },
+	{ "scratch",	"",	 inject_scratch },
 };
 
 static DEFINE_MUTEX(command_lock);

@@ -134,6 +134,47 @@ static void expect_preemptible(const char *name)
 	EXPECT_GE(seen, spent / jiffy / 20);
 }
 
+/* The least time that an aggregation takes when the watcher has to name its cgroup. */
+static s64 underflow_cost(const struct group *group)
+{
+	int fd = MUST(open(pressure_file(group, "cpu"), O_RDONLY));
+	s64 least = LLONG_MAX;
+
+	for (int i = 0; i < 50; i++) {
+		s64 start;
+
+		aggregate(group);
+		inject("oversample %lld 0 io_some avgs 500", group->id);
+		start = now_ns();
+		MUST(pread(fd, buffer, 256, 0));
+		start = now_ns() - start;
+		least = start < least ? start : least;
+	}
+	close(fd);
+	LINE(read_file(PSISCOPE "events"), "underflow cgroup=%lld delta=-500", group->id);
+	return least;
+}
+
+static void watcher_names_one_of_five_thousand_cgroups_at_once(void)
+{
+	struct group *top = new_group(NULL, NULL), *last = NULL;
+	s64 free_before = kib("MemFree:"), first;
+	int fd = watch();
+
+	first = underflow_cost(top);
+	for (int i = 0; i < NR_CGROUPS; i++) {
+		if (i == NR_CGROUPS / 10)
+			need_memory(free_before);
+		last = new_group(top, format("%d", i));
+	}
+	EXPECT_IN(underflow_cost(last), 0, CONSTANT_RATIO * first);
+	/* Now as a cgroup that was there before the watcher. */
+	close(fd);
+	last = new_group(top, "older");
+	watch();
+	EXPECT_IN(underflow_cost(last), 0, CONSTANT_RATIO * first);
+}
+
 static void five_thousand_cgroups(void)
 {
 	struct group *top = new_group(NULL, NULL), *parent = NULL, *last = NULL;
@@ -273,6 +314,7 @@ int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
 		LONG(five_thousand_cgroups),
+		LONG(watcher_names_one_of_five_thousand_cgroups_at_once),
 		LONG(twenty_thousand_tasks),
 		LONG(no_false_error_in_ten_thousand_checks),
 		{}

@@ -132,6 +132,32 @@ static void anomalies_outlast_readers_and_the_watcher(void)
 	LINE(read_file(PSISCOPE "events"), "%s", line);
 }
 
+static void expect_named(const struct group *group, int ns)
+{
+	underflow(group, 1, ns);
+	LINE(read_file(PSISCOPE "events"), "underflow cgroup=%lld delta=%d", group->id, -ns);
+}
+
+/* The allocator gives a new group the memory of one that was just freed. */
+static void events_name_cgroups_old_new_and_in_reused_memory(void)
+{
+	struct group *top = new_group(NULL, NULL), *groups[16];
+
+	need_watcher_off();
+	for (int i = 0; i < COUNT(groups); i++)
+		groups[i] = new_group(top, format("%d", i));
+	watch();
+	for (int i = 0; i < COUNT(groups); i++) {
+		expect_named(groups[i], 1000 + i);
+		MUST(rmdir(groups[i]->dir));
+	}
+	AWAIT(!flat_number(group_file(top, "cgroup.stat"), "nr_dying_descendants"));
+	/* Their memory follows after a grace period. */
+	sleep_ns(100 * MS);
+	for (int i = 0; i < COUNT(groups); i++)
+		expect_named(new_group(top, format("%d", i)), 2000 + i);
+}
+
 static void poll_wakes_on_a_new_anomaly(void)
 {
 	struct pollfd events = { .events = POLLIN | POLLPRI };
@@ -165,17 +191,17 @@ static void poll_wakes_on_a_new_anomaly(void)
 	EXPECT_EQ(poll(&events, 1, 0), 0);
 }
 
-static void private_groups_are_ignored(void)
+static void scratch_groups_are_ignored(void)
 {
 	const int rounds = 50;
 	s64 aggregations, clamped;
 
 	watch();
-	inject("private");
+	inject("scratch");
 	aggregations = counter("aggregations");
 	clamped = counter("would_clamp");
 	for (int i = 0; i < rounds; i++)
-		inject("private");
+		inject("scratch");
 	EXPECT_EQ(counter("would_clamp"), clamped);
 	/* The live groups' workers go on meanwhile. */
 	EXPECT_IN(counter("aggregations") - aggregations, 0, rounds - 1);
@@ -262,8 +288,9 @@ int main(int argc, char **argv)
 		QUICK(watcher_is_refused_while_kprobes_are_disarmed),
 		QUICK(ring_keeps_the_latest_anomalies),
 		QUICK(anomalies_outlast_readers_and_the_watcher),
+		QUICK(events_name_cgroups_old_new_and_in_reused_memory),
 		QUICK(poll_wakes_on_a_new_anomaly),
-		QUICK(private_groups_are_ignored),
+		QUICK(scratch_groups_are_ignored),
 		QUICK(every_aggregation_is_counted_and_traced),
 		QUICK(underflow_is_traced),
 		{}
