@@ -11,15 +11,25 @@
 check() { part "$1" as_case "$@"; }
 
 as_case()
-{
-	local verdict=ok
+(
+	tap_plan 1
+	if "${@:2}" >"$RESULTS/$1.log" 2>&1; then
+		tap_pass "$1"
+	else
+		tail -n 30 "$RESULTS/$1.log" >&2
+		tap_fail "$1"
+	fi
+)
 
-	"${@:2}" >"$RESULTS/$1.log" 2>&1 || { verdict='not ok'; tail -n 30 "$RESULTS/$1.log" >&2; }
-	printf '1..1\n%s 1 %s\n' "$verdict" "$1"
-}
+# skipped NAME REASON: a part that cannot run.
+skipped() { part "$1" as_skip "$@"; }
+as_skip() (tap_plan 1; tap_skip "$@")
 
 # For a script that keeps its own results, unless it fails before it has any.
-attempt() { "$SCRIPTS/$1" "$2" || echo "Bail out! $1 could not run on $2" >"$RESULTS/$1-$2-setup.tap"; }
+attempt()
+{
+	"$SCRIPTS/$1" "$2" || tap_bail "$1 could not run on $2" >"$RESULTS/$1-$2-setup.tap"
+}
 
 # FILTER is for KUnit here.
 test_hosted() { part "hosted-$1" env -u FILTER -u V "$SCRIPTS/hosted" "$1"; }
@@ -29,7 +39,7 @@ test_row()
 	local dir
 
 	if ! dir=$("$VM/kernel" "$1"); then
-		echo "Bail out! no kernel for $1" >"$RESULTS/kernel-$1-setup.tap"
+		tap_bail "no kernel for $1" >"$RESULTS/kernel-$1-setup.tap"
 		return
 	fi
 	! grep -q '^CONFIG_KUNIT=y' "$dir/config" || attempt kunit "$1"
@@ -38,17 +48,20 @@ test_row()
 
 test_programs()
 {
-	local dir
+	local make=(make -s -j"$JOBS") out name
 
+	out=$(workdir)/check
 	"$SCRIPTS/need" guest command test
 	# Installing the package would start a server.
 	command -v promtool >/dev/null || PATH+=:$("$VM/fetch" bookworm amd64 prometheus)/usr/bin
-	for dir in tools/psiscope selftests/loads tools/bench; do
-		mkdir -p "$(workdir)/check/$dir"
-		part "check-${dir##*/}" make -s -C "$TOP/$dir" -j"$JOBS" "O=$(workdir)/check/$dir" check
+	mkdir -p "$out/psiscope"
+	part check-psiscope "${make[@]}" -C "$TOP/tools/psiscope" "O=$out/psiscope" check
+	for name in policy certify; do
+		part "check-$name" "${make[@]}" -C "$SCRIPTS/tests" "O=$out" "$name"
 	done
-	part check-vm "$SCRIPTS/tests/vm"
-	part check-hosted "$SCRIPTS/tests/hosted"
+	for name in tap vm hosted; do
+		part "check-$name" "$SCRIPTS/tests/$name"
+	done
 }
 
 # test_soak ROW SECONDS

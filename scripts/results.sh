@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 # A run is made of parts, whose results are kept and counted. Needs lib.sh.
 
+. "$SCRIPTS/tap.sh"
+
 # Set RESULTS, where the KTAP and the console of each part of a run are kept.
 # The outermost script of a run starts it afresh under the name $1, unless the
 # user chose a directory, and its "conclude" prints the total.
@@ -31,7 +33,7 @@ part()
 	else
 		"${@:2}" >"$tap" || status=$?
 	fi
-	((status == 0)) || echo "Bail out! $1 ended with status $status" >>"$tap"
+	((status == 0)) || tap_bail "$1 ended with status $status" >>"$tap"
 	say RESULT "$1: $("$SCRIPTS/tap-count" "$tap" | tail -n 1) ($((SECONDS - start)) s)"
 }
 

@@ -13,7 +13,7 @@ PROGRAMS := $(sort $(basename $(notdir $(wildcard module/*.c))))
 LIBRARY := $(patsubst lib/%.c,$(OUTPUT)/lib-%.o,$(wildcard lib/*.c))
 PSI_PROGRAMS := $(sort $(basename $(notdir $(wildcard psi/psi_*.c))))
 SCRIPTS := $(sort $(wildcard command/*.sh loads/*.sh module/*.sh))
-SOURCED := $(wildcard lib/*.sh) $(filter %lib.sh,$(SCRIPTS))
+SOURCED := ../scripts/tap.sh $(wildcard lib/*.sh) $(filter %lib.sh,$(SCRIPTS))
 
 TEST_GEN_PROGS := $(PROGRAMS) $(PSI_PROGRAMS) $(notdir $(filter-out $(SOURCED),$(SCRIPTS)))
 TEST_GEN_FILES := psiscope-load $(notdir $(SOURCED))

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# TAP for the tests of the kit's own scripts.
+# What the tests of the kit's own scripts share.
 
 # shellcheck source=../../tools/vm/lib.sh
 . "$(dirname "$0")/../../tools/vm/lib.sh"
+. "$SCRIPTS/tap.sh"
 
 unset KERNEL KSRC KDIR RESULTS PSISCOPE_RUN
 tmp=$(mktemp -d -t psiscope.XXXXXX)
@@ -24,20 +25,12 @@ printed() { diff - "$tmp/out" <<<"$1"; }
 # Each function named is a case, which fails with its first failing command.
 run_cases()
 {
-	local name n=0 status=0
+	local name
 
-	printf 'TAP version 13\n1..%d\n' $#
+	tap_begin
+	tap_plan $#
 	for name; do
-		n=$((n + 1))
-		# In the background, since "set -e" has no effect inside a condition.
-		("$name") >"$tmp/log" 2>&1 &
-		if wait $!; then
-			echo "ok $n ${name//_/ }"
-		else
-			sed 's/^/# | /' "$tmp/log"
-			echo "not ok $n ${name//_/ }"
-			status=1
-		fi
+		tap_case "${name//_/ }" "$name" </dev/null
 	done
-	return $status
+	tap_end
 }

@@ -12,7 +12,6 @@
 #include <kselftest.h>
 
 #include "case.h"
-#include "module.h"
 
 #define CASE_SECONDS	800
 
@@ -53,15 +52,11 @@ char *format(const char *format, ...)
 
 void note(const char *format, ...)
 {
-	char *text, *line;
 	va_list args;
 
 	va_start(args, format);
-	text = vformat(format, args);
+	tap_quote(vformat(format, args));
 	va_end(args);
-	/* The bar keeps quoted output from being taken for results. */
-	while ((line = strsep(&text, "\n")))
-		ksft_print_msg("| %s\n", line);
 }
 
 void skip(const char *format, ...)
@@ -167,7 +162,7 @@ static void end_case(int number)
 }
 
 /* Returns one of KSFT_PASS, KSFT_SKIP and KSFT_FAIL. */
-static int run_case(const struct test_case *test)
+static int run_case(const struct test_case *test, void (*prepare)(void))
 {
 	bool undone = true;
 	siginfo_t end;
@@ -178,7 +173,7 @@ static int run_case(const struct test_case *test)
 		setpgid(0, 0);
 		signal(SIGINT, SIG_DFL);
 		signal(SIGTERM, SIG_DFL);
-		load_module();
+		prepare();
 		test->run();
 		_exit(KSFT_PASS);
 	}
@@ -213,20 +208,24 @@ static bool chosen(const struct test_case *test, char **names)
 	return *names;
 }
 
-void run_cases(const struct test_case *cases, char **argv)
+void run_each_case(const struct test_case *cases, char **argv, void (*prepare)(void))
 {
 	const struct test_case *test;
-	int plan = 0;
+	int plan = 0, skipped = 0;
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	ksft_print_header();
-	if (geteuid())
-		ksft_exit_skip("needs root\n");
+	tap_begin();
+	if (geteuid()) {
+		tap_skip_all("needs root");
+		exit(KSFT_SKIP);
+	}
 	for (test = cases; test->name; test++)
 		plan += chosen(test, argv + 1);
-	if (!plan)
-		ksft_exit_fail_msg("no such case or tier\n");
-	ksft_set_plan(plan);
+	if (!plan) {
+		tap_bail("no such case or tier");
+		exit(KSFT_FAIL);
+	}
+	tap_plan(plan);
 
 	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
 		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -241,17 +240,14 @@ void run_cases(const struct test_case *cases, char **argv)
 
 		if (!chosen(test, argv + 1))
 			continue;
-		result = run_case(test);
-		/* ksft_test_result_skip() has no room for both a name and a reason. */
-		if (result == KSFT_SKIP) {
-			ksft_inc_xskip_cnt();
-			printf("ok %u %s # SKIP %s\n", ksft_test_num(), test->name, shared->reason);
-		} else {
-			ksft_test_result(result == KSFT_PASS, "%s\n", test->name);
-		}
+		result = run_case(test, prepare);
+		skipped += result == KSFT_SKIP;
+		if (result == KSFT_SKIP)
+			tap_skip(test->name, shared->reason);
+		else
+			tap(result == KSFT_PASS, "%s", test->name);
 	}
-	ksft_print_cnts();
-	if (ksft_get_fail_cnt() || interrupted)
+	if (tap_end() || interrupted)
 		exit(KSFT_FAIL);
-	exit(ksft_get_pass_cnt() ? KSFT_PASS : KSFT_SKIP);
+	exit(skipped == plan ? KSFT_SKIP : KSFT_PASS);
 }

@@ -12,11 +12,8 @@
 #include <stddef.h>
 #include <string.h>
 
-/* The kernel's shorthands, which only some versions of kselftest.h define. */
-#define ATTRIBUTE(...)	__attribute__((__VA_ARGS__))
-#ifndef __printf
-#define __printf(a, b)	ATTRIBUTE(__format__(printf, a, b))
-#endif
+#include "tap.h"
+
 #ifndef __noreturn
 #define __noreturn	ATTRIBUTE(__noreturn__)
 #endif
@@ -39,11 +36,12 @@ struct test_case {
 #define LONG(function)	{ #function, function, "long" }
 
 /**
- * run_cases() - load the module, run the cases, print KTAP and exit
+ * run_each_case() - run the cases, print TAP and exit
  * @cases: the cases, ended by an empty one
  * @argv: main()'s, which may name cases; otherwise $PSISCOPE_TIER may pick a tier
+ * @prepare: runs at the start of each case, in its process
  */
-void __noreturn run_cases(const struct test_case *cases, char **argv);
+void __noreturn run_each_case(const struct test_case *cases, char **argv, void (*prepare)(void));
 
 void __printf(1, 2) note(const char *format, ...);
 void __noreturn __printf(1, 2) skip(const char *format, ...);

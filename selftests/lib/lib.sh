@@ -6,22 +6,21 @@
 
 # The collection is installed flat, with its programs beside its scripts.
 HERE=$(cd "$(dirname "$0")" && pwd)
+# shellcheck source=scripts/tap.sh
+. "$HERE/tap.sh"
 PATH=$HERE:$PATH
 PSISCOPE=/sys/kernel/debug/psiscope
 CGROUP_ROOT=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
 
-# The bar keeps quoted output from being taken for results.
-note() { printf '%s\n' "$*" | sed 's/^/# | /' >&2; }
+note() { printf '%s\n' "$*" | tap_quote >&2; }
 fail() { note "$@"; exit 1; }
 
 # Skip the case, or before run_cases the whole script.
 skip()
 {
-	if [ "${CASE_DIR-}" ]; then
-		printf '%s\n' "$*" >"$CASE_DIR/.skip"
-	else
-		printf 'TAP version 13\n1..0 # SKIP %s\n' "$*"
-	fi
+	[ -z "${CASE_DIR-}" ] || tap_skip_case "$@"
+	tap_begin
+	tap_skip_all "$@"
 	exit 4
 }
 
@@ -167,36 +166,30 @@ end_case()
 	exit $status
 }
 
+in_case_dir()
+{
+	trap end_case EXIT
+	trap 'exit 1' HUP INT TERM
+	cd "$CASE_DIR" || exit
+	"$1"
+}
+
 # CASES='a b' in the environment picks among the cases.
 run_cases()
 {
-	local name status number=0 result=4
+	local name
 
 	# shellcheck disable=SC2086
 	[ -z "${CASES-}" ] || set -- $CASES
-	printf 'TAP version 13\n1..%d\n' $#
+	tap_begin
+	tap_plan $#
 	for name; do
-		number=$((number + 1))
 		CASE_DIR=$(mktemp -d)
 		: >"$CASE_DIR/.undo"
-		(
-			trap end_case EXIT
-			trap 'exit 1' HUP INT TERM
-			set -e
-			cd "$CASE_DIR"
-			"$name"
-		)
-		status=$?
-		if [ $status = 0 ]; then
-			echo "ok $number $name"
-			[ $result = 1 ] || result=0
-		elif [ $status = 4 ] && [ -f "$CASE_DIR/.skip" ]; then
-			echo "ok $number $name # SKIP $(cat "$CASE_DIR/.skip")"
-		else
-			echo "not ok $number $name"
-			result=1
-		fi
+		tap_loud_case "$name" in_case_dir "$name"
 		rm -rf "$CASE_DIR"
 	done
-	exit $result
+	tap_end || exit 1
+	[ "$tap_skipped" != $# ] || exit 4
+	exit 0
 }

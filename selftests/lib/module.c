@@ -34,6 +34,11 @@ void load_module(void)
 		fail("cannot load psiscope.ko: install it, or put it beside the tests");
 }
 
+void run_cases(const struct test_case *cases, char **argv)
+{
+	run_each_case(cases, argv, load_module);
+}
+
 char *info(const char *key)
 {
 	char *line = find_line(read_file(PSISCOPE "info"), "%s", key);

@@ -14,6 +14,9 @@ char *beside_tests(const char *name);
 
 void load_module(void);
 
+/** run_cases() - run_each_case(), each with the module loaded */
+void __noreturn run_cases(const struct test_case *cases, char **argv);
+
 /** info() - the rest of @key's line in "info", or NULL */
 char *info(const char *key);
 

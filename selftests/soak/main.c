@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Usage: psiscope-soak SECONDS MODULE. Prints a TAP line per actor, and no plan. */
 #include <err.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../lib/tap.h"
+#include "actors.h"
 #include "file.h"
 #include "soak.h"
 
@@ -33,30 +34,6 @@ static const struct actor {
 	{ "watch on and off", module_watch },
 	{ "reloads", module_reload },
 };
-
-struct soak *soak;
-
-void soak_nap(int max_ms)
-{
-	usleep(random() % (max_ms * 1000));
-}
-
-int soak_fail_nth(int nth)
-{
-	static int fd = -1;
-	char text[16] = "";
-	int left;
-
-	/* Kept open, since opening it could be what fails. */
-	if (fd < 0)
-		fd = open(FAIL_NTH, O_RDWR);
-	if (pread(fd, text, sizeof(text) - 1, 0) < 0)
-		err(EXIT_FAILURE, FAIL_NTH);
-	left = atoi(text);
-	if (write(fd, text, sprintf(text, "%d", nth)) < 0)
-		err(EXIT_FAILURE, FAIL_NTH);
-	return left;
-}
 
 static const char *skip_reason(const struct actor *actor)
 {
@@ -86,7 +63,7 @@ static pid_t start(const struct actor *actor, time_t end)
 	srandom(actor - actors + 1);
 	while (!steps || now() < end)
 		steps += actor->step();
-	printf("# %s: %ld\n", actor->name, steps);
+	tap_note("%s: %ld", actor->name, steps);
 	exit(EXIT_SUCCESS);
 }
 
@@ -134,8 +111,10 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < ARRAY_SIZE(actors); i++) {
 		bool passed = !pids[i] || finish(&actors[i], pids[i], end + GRACE_SECONDS);
 
-		printf("%sok %zu %s%s%s\n", passed ? "" : "not ", i + 1, actors[i].name,
-		       pids[i] ? "" : " # SKIP ", pids[i] ? "" : skip_reason(&actors[i]));
+		if (pids[i])
+			tap(passed, "%s", actors[i].name);
+		else
+			tap_skip(actors[i].name, skip_reason(&actors[i]));
 		failed |= !passed;
 	}
 	return failed;

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "actors.h"
 #include "file.h"
 #include "soak.h"
 
@@ -17,21 +18,6 @@
 
 /* The most that a whole load has made, without and with watch=1. */
 static int load_allocations[2];
-
-unsigned int module_await(void)
-{
-	unsigned int epoch;
-
-	/* Race with the reload, but leave it moments when no file is open. */
-	while ((epoch = soak->epoch) % 2) {
-		int fd = open(PSISCOPE "/snapshot", O_RDONLY);
-
-		if (fd >= 0)
-			close(fd);
-		soak_nap(200);
-	}
-	return epoch;
-}
 
 /* Where the kernel can, make the @nth allocation of the load fail. */
 static bool load(int fd, bool watch, int nth)
@@ -109,7 +95,7 @@ static bool set_parameter(const char *value)
 
 bool module_watch(void)
 {
-	unsigned int epoch = module_await();
+	unsigned int epoch = soak_await();
 
 	if (set_parameter("0") && hold_open() && set_parameter("1"))
 		return true;

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "actors.h"
 #include "soak.h"
 
 #define RECORD_STRIDE	(16 * MIB)
@@ -95,7 +96,7 @@ static void judge(const char *name, int error)
 
 static bool read_file(const char *name)
 {
-	unsigned int epoch = module_await();
+	unsigned int epoch = soak_await();
 	int error = fetch(name);
 
 	if (error && soak->epoch != epoch)
@@ -130,7 +131,7 @@ bool readers_killed(void)
 	bool counts;
 	pid_t pid;
 
-	module_await();
+	soak_await();
 	pid = pipe(started) ? -1 : fork();
 	if (pid < 0)
 		err(EXIT_FAILURE, "cannot start a reader");
@@ -158,7 +159,7 @@ bool readers_starved(void)
 	bool failed = true;
 
 	for (int nth = 1; failed; nth++) {
-		unsigned int epoch = module_await();
+		unsigned int epoch = soak_await();
 		int error;
 
 		soak_fail_nth(nth);

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Each actor of the soak is a process that takes one kind of step over and over.
- * A step returns whether it counts, which it does not if a reload got in its
- * way. It ends its process on failure, with the cause on standard error.
- */
+/* What the soak's actors share. */
 #ifndef SOAK_H
 #define SOAK_H
 
@@ -33,38 +29,12 @@ struct soak {
 
 extern struct soak *soak;
 
-/* churn.c */
-bool churn_cgroup(void);
-bool churn_poll_trigger(void);
-bool churn_avgs_trigger(void);
-bool churn_cpu(void);
-
-/* module.c */
-bool module_reload(void);
-bool module_watch(void);
-
-/* readers.c */
-bool readers_all(void);
-bool readers_check(void);
-bool readers_killed(void);
-bool readers_starved(void);
-
 /**
- * module_await() - wait until no reload is under way
+ * soak_await() - wait until no reload is under way
  *
  * Return: the epoch. An error is excused if that has changed since.
  */
-unsigned int module_await(void);
-
-/**
- * readers_list() - find the module's files, before the first reload
- */
-void readers_list(void);
-
-/**
- * readers_events() - fail if the watcher has seen an underflow since the last load
- */
-void readers_events(void);
+unsigned int soak_await(void);
 
 /**
  * soak_fail_nth() - make one of this thread's next allocations fail
@@ -75,10 +45,7 @@ void readers_events(void);
  */
 int soak_fail_nth(int nth);
 
-/**
- * soak_nap() - sleep for a random time
- * @max_ms: the longest
- */
+/** soak_nap() - sleep for a random time */
 void soak_nap(int max_ms);
 
 #endif

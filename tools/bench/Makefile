@@ -12,12 +12,8 @@ common := certify.c $(loads)/file.c $(wildcard *.h $(loads)/*.h) Makefile
 $(O)/psiscope-bench: main.c cgroups.c counter.c effects.c reads.c trial.c $(common)
 	$(link)
 
-$(O)/certify-test: flags += -fsanitize=address,undefined -fno-sanitize-recover=all
-$(O)/certify-test: certify-test.c $(common)
-	$(link)
-
-check: $(O)/certify-test
-	@$(O)/certify-test fixtures
+check:
+	@$(MAKE) --no-print-directory -C ../../scripts/tests O=$(abspath $(O)) certify
 
 clean:
 	$(RM) $(O)/psiscope-bench $(O)/certify-test

@@ -13,7 +13,9 @@ sanitize := -fsanitize=address,undefined -fno-sanitize-recover=all
 kernel := $(wildcard kernel/*.c)
 # In the order in which they run and are reported.
 suites := states averages workers triggers files lifetime races schedules events defects
-harness := $(wildcard runner/*.c steps/*.c) $(suites:%=tests/%.c)
+harness := $(wildcard runner/*.c steps/*.c) $(suites:%=tests/%.c) tap.c
+
+vpath tap.c ../../selftests/lib
 
 runner bench fuzzer: %: $(O)/hosted-%
 	@:

@@ -4,6 +4,7 @@
 
 # shellcheck source=../../scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
+. "$SCRIPTS/tap.sh"
 
 HOSTED=$TOP/tools/hosted
 SANITIZE=('-fsanitize=address,undefined' -fno-sanitize-recover=all)

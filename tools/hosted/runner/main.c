@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../../selftests/lib/tap.h"
 #include "../kernel/kernel.h"
 #include "runner.h"
 
@@ -109,18 +110,20 @@ static bool has_failed(int i)
 	return results->of[i].outcome >= FAILED;
 }
 
-static void print_result(int i, int number)
+static void print_result(int i)
 {
 	struct result *result = &results->of[i];
 
 	for (char *line = strtok(result->report, "\n"); line; line = strtok(NULL, "\n"))
-		printf("    # %s\n", line);
-	printf("    %s %d %s", has_failed(i) ? "not ok" : "ok", number, tests[i].name);
+		tap_note("%s", line);
 	if (result->outcome == NOT_RUN)
-		printf(" # SKIP the run was cut short by a failure");
-	else if (result->outcome == SKIPPED || result->outcome == DEFECT)
-		printf(" # %s %s", result->outcome == DEFECT ? "XFAIL" : "SKIP", result->reason);
-	putchar('\n');
+		tap_skip(tests[i].name, "the run was cut short by a failure");
+	else if (result->outcome == SKIPPED)
+		tap_skip(tests[i].name, result->reason);
+	else if (result->outcome == DEFECT)
+		tap(true, "%s # XFAIL %s", tests[i].name, result->reason);
+	else
+		tap(!has_failed(i), "%s", tests[i].name);
 }
 
 static int suite_end(int i)
@@ -137,18 +140,12 @@ static void print_suites(void)
 
 	for (int i = 0; i < nr_tests; i = suite_end(i))
 		number++;
-	printf("1..%d\n", number);
-	number = 0;
+	tap_plan(number);
 	for (int first = 0; first < nr_tests; first = suite_end(first)) {
-		bool failed = false;
-
-		printf("    KTAP version 1\n    # Subtest: %s\n    1..%d\n", tests[first].suite,
-		       suite_end(first) - first);
-		for (int i = first; i < suite_end(first); i++) {
-			print_result(i, i - first + 1);
-			failed |= has_failed(i);
-		}
-		printf("%s %d %s\n", failed ? "not ok" : "ok", ++number, tests[first].suite);
+		tap_begin_suite(tests[first].suite, suite_end(first) - first);
+		for (int i = first; i < suite_end(first); i++)
+			print_result(i);
+		tap_end_suite(tests[first].suite);
 	}
 }
 
@@ -156,23 +153,23 @@ static int print_verdict(void)
 {
 	int count[NR_OUTCOMES] = { }, failed;
 
-	printf("KTAP version 1\n");
+	ktap_begin();
 	for (int i = 0; i < nr_tests; i++) {
 		count[results->of[i].outcome]++;
 		if (count[UNJUDGED]) {
-			printf("Bail out! cannot judge: PSI calls %s, which is not supplied\n",
-			       results->of[i].reason);
+			tap_bail("cannot judge: PSI calls %s, which is not supplied",
+				 results->of[i].reason);
 			return 2;
 		}
 	}
 	print_suites();
 	for (int i = 0; i < nr_tests; i++)
 		if (has_failed(i))
-			printf("# FAILED %s.%s\n", tests[i].suite, tests[i].name);
+			tap_note("FAILED %s.%s", tests[i].suite, tests[i].name);
 	failed = count[FAILED] + count[HUNG];
-	printf("# PSI %s: %d passed, %d failed, %d known defects, %d skipped; seed %llu\n",
-	       failed ? "is broken" : "behaves", count[PASSED], failed, count[DEFECT],
-	       count[SKIPPED] + count[NOT_RUN], options.seed);
+	tap_note("PSI %s: %d passed, %d failed, %d known defects, %d skipped; seed %llu",
+		 failed ? "is broken" : "behaves", count[PASSED], failed, count[DEFECT],
+		 count[SKIPPED] + count[NOT_RUN], options.seed);
 	return failed > 0;
 }
 

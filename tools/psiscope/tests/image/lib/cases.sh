@@ -1,21 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# TAP, and the assertions that several parts make.
+# The assertions that several parts make.
 
-count=0 failures=0
+. "$SCRIPTS/tap.sh"
 
 # try NAME COMMAND...: a case, which passes if the command reaches its end.
-try()
-{
-	local status
-
-	set +e
-	(set -e; "${@:2}") &>case.log
-	status=$?
-	set -e
-	((status == 0)) || { sed 's/^/# | /' case.log; printf 'not '; failures=$((failures + 1)); }
-	echo "ok $((count += 1)) $1"
-}
+try() { tap_case "$@"; }
 
 fail() { printf '%s\n' "$*" >&2; exit 1; }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tests of the balloon's parser and policy. Usage: policy-test FIXTURES_DIR */
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -201,6 +202,7 @@ int main(int argc, char **argv)
 {
 	if (argc != 2)
 		errx(EXIT_USAGE, "name the directory of the fixtures");
+	tap_begin();
 	test_parser();
 	test_policy();
 	for (size_t i = 0; i < ARRAY_SIZE(kernels); i++)

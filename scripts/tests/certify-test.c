@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tests of certify.c. Usage: certify-test FIXTURES_DIR */
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -151,6 +152,7 @@ int main(int argc, char **argv)
 {
 	if (argc != 2)
 		errx(EXIT_USAGE, "name the directory of the fixtures");
+	tap_begin();
 	test_real(argv[1]);
 	test_large();
 	test_parser();
