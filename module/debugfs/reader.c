@@ -3,6 +3,7 @@
 #include <linux/poll.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 
 #include "../core/records.h"
 #include "../kernel/capture.h"
@@ -57,13 +58,31 @@ static void refill(struct psiscope_reader *reader)
 	}
 }
 
+/*
+ * Return the bytes copied, or -EFAULT if none were. Not copy_to_user() at first:
+ * on x86 with ERMS that is "rep movsb", which QEMU emulates a byte at a time,
+ * for over a third of the cost of a read. Hardware loses 1 us in 80 KB by this.
+ */
+static ssize_t copy_out(char __user *buf, const char *from, size_t len)
+{
+	if (!user_write_access_begin(buf, len))
+		return -EFAULT;
+	unsafe_copy_to_user(buf, from, len, fault);
+	user_write_access_end();
+	return len;
+
+fault:
+	user_write_access_end();
+	return len - copy_to_user(buf, from, len) ?: -EFAULT;
+}
+
 static ssize_t read_locked(struct psiscope_reader *reader, char __user *buf,
 			   size_t count, loff_t *ppos)
 {
 	u64 index = reader->view->indexed ? *ppos >> PSISCOPE_INDEX_SHIFT : 0;
 	struct psiscope_text *text = &reader->text;
 	loff_t offset;
-	ssize_t copied;
+	ssize_t copied = 0;
 
 	if (!reader->started || index != reader->index ||
 	    *ppos == index << PSISCOPE_INDEX_SHIFT)
@@ -79,7 +98,9 @@ static ssize_t read_locked(struct psiscope_reader *reader, char __user *buf,
 	if (offset >= text->len && reader->status < 0)
 		return reader->status;
 
-	copied = simple_read_from_buffer(buf, count, &offset, text->data, text->len);
+	if (offset < text->len)
+		copied = copy_out(buf, text->data + offset,
+				  min_t(size_t, count, text->len - offset));
 	if (copied > 0)
 		*ppos += copied;
 	WRITE_ONCE(reader->drained, !reader->status && copied < (ssize_t)count);
