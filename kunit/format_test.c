@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "../module/core/format.h"
+#include "../module/core/line.h"
 #include "fixture.h"
 
 #define HEADER \
@@ -120,6 +121,48 @@ static struct psiscope_text *formatted(struct kunit *test,
 
 	psiscope_format_snapshot(text, snap);
 	return text;
+}
+
+static void expect_cpu_as_printf(struct kunit *test, struct psiscope_snapshot *snap,
+				 struct psiscope_text *text, u64 value)
+{
+	struct psiscope_cpu *cpu = snap->cpu;
+	u32 low = value;
+	char want[160];
+
+	cpu->id = low;
+	cpu->now = value;
+	cpu->state_start = 0;
+	cpu->active = STATE(NONIDLE);
+	cpu->times[PSISCOPE_IO_SOME] = low;
+	cpu->tasks[PSISCOPE_IOWAIT] = low;
+	text->len = 0;
+	psiscope_format_percpu(text, snap);
+	psiscope_put_char(text, '\0');
+
+	snprintf(want, sizeof(want), "cpu%u.times io_some=%u io_full=0 ", low, low);
+	EXPECT_HAS(test, text, &want[0]);
+	snprintf(want, sizeof(want), "\ncpu%u.tasks iowait=%u memstall=0 ", low, low);
+	EXPECT_HAS(test, text, &want[0]);
+	snprintf(want, sizeof(want), "\ncpu%u.state now=%llu state_start=0 ", low, value);
+	EXPECT_HAS(test, text, &want[0]);
+	snprintf(want, sizeof(want), " live=%lld\n", (s64)value);
+	EXPECT_HAS(test, text, &want[0]);
+}
+
+static void cpu_numbers_of_every_length_equal_printf(struct kunit *test)
+{
+	struct psiscope_snapshot *snap = fixture_snapshot(test, 1);
+	struct psiscope_text *text = fixture_text(test);
+	u64 power = 1;
+	int i;
+
+	for (i = 0; i < 20; i++, power *= 10) {
+		expect_cpu_as_printf(test, snap, text, power - 1);
+		expect_cpu_as_printf(test, snap, text, power);
+		expect_cpu_as_printf(test, snap, text, -power);
+	}
+	expect_cpu_as_printf(test, snap, text, 1ULL << 63);
 }
 
 static void idle_irq_accounting_reads_a_real_zero(struct kunit *test)
@@ -243,9 +286,21 @@ static void widest_text_fits_the_stated_size(struct kunit *test)
 			psiscope_format_size(nr_cpus) - psiscope_format_size(0));
 }
 
+static void widest_cpu_lines_fit_their_room(struct kunit *test)
+{
+	struct psiscope_text *text = fixture_text(test);
+	const char *line, *end;
+
+	psiscope_format_percpu(text, fixture_widest(test, 1));
+	EXPECT_HAS(test, text, ",irq_full,nonidle,oncpu online=");
+	for (line = text->data; (end = strchr(line, '\n')); line = end + 1)
+		KUNIT_EXPECT_LE(test, end - line + sizeof(struct psiscope_key), PSISCOPE_LINE_ROOM);
+}
+
 static struct kunit_case cases[] = {
 	TABLE_CASE(file_reads_as_documented, files),
 	KUNIT_CASE(short_buffer_holds_the_beginning),
+	KUNIT_CASE(cpu_numbers_of_every_length_equal_printf),
 	KUNIT_CASE(idle_irq_accounting_reads_a_real_zero),
 	KUNIT_CASE(capture_that_gave_up_says_so),
 	KUNIT_CASE(disabled_group_shows_no_pressure),
@@ -253,6 +308,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(pressure_has_no_cap),
 	KUNIT_CASE(pressure_hides_the_systems_cpu_full),
 	TABLE_CASE(widest_text_fits_the_stated_size, machines),
+	KUNIT_CASE(widest_cpu_lines_fit_their_room),
 	{}
 };
 

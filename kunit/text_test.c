@@ -34,14 +34,29 @@ static void numbers_are_decimal(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, text->len, strlen(row->text));
 }
 
+/* With room to spare, and then with none, which takes another path. */
 static void expect_as_printf(struct kunit *test, u64 value)
 {
-	char ours[24] = "", printed[24];
-	struct psiscope_text text = { ours, sizeof(ours) - 1 };
+	char roomy[24] = "", tight[24] = "", printed[24];
+	struct psiscope_text text = { roomy, sizeof(roomy) - 1 };
+	size_t len = snprintf(printed, sizeof(printed), "%llu", value);
 
 	psiscope_put_u64(&text, value);
-	snprintf(printed, sizeof(printed), "%llu", value);
-	KUNIT_EXPECT_STREQ(test, &ours[0], &printed[0]);
+	KUNIT_EXPECT_STREQ(test, &roomy[0], &printed[0]);
+	KUNIT_EXPECT_EQ(test, text.len, len);
+
+	text = (struct psiscope_text) { tight, len };
+	psiscope_put_u64(&text, value);
+	KUNIT_EXPECT_STREQ(test, &tight[0], &printed[0]);
+	KUNIT_EXPECT_EQ(test, text.len, len);
+}
+
+static void every_pair_of_digits_equals_printf(struct kunit *test)
+{
+	int value;
+
+	for (value = 0; value < 1000; value++)
+		expect_as_printf(test, value);
 }
 
 static void numbers_of_every_length_equal_printf(struct kunit *test)
@@ -160,6 +175,7 @@ static void no_buffer_gives_the_length(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	TABLE_CASE(numbers_are_decimal, numbers),
+	KUNIT_CASE(every_pair_of_digits_equals_printf),
 	KUNIT_CASE(numbers_of_every_length_equal_printf),
 	TABLE_CASE(strings_stay_one_value, strings),
 	TABLE_CASE(sets_are_listed_by_name, sets),

@@ -27,6 +27,18 @@ static __always_inline u8 *put64(u8 *p, const u64 *from, size_t n)
 	return p;
 }
 
+/* An even number of words, two to a store. */
+static __always_inline u8 *put_row(u8 *p, const u32 *from, size_t n)
+{
+#pragma GCC unroll 4
+	for (; n; n -= 2, from += 2) {
+		u64 both = from[0] | (u64)from[1] << 32;
+
+		p = put64(p, &both, 1);
+	}
+	return p;
+}
+
 static const u8 *get32(const u8 *p, u32 *to, size_t n)
 {
 	for (; n; n--, to++, p += sizeof(*to)) {
@@ -71,10 +83,10 @@ static u8 *write_cpu(u8 *p, const struct psiscope_cpu *cpu)
 	*p++ = cpu->coherent;
 	*p++ = 0;
 	*p++ = 0;
-	p = put32(p, cpu->times, PSISCOPE_NR_STATES);
+	p = put_row(p, cpu->times, PSISCOPE_NR_STATES);
 	for (a = 0; a < PSISCOPE_NR_AGGREGATORS; a++)
-		p = put32(p, cpu->times_prev[a], PSISCOPE_NR_STATES);
-	return put32(p, cpu->tasks, PSISCOPE_NR_COUNTS);
+		p = put_row(p, cpu->times_prev[a], PSISCOPE_NR_STATES);
+	return put_row(p, cpu->tasks, PSISCOPE_NR_COUNTS);
 }
 
 static void read_cpu(const u8 *p, struct psiscope_cpu *cpu)
@@ -107,9 +119,8 @@ void psiscope_binary_write(void *data, const struct psiscope_snapshot *snap)
 	u8 *p = data;
 	int i;
 
-	for (i = 0; i < PSISCOPE_BINARY_MAGIC_LEN; i++)
-		*p++ = PSISCOPE_BINARY_MAGIC[i];
-	p = put32(p, prefix, PREFIX_WORDS);
+	memcpy(p, PSISCOPE_BINARY_MAGIC, PSISCOPE_BINARY_MAGIC_LEN);
+	p = put_row(p + PSISCOPE_BINARY_MAGIC_LEN, prefix, PREFIX_WORDS);
 	p = put32(p, &snap->hz, 1);
 	p = put32(p, &snap->states, 1);
 	*p++ = snap->kernel_clamp;

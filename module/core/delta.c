@@ -4,37 +4,6 @@
 /* A tenth of the longest window that a trigger can have. */
 #define LONGEST_POLL_NS	NSEC_PER_SEC
 
-s64 psiscope_live(const struct psiscope_cpu *cpu)
-{
-	if (!(cpu->active & ~BIT(PSISCOPE_ONCPU)))
-		return 0;
-	return (s64)(cpu->now - cpu->state_start);
-}
-
-u32 psiscope_sample(const struct psiscope_cpu *cpu, enum psiscope_state state)
-{
-	if (cpu->active & BIT(state))
-		return cpu->times[state] + (u32)psiscope_live(cpu);
-	return cpu->times[state];
-}
-
-u32 psiscope_pending(const struct psiscope_cpu *cpu,
-		     enum psiscope_aggregator aggregator,
-		     enum psiscope_state state)
-{
-	return psiscope_sample(cpu, state) - cpu->times_prev[aggregator][state];
-}
-
-u64 psiscope_clamp_ns(u64 period_ns)
-{
-	return period_ns + period_ns / 2;
-}
-
-u32 psiscope_clamp(u32 delta, u64 period_ns)
-{
-	return delta > psiscope_clamp_ns(period_ns) ? 0 : delta;
-}
-
 enum psiscope_verdict psiscope_judge(u32 delta, u64 period_ns, u64 since,
 				     u64 now)
 {

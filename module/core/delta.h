@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What an aggregator takes from one CPU, and the clamp on it. */
+/*
+ * What an aggregator takes from one CPU, and the clamp on it. What runs for
+ * each state of each CPU is inline.
+ */
 #ifndef PSISCOPE_CORE_DELTA_H
 #define PSISCOPE_CORE_DELTA_H
 
@@ -26,7 +29,12 @@ enum psiscope_verdict {
  *
  * Return: ns, negative under clock skew, and 0 if no state is active.
  */
-s64 psiscope_live(const struct psiscope_cpu *cpu);
+static inline s64 psiscope_live(const struct psiscope_cpu *cpu)
+{
+	if (!(cpu->active & ~BIT(PSISCOPE_ONCPU)))
+		return 0;
+	return (s64)(cpu->now - cpu->state_start);
+}
 
 /**
  * psiscope_sample() - a state's time as an aggregator would read it now
@@ -35,7 +43,12 @@ s64 psiscope_live(const struct psiscope_cpu *cpu);
  *
  * Return: the concluded time plus, if @state is active, the live time.
  */
-u32 psiscope_sample(const struct psiscope_cpu *cpu, enum psiscope_state state);
+static inline u32 psiscope_sample(const struct psiscope_cpu *cpu, enum psiscope_state state)
+{
+	if (cpu->active & BIT(state))
+		return cpu->times[state] + (u32)psiscope_live(cpu);
+	return cpu->times[state];
+}
 
 /**
  * psiscope_pending() - the delta that the next aggregation would see
@@ -45,9 +58,12 @@ u32 psiscope_sample(const struct psiscope_cpu *cpu, enum psiscope_state state);
  *
  * Return: ns, modulo 2^32.
  */
-u32 psiscope_pending(const struct psiscope_cpu *cpu,
-		     enum psiscope_aggregator aggregator,
-		     enum psiscope_state state);
+static inline u32 psiscope_pending(const struct psiscope_cpu *cpu,
+				   enum psiscope_aggregator aggregator,
+				   enum psiscope_state state)
+{
+	return psiscope_sample(cpu, state) - cpu->times_prev[aggregator][state];
+}
 
 /**
  * psiscope_clamp_ns() - the largest delta that the clamp lets pass
@@ -55,7 +71,10 @@ u32 psiscope_pending(const struct psiscope_cpu *cpu,
  *
  * Return: one and a half periods.
  */
-u64 psiscope_clamp_ns(u64 period_ns);
+static inline u64 psiscope_clamp_ns(u64 period_ns)
+{
+	return period_ns + period_ns / 2;
+}
 
 /**
  * psiscope_clamp() - apply the clamp
@@ -64,7 +83,10 @@ u64 psiscope_clamp_ns(u64 period_ns);
  *
  * Return: 0 if @delta is above psiscope_clamp_ns(), and @delta otherwise.
  */
-u32 psiscope_clamp(u32 delta, u64 period_ns);
+static inline u32 psiscope_clamp(u32 delta, u64 period_ns)
+{
+	return delta > psiscope_clamp_ns(period_ns) ? 0 : delta;
+}
 
 /**
  * psiscope_judge() - tell an underflow from a late aggregator

@@ -3,11 +3,13 @@
 #include "decode.h"
 #include "delta.h"
 #include "format.h"
+#include "line.h"
 #include "names.h"
 
 /* With every number at its widest, rounded up. */
 #define GROUP_TEXT_MAX	4096
 #define CPU_TEXT_MAX	1792
+#define ACTIVE_TEXT_MAX	96
 
 size_t psiscope_format_size(u32 nr_cpus)
 {
@@ -70,71 +72,97 @@ void psiscope_format_avg(struct psiscope_text *text,
 	psiscope_put_char(text, '\n');
 }
 
-static void cpu_key(struct psiscope_text *text, const struct psiscope_cpu *cpu,
-		    const char *key)
+/* What the lines of one CPU share. */
+struct cpu_lines {
+	struct psiscope_text *text;
+	struct psiscope_key name;
+	char spare[PSISCOPE_LINE_ROOM];
+};
+
+static __always_inline char *begin_line(struct cpu_lines *lines, const char *key)
 {
-	psiscope_put(text, "cpu");
-	psiscope_put_u64(text, cpu->id);
-	psiscope_put(text, key);
+	char *to = psiscope_line_begin(lines->text, lines->spare);
+
+	return psiscope_emit(psiscope_emit_key(to, &lines->name), key);
 }
 
-static void cpu_row(struct psiscope_text *text, u32 states,
-		    const struct psiscope_cpu *cpu, const char *key,
-		    const u32 row[PSISCOPE_NR_STATES])
+static __always_inline void times_line(struct cpu_lines *lines, const char *key, u32 states,
+				       const u32 row[PSISCOPE_NR_STATES])
 {
-	u64 wide[PSISCOPE_NR_STATES];
+	char *to = begin_line(lines, key);
 	int s;
 
-	for (s = 0; s < PSISCOPE_NR_STATES; s++)
-		wide[s] = row[s];
-	cpu_key(text, cpu, key);
-	psiscope_pair_row(text, psiscope_state_keys, states, wide);
-	psiscope_put_char(text, '\n');
+#pragma GCC unroll 8
+	for (s = 0; s < PSISCOPE_NR_STATES; s++) {
+		if (states & BIT(s))
+			to = psiscope_emit_u64(psiscope_emit_key(to, &psiscope_state_keys[s]),
+					       row[s]);
+	}
+	psiscope_line_end(lines->text, lines->spare, to);
 }
 
-static void cpu_lines(struct psiscope_text *text,
-		      const struct psiscope_snapshot *snap,
-		      const struct psiscope_cpu *cpu)
+static void tasks_line(struct cpu_lines *lines, const u32 tasks[PSISCOPE_NR_COUNTS])
 {
-	u32 row[PSISCOPE_NR_STATES];
-	int i;
+	char *to = begin_line(lines, ".tasks");
 
-	cpu_row(text, snap->states, cpu, ".times", cpu->times);
-	cpu_row(text, snap->states, cpu, ".times_prev.avgs",
-		cpu->times_prev[PSISCOPE_AVGS]);
-	cpu_row(text, snap->states, cpu, ".times_prev.poll",
-		cpu->times_prev[PSISCOPE_POLL]);
+	to = psiscope_emit_pair(to, " iowait=", tasks[PSISCOPE_IOWAIT]);
+	to = psiscope_emit_pair(to, " memstall=", tasks[PSISCOPE_MEMSTALL]);
+	to = psiscope_emit_pair(to, " running=", tasks[PSISCOPE_RUNNING]);
+	to = psiscope_emit_pair(to, " memstall_running=", tasks[PSISCOPE_MEMSTALL_RUNNING]);
+	psiscope_line_end(lines->text, lines->spare, to);
+}
 
-	for (i = 0; i < PSISCOPE_NR_STATES; i++)
-		row[i] = psiscope_pending(cpu, PSISCOPE_AVGS, i);
-	cpu_row(text, snap->states, cpu, ".pending.avgs", row);
-	for (i = 0; i < PSISCOPE_NR_STATES; i++)
-		row[i] = psiscope_clamp(row[i], snap->period_ns);
-	cpu_row(text, snap->states, cpu, ".clamped.avgs", row);
+static char *emit_active(char *to, u32 active)
+{
+	struct psiscope_text set = { to, ACTIVE_TEXT_MAX };
 
-	cpu_key(text, cpu, ".tasks");
-	for (i = 0; i < PSISCOPE_NR_COUNTS; i++)
-		psiscope_pair_u64(text, psiscope_flag_names[i], cpu->tasks[i]);
-	psiscope_put_char(text, '\n');
+	psiscope_pair_bits(&set, "active", active, psiscope_state_names);
+	return to + set.len;
+}
 
-	cpu_key(text, cpu, ".state");
-	psiscope_pair_u64(text, "now", cpu->now);
-	psiscope_pair_u64(text, "state_start", cpu->state_start);
-	psiscope_pair_u64(text, "mask", cpu->mask);
-	psiscope_pair_bits(text, "active", cpu->active, psiscope_state_names);
-	psiscope_pair_u64(text, "online", cpu->online);
-	psiscope_pair_u64(text, "coherent", cpu->coherent);
-	psiscope_pair_s64(text, "live", psiscope_live(cpu));
-	psiscope_put_char(text, '\n');
+static void state_line(struct cpu_lines *lines, const struct psiscope_cpu *cpu)
+{
+	char *to = begin_line(lines, ".state");
+	s64 live = psiscope_live(cpu);
+
+	to = psiscope_emit_pair(to, " now=", cpu->now);
+	to = psiscope_emit_pair(to, " state_start=", cpu->state_start);
+	to = psiscope_emit_pair(to, " mask=", cpu->mask);
+	to = emit_active(to, cpu->active);
+	to = psiscope_emit_pair(to, " online=", cpu->online);
+	to = psiscope_emit_pair(to, " coherent=", cpu->coherent);
+	if (live < 0)
+		to = psiscope_emit_pair(to, " live=-", -(u64)live);
+	else
+		to = psiscope_emit_pair(to, " live=", live);
+	psiscope_line_end(lines->text, lines->spare, to);
 }
 
 void psiscope_format_percpu(struct psiscope_text *text,
 			    const struct psiscope_snapshot *snap)
 {
+	u32 pending[PSISCOPE_NR_STATES], clamped[PSISCOPE_NR_STATES], states = snap->states;
+	struct cpu_lines lines = { .text = text };
 	const struct psiscope_cpu *cpu;
+	int s;
 
-	psiscope_for_each_cpu(cpu, snap)
-		cpu_lines(text, snap, cpu);
+	psiscope_for_each_cpu(cpu, snap) {
+		lines.name.len = psiscope_emit_pair(lines.name.text, "cpu", cpu->id) -
+				 lines.name.text;
+#pragma GCC unroll 8
+		for (s = 0; s < PSISCOPE_NR_STATES; s++) {
+			pending[s] = psiscope_pending(cpu, PSISCOPE_AVGS, s);
+			clamped[s] = psiscope_clamp(pending[s], snap->period_ns);
+		}
+
+		times_line(&lines, ".times", states, cpu->times);
+		times_line(&lines, ".times_prev.avgs", states, cpu->times_prev[PSISCOPE_AVGS]);
+		times_line(&lines, ".times_prev.poll", states, cpu->times_prev[PSISCOPE_POLL]);
+		times_line(&lines, ".pending.avgs", states, pending);
+		times_line(&lines, ".clamped.avgs", states, clamped);
+		tasks_line(&lines, cpu->tasks);
+		state_line(&lines, cpu);
+	}
 }
 
 static void header_line(struct psiscope_text *text,

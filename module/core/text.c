@@ -5,7 +5,29 @@
  * reason a whole row is one call, and the helpers keep the length in a register:
  * a store through a char pointer would force it to be reloaded from the struct.
  */
-#include "text.h"
+#include "line.h"
+
+#define MAX_DIGITS	20
+
+/* From the right, two digits to each 64-bit division. */
+char *psiscope_emit_digits(char *to, u64 value)
+{
+	char *end = to + 1, *at;
+	u64 power, rest;
+	u32 pair;
+
+	for (power = 10; value >= power && end < to + MAX_DIGITS; power *= 10)
+		end++;
+	for (at = end; at - to >= 2; at -= 2, value = rest) {
+		rest = div_u64(value, 100);
+		pair = value - rest * 100;
+		at[-2] = (char)('0' + pair / 10);
+		at[-1] = (char)('0' + pair % 10);
+	}
+	if (at > to)
+		*to = (char)('0' + value);
+	return end;
+}
 
 static __always_inline size_t add_char(char *data, size_t size, size_t len, char c)
 {
@@ -30,19 +52,20 @@ static __always_inline size_t add_key(char *data, size_t size, size_t len,
 	return add_char(data, size, len, '=');
 }
 
+static size_t add_cut_number(char *data, size_t size, size_t len, u64 value)
+{
+	char digits[MAX_DIGITS + 1];
+
+	*psiscope_emit_u64(digits, value) = '\0';
+	return add_string(data, size, len, digits);
+}
+
 static __always_inline size_t add_number(char *data, size_t size, size_t len,
 					 u64 value)
 {
-	size_t end = len + 1, at;
-	u64 rest;
-
-	for (rest = value; rest >= 10; rest = div_u64(rest, 10))
-		end++;
-	for (at = end; at > len; value = rest) {
-		rest = div_u64(value, 10);
-		add_char(data, size, --at, (char)('0' + (value - rest * 10)));
-	}
-	return end;
+	if (len + MAX_DIGITS > size)
+		return add_cut_number(data, size, len, value);
+	return psiscope_emit_u64(data + len, value) - data;
 }
 
 void psiscope_put_char(struct psiscope_text *text, char c)
@@ -135,18 +158,16 @@ void psiscope_pair_string(struct psiscope_text *text, const char *key,
 void psiscope_pair_bits(struct psiscope_text *text, const char *key, u32 bits,
 			const char *const *names)
 {
-	bool any = false;
-	int i;
+	char *data = text->data;
+	size_t size = text->size;
+	size_t start = add_key(data, size, text->len, key), len = start;
 
-	put_key(text, key);
-	for (i = 0; names[i]; i++) {
-		if (!(bits & BIT(i)))
+	for (; bits && *names; bits >>= 1, names++) {
+		if (!(bits & 1))
 			continue;
-		if (any)
-			psiscope_put_char(text, ',');
-		psiscope_put(text, names[i]);
-		any = true;
+		if (len > start)
+			len = add_char(data, size, len, ',');
+		len = add_string(data, size, len, *names);
 	}
-	if (!any)
-		psiscope_put(text, "none");
+	text->len = len > start ? len : add_string(data, size, len, "none");
 }
