@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Random stalls under triggers, whose events must be neither false, lost nor repeated. */
-#include "../steps/dice.h"
+#include "../steps/rng.h"
 #include "../steps/steps.h"
 
 #define NR_STEPS	200
@@ -18,28 +18,28 @@ static u64 boot_with_window(u64 ns)
 	return seed;
 }
 
-static struct watch *arm_at_random(u64 *dice, enum state state, const struct cred *cred)
+static struct watch *arm_at_random(u64 *rng, enum state state, const struct cred *cred)
 {
-	return arm(task->group, state, window / (2 + below(dice, 12)), window, cred);
+	return arm(task->group, state, window / (2 + below(rng, 12)), window, cred);
 }
 
-static void stall_or_rest(u64 *dice, enum state state)
+static void stall_or_rest(u64 *rng, enum state state)
 {
-	if (below(dice, 2))
-		stall(task, state, 3 * jiffy + below(dice, window >> below(dice, 8)));
+	if (below(rng, 2))
+		stall(task, state, 3 * jiffy + below(rng, window >> below(rng, 8)));
 	else
-		pass(below(dice, 3 * window >> below(dice, 5)));
+		pass(below(rng, 3 * window >> below(rng, 5)));
 }
 
-static void take_step(u64 dice, struct watch **watch)
+static void take_step(u64 rng, struct watch **watch)
 {
-	enum state state = below(&dice, 2) ? IO_SOME : MEM_SOME;
-	int kind = below(&dice, 16);
+	enum state state = below(&rng, 2) ? IO_SOME : MEM_SOME;
+	int kind = below(&rng, 16);
 
 	if (kind < 14) {
-		stall_or_rest(&dice, state);
+		stall_or_rest(&rng, state);
 	} else if (!*watch) {
-		*watch = arm_at_random(&dice, state, &privileged);
+		*watch = arm_at_random(&rng, state, &privileged);
 		/* A clamp may drop the first look, which covers all the time before it. */
 		stall(task, state, 3 * jiffy);
 	} else if (kind == 14) {
@@ -66,13 +66,13 @@ TEST(privileged_triggers_that_come_and_go)
 /* It is there from the start, since stock kernels seed a later one wrongly. */
 TEST(an_unprivileged_trigger)
 {
-	u64 seed = boot_with_window(ONE_OF(2, 4, 6, 10) * SECOND), dice = seed;
-	struct watch *watch = arm_at_random(&dice, IO_SOME, &unprivileged);
+	u64 seed = boot_with_window(ONE_OF(2, 4, 6, 10) * SECOND), rng = seed;
+	struct watch *watch = arm_at_random(&rng, IO_SOME, &unprivileged);
 
 	for (int i = 0; i < NR_STEPS; i++) {
-		dice = mix(seed + i);
+		rng = mix(seed + i);
 		if (step_wanted(i))
-			stall_or_rest(&dice, IO_SOME);
+			stall_or_rest(&rng, IO_SOME);
 	}
 	expect_fair_events(watch);
 }

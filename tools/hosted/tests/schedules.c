@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Random schedules, held to the oracle at every read. */
-#include "../steps/dice.h"
+#include "../steps/rng.h"
 #include "../steps/steps.h"
 
 #define NR_GROUPS	8
@@ -32,12 +32,12 @@ static struct group *group_in(int slot)
 
 static struct task *task_in(int slot)
 {
-	u64 dice = world.seed + slot;
+	u64 rng = world.seed + slot;
 
 	if (!world.tasks[slot]) {
-		struct group *group = group_in(below(&dice, NR_GROUPS));
+		struct group *group = group_in(below(&rng, NR_GROUPS));
 
-		world.tasks[slot] = task_make(group, below(&dice, machine.cpus));
+		world.tasks[slot] = task_make(group, below(&rng, machine.cpus));
 	}
 	return world.tasks[slot];
 }
@@ -55,25 +55,25 @@ static void remove_group(int slot)
 }
 
 /* On several CPUs the totals are tightest if most stretches are whole jiffies. */
-static u64 some_time(u64 *dice)
+static u64 some_time(u64 *rng)
 {
 	static const u64 longest[] = { 20 * MS, 20 * MS, 20 * MS, 200 * MS, 200 * MS, 3 * SECOND };
-	u64 ns = below(dice, longest[below(dice, ARRAY_SIZE(longest))]);
+	u64 ns = below(rng, longest[below(rng, ARRAY_SIZE(longest))]);
 
-	return machine.cpus == 1 || !below(dice, 8) ? ns : ns / jiffy * jiffy;
+	return machine.cpus == 1 || !below(rng, 8) ? ns : ns / jiffy * jiffy;
 }
 
 static struct task_step {
 	struct task *task, *other;
 	struct group *group;
-	u64 dice;
+	u64 rng;
 } next;
 
 static void take_task_step(void)
 {
 	struct task_step step = next;
-	int kind = below(&step.dice, 24), cpu = below(&step.dice, machine.cpus);
-	int bits = below(&step.dice, 1 << 12);
+	int kind = below(&step.rng, 24), cpu = below(&step.rng, machine.cpus);
+	int bits = below(&step.rng, 1 << 12);
 	struct task *task = step.task;
 
 	switch (kind) {
@@ -106,38 +106,38 @@ static void read_next_group(void)
 	read_group(next.group);
 }
 
-static void switch_trigger(u64 *dice)
+static void switch_trigger(u64 *rng)
 {
-	struct watch **watch = &world.watches[below(dice, NR_WATCHES)];
-	struct group *group = group_in(below(dice, 3));
-	bool plain = below(dice, 2) && tree->unprivileged;
-	u64 window = (1 + below(dice, 5)) * (plain ? 2 * SECOND : 500 * MS);
-	enum state state = below(dice, tree->irq_time ? NR_STATES : IRQ_FULL);
+	struct watch **watch = &world.watches[below(rng, NR_WATCHES)];
+	struct group *group = group_in(below(rng, 3));
+	bool plain = below(rng, 2) && tree->unprivileged;
+	u64 window = (1 + below(rng, 5)) * (plain ? 2 * SECOND : 500 * MS);
+	enum state state = below(rng, tree->irq_time ? NR_STATES : IRQ_FULL);
 
 	if (*watch) {
 		disarm(*watch);
 		*watch = NULL;
 	} else if (!group->hidden) {
-		*watch = arm(group, state, window >> below(dice, 8), window,
+		*watch = arm(group, state, window >> below(rng, 8), window,
 			     plain ? &unprivileged : &privileged);
 	}
 }
 
 /* A race lasts for a few steps, in which time creeps. */
-static void take_step(u64 dice)
+static void take_step(u64 rng)
 {
-	int kind = below(&dice, 100), slot = below(&dice, NR_GROUPS);
-	int point = world.features & RACES && !below(&dice, 6) ? below(&dice, 16) : -1;
+	int kind = below(&rng, 100), slot = below(&rng, NR_GROUPS);
+	int point = world.features & RACES && !below(&rng, 6) ? below(&rng, 16) : -1;
 
-	if (held_fiber && (kind >= 85 || !below(&dice, 4)))
+	if (held_fiber && (kind >= 85 || !below(&rng, 4)))
 		stop_racing();
 	if (held_fiber)
 		pass(100);
 	if (kind < 60) {
-		next.task = task_in(below(&dice, world.nr_tasks));
-		next.other = task_in(below(&dice, world.nr_tasks));
+		next.task = task_in(below(&rng, world.nr_tasks));
+		next.other = task_in(below(&rng, world.nr_tasks));
 		next.group = group_in(slot);
-		next.dice = dice;
+		next.rng = rng;
 		if (point >= 0 && !held_fiber)
 			start_racing(take_task_step, point);
 		else
@@ -150,34 +150,34 @@ static void take_step(u64 dice)
 			read_next_group();
 	} else if (kind < 78) {
 		if (world.features & TRIGGERS)
-			switch_trigger(&dice);
+			switch_trigger(&rng);
 	} else if (kind < 85) {
 		group_in(slot);
 	} else if (kind < 86) {
 		remove_group(slot);
 	} else if (kind < 89 && world.features & HIDING) {
-		group_hide(group_in(slot), !below(&dice, 3));
+		group_hide(group_in(slot), !below(&rng, 3));
 	} else if (kind == 89 && world.features & PAUSES) {
-		freeze(below(&dice, 5 * PERIOD));
+		freeze(below(&rng, 5 * PERIOD));
 	} else {
-		pass(some_time(&dice));
+		pass(some_time(&rng));
 	}
 }
 
 static void run_schedules(int seeds, int steps, int least_cpus, int most_cpus, int features)
 {
-	u64 dice = world.seed = mix(mix(run_seed()) + choose(seeds) + 1000 * features + most_cpus);
-	struct machine wanted = { .cpus = least_cpus + below(&dice, most_cpus - least_cpus + 1) };
+	u64 rng = world.seed = mix(mix(run_seed()) + choose(seeds) + 1000 * features + most_cpus);
+	struct machine wanted = { .cpus = least_cpus + below(&rng, most_cpus - least_cpus + 1) };
 
-	wanted.clock = 1 + below(&dice, 1ULL << (10 + below(&dice, 45)));
-	wanted.housekeeping = below(&dice, 2);
+	wanted.clock = 1 + below(&rng, 1ULL << (10 + below(&rng, 45)));
+	wanted.housekeeping = below(&rng, 2);
 	boot_machine(wanted);
 	world.features = features;
-	world.nr_tasks = min(2 + machine.cpus * (1 + (int)below(&dice, 3)), MAX_TASKS);
+	world.nr_tasks = min(2 + machine.cpus * (1 + (int)below(&rng, 3)), MAX_TASKS);
 	world.groups[0] = ROOT;
 	for (int i = 0; i < steps; i++)
 		if (step_wanted(i))
-			take_step(mix(world.seed + i) ^ dice);
+			take_step(mix(world.seed + i) ^ rng);
 }
 
 TEST(on_one_cpu)
