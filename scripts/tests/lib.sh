@@ -22,11 +22,14 @@ exits()
 said() { grep -qE -- "$1" "$tmp/err" || { echo "no '$1' in:"; cat "$tmp/err"; false; }; }
 printed() { diff - "$tmp/out" <<<"$1"; }
 
-# Each function named is a case, which fails with its first failing command.
+# Each function named is a case, which fails with its first failing command. As in the
+# selftests, CASES='a b' in the environment picks among them.
 run_cases()
 {
 	local name
 
+	# shellcheck disable=SC2086
+	[[ ! ${CASES-} ]] || set -- $CASES
 	tap_begin
 	tap_plan $#
 	for name; do

@@ -48,17 +48,6 @@ default_row()
 	fi
 }
 
-# Print the source tree that $KDIR is or was built from, or fail.
-kdir_source()
-{
-	local dir
-
-	for dir in "$KDIR" "$KDIR/source"; do
-		[[ ! -f $dir/kernel/sched/psi.c ]] || { realpath "$dir"; return; }
-	done
-	false
-}
-
 is_stock() { [[ $ROW_PACKAGE == linux-image-* ]]; }
 
 # The file that remembers $1 about the host until it reboots.
