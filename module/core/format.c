@@ -114,7 +114,7 @@ static void tasks_line(struct cpu_lines *lines, const u32 tasks[PSISCOPE_NR_COUN
 
 static char *emit_active(char *to, u32 active)
 {
-	struct psiscope_text set = { to, ACTIVE_TEXT_MAX };
+	struct psiscope_text set = { .data = to, .size = ACTIVE_TEXT_MAX };
 
 	psiscope_pair_bits(&set, "active", active, psiscope_state_names);
 	return to + set.len;
