@@ -38,6 +38,7 @@ const struct tree *load_build(const char *path)
 
 void kernel_boot(const struct tree *build, const struct machine *wanted)
 {
+	fiber_hooks = (struct fiber_hooks){ expect_no_locks, observer->released };
 	const char *psi = wanted->psi ?: build->default_off ? "1" : "";
 	char word[32];
 

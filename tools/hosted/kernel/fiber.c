@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/mman.h>
 
-#include "kernel.h"
+#include "fiber.h"
 
 #define STACK_BYTES	(256 << 10)
 
 struct fiber main_fiber, *self = &main_fiber, *held_fiber;
+struct fiber_hooks fiber_hooks;
 
 /* Grows whenever a fiber gets further, so that it stands still in a deadlock. */
 static unsigned long progress;
@@ -22,7 +23,7 @@ static void serve(void)
 {
 	for (;;) {
 		self->run(self->argument);
-		expect_no_locks();
+		fiber_hooks.ended();
 		self->run = NULL;
 		progress++;
 		switch_to(&main_fiber);
@@ -106,7 +107,7 @@ bool release_fiber(void)
 	if (!held_fiber)
 		return false;
 	held_fiber = NULL;
-	observer->released();
+	fiber_hooks.released();
 	return true;
 }
 

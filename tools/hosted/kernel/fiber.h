@@ -37,6 +37,12 @@ struct fiber {
 /* The fiber that runs, the first of the list of all, and the one that is held, if any. */
 extern struct fiber *self, main_fiber, *held_fiber;
 
+/* Called in a fiber that has come to its end, and when the held one is released. */
+extern struct fiber_hooks {
+	void (*ended)(void);
+	void (*released)(void);
+} fiber_hooks;
+
 /** fiber_start() - a fiber that will run once the main one waits */
 struct fiber *fiber_start(void (*run)(void *argument), void *argument);
 

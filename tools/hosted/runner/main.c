@@ -8,12 +8,10 @@
 #include <unistd.h>
 
 #include "../../../selftests/lib/tap.h"
-#include "../kernel/kernel.h"
+#include "../steps/steps.h"
 #include "runner.h"
 
 #define MAX_TESTS	256
-
-struct options options = { .seed = 1 };
 
 static struct test tests[MAX_TESTS];
 static int nr_tests;
@@ -34,7 +32,7 @@ void register_test(const char *file, const char *name, void (*run)(void))
 
 	if (nr_tests++ == MAX_TESTS)
 		errx(2, "there are more than %d tests", MAX_TESTS);
-	*test = (struct test){ .name = name, .run = run };
+	*test = (struct test){ .name = name, .run = run, .finish = end_of_test };
 	file = basename(file);
 	snprintf(test->suite, sizeof(test->suite), "%.*s", (int)strcspn(file, "."), file);
 }

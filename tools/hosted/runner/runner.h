@@ -19,6 +19,7 @@ struct test {
 	char suite[32];
 	const char *name;
 	void (*run)(void);
+	void (*finish)(void);
 };
 
 /* Either a text, with a count of the like lines that followed it, or a stack. */

@@ -58,9 +58,6 @@ void __noreturn __printf(1, 2) skip(const char *format, ...);
 /** known_defect() - fail in the one way that stock kernels are known to */
 void __noreturn __printf(1, 2) known_defect(const char *format, ...);
 
-/** end_of_test() - the tests supply this; it runs after each trial's test */
-void end_of_test(void);
-
 #define EXPECT(holds, ...)	((holds) ? (void)0 : fail(__VA_ARGS__))
 
 #endif

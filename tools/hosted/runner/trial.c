@@ -17,6 +17,7 @@
 /* Of CPU time. The longest trial takes a small part of a second. */
 #define TRIAL_SECONDS	5
 
+struct options options = { .seed = 1 };
 struct trial *trial;
 static FILE *errors;
 
@@ -53,7 +54,7 @@ static void __noreturn run_child(const struct test *test)
 	setrlimit(RLIMIT_CPU, &limit);
 	setrlimit(RLIMIT_CORE, &no_core);
 	test->run();
-	end_of_test();
+	test->finish();
 	trial->outcome = PASSED;
 	/* Not _exit(), so that a build for coverage writes its counts. */
 	exit(0);

@@ -16,14 +16,6 @@
 void boot_machine(struct machine wanted);
 #define BOOT(...)	boot_machine((struct machine){ __VA_ARGS__ })
 
-/**
- * boot_with_task() - the usual machine, and a task on its CPU 0
- * @in_cgroup: the task is in /a, not in the root
- *
- * PSI's threads have CPU 1, so the averaging worker keeps pace with a lone task.
- */
-struct task *boot_with_task(bool in_cgroup);
-
 /* While this is above 0, steps write no lines. */
 extern int muted;
 
@@ -34,18 +26,13 @@ const char *duration(u64 ns);
 
 /* While this is not negative, PSI may log errors, and they are counted here. */
 extern int complaints;
+extern int allocations_at_boot;
 
 void end_step(void);
 void pass(u64 ns);
 
 /** freeze() - time passes, but no timer fires, as on a virtual machine that is paused */
 void freeze(u64 ns);
-
-struct group *group_make(struct group *parent, const char *name);
-
-/** group_remove() - its tasks move to its parent first, and its children go too */
-void group_remove(struct group *group);
-void group_hide(struct group *group, bool hide);
 
 /* races.c */
 #define EVERY_POINT	(-1)
@@ -111,6 +98,21 @@ void stall(struct task *task, enum state state, u64 ns);
 /** stall_often() - @count times, stall for @on and then sleep for @off */
 void stall_often(struct task *task, enum state state, u64 on, u64 off, int count);
 
+/* groups.c */
+struct group *group_make(struct group *parent, const char *name);
+
+/** group_remove() - its tasks move to its parent first, and its children go too */
+void group_remove(struct group *group);
+void group_hide(struct group *group, bool hide);
+
+/**
+ * boot_with_task() - the usual machine, and a task on its CPU 0
+ * @in_cgroup: the task is in /a, not in the root
+ *
+ * PSI's threads have CPU 1, so the averaging worker keeps pace with a lone task.
+ */
+struct task *boot_with_task(bool in_cgroup);
+
 /* files.c */
 extern const struct cred privileged, unprivileged;
 
@@ -140,5 +142,8 @@ struct watch *arm(struct group *group, enum state state, u64 threshold, u64 wind
 struct watch *watch_file(struct handle *handle, struct watch trigger);
 void disarm(struct watch *watch);
 void expect_events(const struct watch *watch, int least, int most);
+
+/* end.c */
+void end_of_test(void);
 
 #endif
