@@ -269,8 +269,11 @@ static int find_psi(struct kernel *k)
 int attach_kernel(struct kernel *k, struct memory *mem, const struct vmlinux *vmlinux)
 {
 	struct attempt attempt = { .k = k, .mem = mem, .vmlinux = vmlinux };
-	int ret = arch_check_header(mem) ?: vmcoreinfo_search(mem, try_candidate, &attempt);
+	int ret;
 
+	if (arch_check_header(mem) || (mem->ops->load && mem->ops->load(mem)))
+		return -1;
+	ret = vmcoreinfo_search(mem, try_candidate, &attempt);
 	if (ret && attempt.error)
 		set_failure("%s", attempt.error);
 	free(attempt.error);

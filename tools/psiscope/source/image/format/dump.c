@@ -19,12 +19,27 @@
 /* No physical address has more than 52 bits. */
 #define PFN_END		(1ULL << 40)
 
+/**
+ * struct dump - an open dump
+ * @mem: what others see of it
+ * @fd: the file that the library reads
+ * @flat: what that is filled from, or NULL
+ * @is_elf: whether @elf or @kdump describes it
+ * @elf: its headers
+ * @kdump: or these
+ * @ctx: the library's
+ * @pages: those that are stored
+ * @old_limit: on the process's data
+ */
 struct dump {
 	struct memory mem;
+	int fd;
+	struct flattened *flat;
+	bool is_elf;
+	struct elf_core elf;
+	struct kdump kdump;
 	kdump_ctx_t *ctx;
 	kdump_bmp_t *pages;
-	/* The temporary file that a flattened dump was rearranged into, or -1. */
-	int copy;
 	struct rlimit old_limit;
 };
 
@@ -76,11 +91,21 @@ static char *read_note(kdump_ctx_t *ctx)
 	return text;
 }
 
-static int attach(struct dump *dump, int fd)
+static int dump_load(struct memory *mem)
 {
-	kdump_ctx_t *ctx = dump->ctx;
+	struct dump *dump = container_of(mem, struct dump, mem);
+	int fd = dump->fd;
 	kdump_attr_t attr;
+	kdump_ctx_t *ctx;
 
+	/* libkdumpfile would read zeros where the file has been cut. */
+	if (dump->is_elf ? elf_core_check_length(&dump->elf, mem->size) :
+			   kdump_load(&dump->kdump, mem->size))
+		return -1;
+	ctx = kdump_new();
+	if (!ctx)
+		return fail("out of memory");
+	dump->ctx = ctx;
 	if (rehearse(ctx, fd))
 		return -1;
 	if (open_fd(ctx, fd) || kdump_get_attr(ctx, KDUMP_ATTR_FILE_PAGEMAP, &attr)) {
@@ -89,38 +114,40 @@ static int attach(struct dump *dump, int fd)
 		return fail("the dump is corrupt: %s", kdump_get_err(ctx));
 	}
 	dump->pages = attr.val.bitmap;
-	dump->mem.note = read_note(ctx);
-	/* QEMU's kdump files name no architecture that the library sees. */
-	if (!kdump_get_attr(ctx, KDUMP_ATTR_ARCH_NAME, &attr))
-		dump->mem.uts_machine = attr.val.string;
+	mem->note = read_note(ctx);
 	return 0;
 }
 
-/* libkdumpfile would read zeros where the file has been cut. */
-static int check_length(struct memory *mem, int fd)
+static int identify(struct dump *dump)
 {
-	struct elf_core core = {};
-	int ret;
+	struct memory *mem = &dump->mem;
 
-	if (file_begins(fd, KDUMP_MAGIC))
-		return kdump_check_length(fd, mem->size);
-	if (!file_begins(fd, ELFMAG))
-		return fail("the flattened file holds no dump");
-	ret = elf_core_read(&core, fd, mem->size);
-	mem->elf_machine = core.machine;
-	free(core.segments);
-	return ret;
-}
-
-static int load(struct dump *dump, int fd)
-{
-	if (file_begins(fd, FLATTENED_MAGIC)) {
-		dump->copy = flattened_expand(fd, &dump->mem.size);
-		if (dump->copy < 0)
+	if (file_begins(dump->fd, FLATTENED_MAGIC)) {
+		dump->flat = flattened_open(dump->fd, mem->size);
+		if (!dump->flat || flattened_fill(dump->flat, 0, MEMORY_PAGE))
 			return -1;
-		fd = dump->copy;
+		dump->fd = dump->flat->to;
+		mem->size = dump->flat->size;
 	}
-	return check_length(&dump->mem, fd) ?: attach(dump, fd);
+
+	dump->is_elf = file_begins(dump->fd, ELFMAG);
+	if (dump->is_elf) {
+		if ((dump->flat && flattened_fill(dump->flat, 0, mem->size)) ||
+		    elf_core_read(&dump->elf, dump->fd))
+			return -1;
+		mem->elf_machine = dump->elf.machine;
+		return 0;
+	}
+
+	if (!file_begins(dump->fd, KDUMP_MAGIC))
+		return fail("the flattened file holds no dump");
+	dump->kdump = (struct kdump){ .fd = dump->fd, .flat = dump->flat };
+	if (kdump_identify(&dump->kdump))
+		return -1;
+	/* QEMU does not say. */
+	if (dump->kdump.machine[0] && strcmp(dump->kdump.machine, "Unknown") != 0)
+		mem->uts_machine = dump->kdump.machine;
+	return 0;
 }
 
 /*
@@ -148,8 +175,11 @@ static void limit_memory(struct rlimit *old)
 
 static int dump_read(struct memory *mem, u64 address, void *to, size_t size)
 {
-	kdump_ctx_t *ctx = container_of(mem, struct dump, mem)->ctx;
+	const struct dump *dump = container_of(mem, struct dump, mem);
+	kdump_ctx_t *ctx = dump->ctx;
 
+	if (dump->kdump.flat && kdump_fill(&dump->kdump, address, size))
+		return -1;
 	if (kdump_read(ctx, KDUMP_MACHPHYSADDR, address, to, &size))
 		return fail("cannot read physical address %#llx: %s", address, kdump_get_err(ctx));
 	return 0;
@@ -170,14 +200,17 @@ static void dump_close(struct memory *mem)
 
 	if (dump->ctx)
 		kdump_free(dump->ctx);
-	if (dump->copy >= 0)
-		close(dump->copy);
+	if (dump->flat)
+		flattened_close(dump->flat);
+	kdump_unload(&dump->kdump);
+	free(dump->elf.segments);
 	setrlimit(RLIMIT_DATA, &dump->old_limit);
 	free(mem->note);
 	free(dump);
 }
 
 static const struct memory_ops dump_ops = {
+	.load		= dump_load,
 	.read		= dump_read,
 	.read_once	= dump_read,
 	.next		= dump_next,
@@ -190,9 +223,8 @@ struct memory *dump_open(int fd, u64 size)
 
 	dump->mem = (struct memory){ .ops = &dump_ops, .size = size };
 	limit_memory(&dump->old_limit);
-	dump->copy = -1;
-	dump->ctx = kdump_new();
-	if (dump->ctx ? load(dump, fd) : fail("out of memory")) {
+	dump->fd = fd;
+	if (identify(dump)) {
 		dump_close(&dump->mem);
 		return NULL;
 	}

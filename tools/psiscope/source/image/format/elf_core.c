@@ -22,10 +22,9 @@ static int count_segments(const Elf64_Ehdr *header, int fd, size_t *count)
 	return *count > SEGMENTS_MAX ? fail("it is corrupt: it has %zu segments", *count) : 0;
 }
 
-int elf_core_read(struct elf_core *core, int fd, u64 size)
+int elf_core_read(struct elf_core *core, int fd)
 {
 	Elf64_Ehdr header;
-	u64 end = 0;
 
 	if (file_read(fd, 0, &header, sizeof(header), "its headers"))
 		return -1;
@@ -33,16 +32,22 @@ int elf_core_read(struct elf_core *core, int fd, u64 size)
 		return fail("it is an ELF file, but not a dump of memory");
 	if (header.e_ident[EI_DATA] != ELFDATA2LSB || header.e_ident[EI_CLASS] != ELFCLASS64)
 		return fail("it is not the dump of a 64-bit, little-endian machine");
-	if (header.e_flags & INCOMPLETE)
-		return fail_cut("makedumpfile has marked it incomplete");
 	if (count_segments(&header, fd, &core->nr_segments))
 		return -1;
 
 	core->machine = header.e_machine;
+	core->incomplete = header.e_flags & INCOMPLETE;
 	core->segments = xzalloc(core->nr_segments * sizeof(*core->segments));
-	if (file_read(fd, header.e_phoff, core->segments,
-		      core->nr_segments * sizeof(*core->segments), "its headers"))
-		return -1;
+	return file_read(fd, header.e_phoff, core->segments,
+			 core->nr_segments * sizeof(*core->segments), "its headers");
+}
+
+int elf_core_check_length(const struct elf_core *core, u64 size)
+{
+	u64 end = 0;
+
+	if (core->incomplete)
+		return fail_cut("makedumpfile has marked it incomplete");
 	for (size_t i = 0; i < core->nr_segments; i++) {
 		const Elf64_Phdr *segment = &core->segments[i];
 

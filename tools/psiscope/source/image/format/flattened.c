@@ -4,16 +4,17 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
+#include "file.h"
 #include "flattened.h"
-#include "memory.h"
 
 #define HEADER_SIZE	4096
 #define END_OFFSET	U64_MAX
 /* The pieces leave gaps only where a header or a bitmap is padded. */
 #define GAPS_MAX	GIB
+/* What is filled at a time. The library caches whole pages of the file. */
+#define CHUNK		(64 * 1024ULL)
 
 /* Big-endian, and followed by its data. */
 struct piece {
@@ -21,16 +22,18 @@ struct piece {
 	u64 size;
 };
 
-static int copy(int to, int from, off_t *position, const struct piece *piece)
-{
-	off_t end = *position + (off_t)piece->size;
+/* The positions of the first and the last piece that touch it; 0 once it is filled. */
+struct flattened_chunk {
+	u64 first;
+	u64 last;
+};
 
-	if (lseek(to, (off_t)piece->offset, SEEK_SET) < 0)
+static int read_piece(int fd, u64 position, struct piece *piece)
+{
+	if (file_read(fd, position, piece, sizeof(*piece), "the flattened dump"))
 		return -1;
-	while (*position < end) {
-		if (sendfile(to, from, position, end - *position) <= 0)
-			return -1;
-	}
+	piece->offset = be64toh(piece->offset);
+	piece->size = be64toh(piece->size);
 	return 0;
 }
 
@@ -38,51 +41,105 @@ static bool ends_in_mark(int fd, u64 size)
 {
 	struct piece last;
 
-	return pread(fd, &last, sizeof(last), (off_t)(size - sizeof(last))) == sizeof(last) &&
-	       last.offset == END_OFFSET;
+	return !read_piece(fd, size - sizeof(last), &last) && last.offset == END_OFFSET;
 }
 
-static int rearrange(int to, int from, u64 size)
+static int find_pieces(struct flattened *flat, u64 size)
 {
-	off_t position = HEADER_SIZE;
+	u64 position = HEADER_SIZE;
 	struct piece piece;
 
-	while (pread(from, &piece, sizeof(piece), position) == sizeof(piece)) {
-		piece.offset = be64toh(piece.offset);
-		piece.size = be64toh(piece.size);
+	while (!read_piece(flat->from, position, &piece)) {
 		if (piece.offset == END_OFFSET)
 			return 0;
-		position += sizeof(piece);
-		if (piece.size > size - position)
-			break;
-		if (!piece.size || piece.offset > size + GAPS_MAX) {
-			if (!ends_in_mark(from, size))
-				break;
-			return fail("the flattened dump is corrupt before byte %llu",
-				    (u64)position);
+		if (piece.size > size - position - sizeof(piece) ||
+		    (piece.offset > size + GAPS_MAX && !ends_in_mark(flat->from, size)))
+			return fail_cut("it ends before the end of the flattened dump");
+		if (!piece.size || piece.offset > size + GAPS_MAX)
+			return fail("the flattened dump is corrupt at byte %llu", position);
+		for (u64 i = piece.offset / CHUNK; i * CHUNK < piece.offset + piece.size; i++) {
+			flat->chunks[i].first = flat->chunks[i].first ?: position;
+			flat->chunks[i].last = position;
 		}
-		if (copy(to, from, &position, &piece))
-			return fail("cannot copy it to $TMPDIR: %s", strerror(errno));
+		flat->size = MAX(flat->size, piece.offset + piece.size);
+		position += sizeof(piece) + piece.size;
 	}
-	return fail_cut("the flattened dump has no end mark");
+	return -1;
 }
 
-int flattened_expand(int fd, u64 *size)
+static int create_copy(struct flattened *flat)
 {
 	const char *dir = getenv("TMPDIR") ?: "/var/tmp";
 	char name[PATH_MAX];
-	int to;
 
 	snprintf(name, sizeof(name), "%s/psiscope.XXXXXX", dir);
-	to = mkostemp(name, O_CLOEXEC);
-	if (to < 0)
+	flat->to = mkostemp(name, O_CLOEXEC);
+	if (flat->to < 0 || unlink(name) || ftruncate(flat->to, (off_t)flat->size))
 		return fail("cannot copy the flattened dump to %s: %s; set TMPDIR",
 			    dir, strerror(errno));
-	unlink(name);
-	if (rearrange(to, fd, *size)) {
-		close(to);
-		return -1;
+	return 0;
+}
+
+struct flattened *flattened_open(int fd, u64 size)
+{
+	struct flattened *flat = xzalloc(sizeof(*flat));
+
+	*flat = (struct flattened){ .from = fd, .to = -1 };
+	flat->chunks = xzalloc(((2 * size + GAPS_MAX) / CHUNK + 1) * sizeof(*flat->chunks));
+	if (find_pieces(flat, size) || create_copy(flat)) {
+		flattened_close(flat);
+		return NULL;
 	}
-	*size = lseek(to, 0, SEEK_END);
-	return to;
+	return flat;
+}
+
+void flattened_close(struct flattened *flat)
+{
+	if (flat->to >= 0)
+		close(flat->to);
+	free(flat->chunks);
+	free(flat);
+}
+
+static int copy_range(const struct flattened *flat, u64 position, u64 offset, u64 size)
+{
+	u8 data[CHUNK];
+
+	if (file_read(flat->from, position, data, size, "the flattened dump"))
+		return -1;
+	errno = ENOSPC;
+	if (pwrite(flat->to, data, size, (off_t)offset) != size)
+		return fail("cannot copy it to $TMPDIR: %s", strerror(errno));
+	return 0;
+}
+
+/* In the order of the file, since a later piece may replace an earlier one. */
+static int fill_chunk(const struct flattened *flat, struct flattened_chunk *chunk, u64 start)
+{
+	struct piece piece;
+
+	for (u64 at = chunk->first; at && at <= chunk->last; at += sizeof(piece) + piece.size) {
+		u64 low, high;
+
+		if (read_piece(flat->from, at, &piece))
+			return -1;
+		low = MAX(start, piece.offset);
+		high = MIN(start + CHUNK, piece.offset + piece.size);
+		if (low < high &&
+		    copy_range(flat, at + sizeof(piece) + (low - piece.offset), low, high - low))
+			return -1;
+	}
+	chunk->first = 0;
+	return 0;
+}
+
+int flattened_fill(struct flattened *flat, u64 offset, u64 size)
+{
+	u64 end = offset < flat->size ? offset + MIN(size, flat->size - offset) : 0;
+
+	for (u64 i = offset / CHUNK; i * CHUNK < end; i++) {
+		if (fill_chunk(flat, &flat->chunks[i], i * CHUNK))
+			return -1;
+	}
+	return 0;
 }

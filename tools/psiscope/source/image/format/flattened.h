@@ -8,14 +8,25 @@
 #define FLATTENED_MAGIC	"makedumpfile"
 
 /**
- * flattened_expand() - put a flattened file's pieces where they belong
- * @fd: the file
- * @size: its size, which is replaced by that of the result
- *
- * libkdumpfile cannot read this form in version 0.5.1.
- *
- * Return: the descriptor of an unnamed file in $TMPDIR, or -1 after fail().
+ * struct flattened - such a file, and the dump that its pieces make up
+ * @from: the file
+ * @to: an unnamed file in $TMPDIR, since libkdumpfile 0.5.1 cannot read @from.
+ *	It is sparse, and holds only what flattened_fill() was asked for.
+ * @size: of @to
+ * @chunks: where in @from the pieces of each part of @to lie
  */
-int flattened_expand(int fd, u64 *size);
+struct flattened {
+	int from;
+	int to;
+	u64 size;
+	struct flattened_chunk *chunks;
+};
+
+/* Return NULL after fail(). */
+struct flattened *flattened_open(int fd, u64 size);
+void flattened_close(struct flattened *flat);
+
+/* Put at least this range of the dump in place. Return 0, or the result of fail(). */
+int flattened_fill(struct flattened *flat, u64 offset, u64 size);
 
 #endif

@@ -23,7 +23,7 @@ bool kcore_probe(int fd, u64 size)
 	bool found;
 
 	if (!fstatfs(fd, &fs) && fs.f_type == PROC_SUPER_MAGIC && file_begins(fd, ELFMAG) &&
-	    !elf_core_read(&core, fd, U64_MAX))
+	    !elf_core_read(&core, fd))
 		reader = elf_core_note(&core, fd, "CORE", NT_TASKSTRUCT);
 	found = reader;
 	free(reader);
@@ -69,8 +69,7 @@ struct memory *kcore_open(int fd, u64 size)
 
 	*mem = (struct memory){ .ops = &kcore_ops, .size = size, .moving = true, .virtual = true };
 	kcore->fd = fd;
-	/* The size that procfs states can lag behind memory hotplug. */
-	if (elf_core_read(&kcore->core, fd, U64_MAX)) {
+	if (elf_core_read(&kcore->core, fd)) {
 		kcore_close(mem);
 		return NULL;
 	}

@@ -22,6 +22,8 @@ struct memory;
 
 /**
  * struct memory_ops - a format. Each int is 0, or the result of fail().
+ * @load: get ready to read, once the header is known to be of an architecture
+ *	that can be. NULL if there is nothing to do.
  * @read: copy a small object, afresh if the memory is moving
  * @read_once: copy what is needed only once, and should not stay resident
  * @next: the first page from @address on that the file stores, or U64_MAX.
@@ -29,6 +31,7 @@ struct memory;
  * @close: free the memory
  */
 struct memory_ops {
+	int (*load)(struct memory *mem);
 	int (*read)(struct memory *mem, u64 address, void *to, size_t size);
 	int (*read_once)(struct memory *mem, u64 address, void *to, size_t size);
 	u64 (*next)(struct memory *mem, u64 address);
