@@ -187,8 +187,8 @@ static const struct damage {
 	{ "an unknown answer", 32, 1, 3, -EBADMSG },
 	{ "period 0", 40, 8, 0, -EBADMSG },
 	{ "a CPU twice", HEADER + RECORD + 16, 4, 300, -EBADMSG },
-	{ "the header's reserved word", 36, 4, U32_MAX, 0 },
-	{ "a record's reserved bytes", HEADER + 30, 2, U16_MAX, 0 },
+	{ "the header's reserved bytes", 38, 2, U16_MAX, 0 },
+	{ "a record's reserved byte", HEADER + 31, 1, U8_MAX, 0 },
 };
 
 DEFINE_TABLE(damages);

@@ -5,7 +5,6 @@
 #include <linux/seqlock.h>
 #include <linux/slab.h>
 
-#include "../module/core/check.h"
 #include "../module/kernel/capture.h"
 #include "../module/kernel/symbols.h"
 #include "kernel_compare.h"
@@ -94,11 +93,11 @@ static void every_field_is_copied_and_none_changed(struct kunit *test)
 
 static struct psiscope_text *findings(struct kunit *test)
 {
-	struct psiscope_report report = { .text = fixture_text(test) };
+	struct psiscope_report report = fixture_report(test);
 	struct comparison *cmp = test->priv;
 
-	psiscope_check_snapshot(&report, cmp->kernel, 7);
-	return report.text;
+	PSISCOPE_EXAMINE(&report, GROUP, 7, .snap = cmp->kernel);
+	return report_text(&report);
 }
 
 /* Capture with the last CPU's sequence odd, as if its writer never left. */
@@ -110,6 +109,7 @@ static void capture_stuck(struct kunit *test, struct psiscope_wait_budget *budge
 
 	raw_write_seqcount_begin(per_cpu_ptr(seq, last->id));
 	last->coherent = false;
+	last->stuck = !budget->expired;
 
 	psiscope_capture_cpus(cmp->kernel, cmp->group->pcpu, seq, budget);
 	psiscope_capture_group(cmp->kernel, cmp->group);
@@ -166,6 +166,7 @@ static void lock_that_stays_held_is_copied_and_marked(struct kunit *test)
 	mutex_unlock(lock);
 
 	cmp->input->unlocked = BIT(row->aggregator);
+	cmp->input->stuck = BIT(row->aggregator);
 	expect_input_captured(test);
 	KUNIT_EXPECT_EQ(test, budget.expired, 1);
 	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&cmp->group->avgs_lock));

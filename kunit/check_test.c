@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What one snapshot proves, and what only looks like a fault. */
-#include "../module/core/check.h"
 #include "fixture.h"
 
 #define STALL		PSISCOPE_MEM_SOME
+#define KIND(name)	BIT(PSISCOPE_FIND_##name)
 #define CONTENDED	(STATE(CPU_SOME) | STATE(NONIDLE) | STATE(ONCPU))
 
 /* Two CPUs, a second after the last aggregation; the cases work on CPU 1. */
@@ -19,12 +19,14 @@ static struct psiscope_report expect(struct kunit *test,
 				     const struct psiscope_snapshot *snap,
 				     const char *findings, u32 undecided)
 {
-	struct psiscope_report report = { .text = fixture_text(test) };
+	struct psiscope_report report = fixture_report(test);
 
-	psiscope_check_snapshot(&report, snap, 42);
-	KUNIT_EXPECT_STREQ(test, report.text->data, findings);
+	PSISCOPE_EXAMINE(&report, GROUP, 42, .snap = snap);
+	KUNIT_EXPECT_STREQ(test, report_text(&report)->data, findings);
 	KUNIT_EXPECT_EQ(test, report.undecided, undecided);
 	KUNIT_EXPECT_EQ(test, report.groups, 1);
+	if (undecided && !report.errors)
+		KUNIT_EXPECT_STREQ(test, psiscope_report_status(&report), "incomplete");
 	return report;
 }
 
@@ -32,7 +34,8 @@ static void expect_nothing(struct kunit *test, const struct psiscope_snapshot *s
 {
 	struct psiscope_report report = expect(test, snap, "", 0);
 
-	KUNIT_EXPECT_EQ(test, report.errors + report.warnings + report.skipped, 0);
+	KUNIT_EXPECT_EQ(test, report.errors + report.warnings, 0);
+	KUNIT_EXPECT_EQ(test, psiscope_report_skipped(&report), 0);
 }
 
 static void contend(struct psiscope_cpu *cpu)
@@ -57,7 +60,8 @@ static void oversampled_state_is_an_underflow(struct kunit *test)
 
 	/* Without the lock, that row may be of another moment. */
 	snap->unlocked = BIT(PSISCOPE_AVGS);
-	expect(test, snap, "stuck-lock severity=error cgroup=42 aggregator=avgs\n", 0);
+	report = expect(test, snap, "", 1);
+	KUNIT_EXPECT_EQ(test, report.skipped[PSISCOPE_FIND_UNDERFLOW], PSISCOPE_WHY_LOCK_HELD);
 }
 
 static void underflow_of_the_weight_counts_too(struct kunit *test)
@@ -188,13 +192,13 @@ static void any_other_mask_is_found(struct kunit *test)
 		struct psiscope_snapshot *snap = in_situation(test);
 		struct psiscope_cpu *cpu = &snap->cpu[1];
 		struct psiscope_text text = {};
-		struct psiscope_report report = { .text = &text };
+		struct psiscope_report report = { .emit = psiscope_append_finding, .arg = &text };
 
 		/* No count tells whether the task on the CPU is in a memstall. */
 		if (s == PSISCOPE_MEM_FULL && cpu->active & STATE(ONCPU))
 			continue;
 		cpu->active ^= BIT(s);
-		psiscope_check_snapshot(&report, snap, 42);
+		PSISCOPE_EXAMINE(&report, GROUP, 42, .snap = snap);
 		KUNIT_EXPECT_EQ_MSG(test, cpu->active & EVERY_STATE ? report.errors :
 				    report.undecided, 1, "with state %d flipped", s);
 	}
@@ -260,38 +264,70 @@ static void average_above_100_percent_is_out_of_range(struct kunit *test)
 static void torn_cpu_proves_only_its_stuck_sequence(struct kunit *test)
 {
 	struct psiscope_snapshot *snap = healthy(test);
+	struct psiscope_report report;
 
 	fixture_wait(snap, 2500 * MSEC);
 	snap->cpu[1].coherent = false;
+	snap->cpu[1].stuck = true;
 	snap->cpu[1].active = STATE(IO_SOME);
 	snap->cpu[1].times_prev[PSISCOPE_AVGS][STALL] = 500;
-	expect(test, snap, "stuck-sequence severity=error cgroup=42 cpu=1 online=1\n", 0);
+	report = expect(test, snap, "stuck-sequence severity=error cgroup=42 cpu=1 online=1\n", 0);
+	KUNIT_EXPECT_EQ(test, psiscope_report_skipped(&report),
+			KIND(UNDERFLOW) | KIND(STATE_MASK) | KIND(AGGREGATOR_LATE));
 }
 
 static void stuck_lock_leaves_its_own_rows_unjudged(struct kunit *test)
 {
 	struct psiscope_snapshot *snap = healthy(test);
+	struct psiscope_report report;
 
 	snap->avg[PSISCOPE_AVG60][STALL] = 204801;
 	snap->unlocked = BIT(PSISCOPE_AVGS) | BIT(PSISCOPE_POLL);
-	expect(test, snap, "stuck-lock severity=error cgroup=42 aggregator=avgs,poll\n", 0);
+	snap->stuck = snap->unlocked;
+	report = expect(test, snap, "stuck-lock severity=error cgroup=42 aggregator=avgs,poll\n", 0);
+	KUNIT_EXPECT_EQ(test, psiscope_report_skipped(&report),
+			KIND(UNDERFLOW) | KIND(AVG_RANGE) | KIND(AGGREGATOR_LATE));
 
 	snap->unlocked = BIT(PSISCOPE_POLL);
+	snap->stuck = snap->unlocked;
 	expect(test, snap,
-	       "stuck-lock severity=error cgroup=42 aggregator=poll\n"
-	       "avg-range severity=error cgroup=42 state=mem_some window=60 value=204801 max=204800\n",
+	       "avg-range severity=error cgroup=42 state=mem_some window=60 value=204801 max=204800\n"
+	       "stuck-lock severity=error cgroup=42 aggregator=poll\n",
 	       0);
 }
 
-static void one_instant_proves_nothing_stuck(struct kunit *test)
+static void capture_that_gave_up_proves_nothing_stuck(struct kunit *test)
 {
 	struct psiscope_snapshot *snap = healthy(test);
+	struct psiscope_report report;
 
-	snap->clock = PSISCOPE_CLOCK_STORED;
 	snap->unlocked = BIT(PSISCOPE_AVGS);
 	snap->cpu[1].coherent = false;
-	KUNIT_EXPECT_EQ(test, expect(test, snap, "", 2).skipped,
-			BIT(PSISCOPE_FIND_STUCK_LOCK) | BIT(PSISCOPE_FIND_STUCK_SEQUENCE));
+	report = expect(test, snap, "", 2);
+	KUNIT_EXPECT_EQ(test, report.skipped[PSISCOPE_FIND_STUCK_LOCK], PSISCOPE_WHY_LOCK_HELD);
+	KUNIT_EXPECT_EQ(test, report.skipped[PSISCOPE_FIND_STUCK_SEQUENCE], PSISCOPE_WHY_TORN);
+
+	snap->unlocked |= BIT(PSISCOPE_POLL);
+	snap->stuck = BIT(PSISCOPE_POLL);
+	expect(test, snap, "stuck-lock severity=error cgroup=42 aggregator=poll\n", 2);
+}
+
+static void doubt_drops_no_error_in_what_was_copied_soundly(struct kunit *test)
+{
+	struct psiscope_snapshot *snap = healthy(test);
+	struct psiscope_report report;
+
+	snap->unlocked = BIT(PSISCOPE_POLL);
+	snap->cpu[0].coherent = false;
+	snap->cpu[1].active = STATE(IO_FULL);
+	snap->cpu[1].times_prev[PSISCOPE_AVGS][STALL] = 500;
+	report = expect(test, snap,
+			"underflow severity=error cgroup=42 cpu=1 state=mem_some aggregator=avgs delta=-500 pending=4294966796 times=0 times_prev=500\n"
+			"state-mask severity=error cgroup=42 cpu=1 mask=0 active=io_full expected=none\n",
+			2);
+	psiscope_format_result(report_text(&report), &report);
+	EXPECT_HAS(test, report_text(&report),
+		   "\nresult status=failed errors=2 warnings=0 undecided=2 groups=1 skipped=underflow,state-mask,stuck-sequence,stuck-lock why=torn,torn,torn,lock-held\n");
 }
 
 /* On both CPUs, one task has run for @concluded ns, and still runs for @live. */
@@ -356,7 +392,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(average_above_100_percent_is_out_of_range),
 	KUNIT_CASE(torn_cpu_proves_only_its_stuck_sequence),
 	KUNIT_CASE(stuck_lock_leaves_its_own_rows_unjudged),
-	KUNIT_CASE(one_instant_proves_nothing_stuck),
+	KUNIT_CASE(capture_that_gave_up_proves_nothing_stuck),
+	KUNIT_CASE(doubt_drops_no_error_in_what_was_copied_soundly),
 	TABLE_CASE(aggregator_is_late_only_if_busy_time_waits, absences),
 	{}
 };

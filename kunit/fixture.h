@@ -5,8 +5,7 @@
 
 #include <kunit/test.h>
 
-#include "../module/core/snapshot.h"
-#include "../module/core/text.h"
+#include "../module/core/check.h"
 
 #define MSEC		1000000ULL
 #define SEC		1000000000ULL
@@ -81,6 +80,20 @@ void fixture_wait(struct psiscope_snapshot *snap, u64 ns);
  * Return: the text. Its data reads as a string after any append.
  */
 struct psiscope_text *fixture_text(struct kunit *test);
+
+/* An empty report, whose @arg is a fixture_text() that gets each finding's line. */
+static inline struct psiscope_report fixture_report(struct kunit *test)
+{
+	return (struct psiscope_report) {
+		.emit = psiscope_append_finding,
+		.arg = fixture_text(test),
+	};
+}
+
+static inline struct psiscope_text *report_text(const struct psiscope_report *report)
+{
+	return report->arg;
+}
 
 /**
  * fixture_expect_cuts() - format into a buffer of every size up to enough

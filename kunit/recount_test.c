@@ -126,7 +126,7 @@ static void perform(struct comparison *cmp, struct psiscope_recount *recount,
 static void only_a_proven_difference_is_an_error(struct kunit *test)
 {
 	struct psiscope_recount *recount = fixture_alloc(test, sizeof(*recount));
-	struct psiscope_report report = { .text = fixture_text(test) };
+	struct psiscope_report report = fixture_report(test);
 	seqcount_t __percpu *live = psiscope_kernel.seq;
 	const struct play *row = test->param_value;
 	struct comparison *cmp = test->priv;
@@ -146,13 +146,13 @@ static void only_a_proven_difference_is_an_error(struct kunit *test)
 
 	KUNIT_EXPECT_EQ(test, report.errors, row->errors);
 	KUNIT_EXPECT_EQ(test, report.undecided, row->undecided);
-	KUNIT_EXPECT_EQ(test, report.skipped,
-			row->race == NO_MEMORY ? BIT(PSISCOPE_FIND_TASK_COUNT) : 0);
+	KUNIT_EXPECT_EQ(test, psiscope_report_skipped(&report),
+			row->undecided || row->race == NO_MEMORY ? BIT(PSISCOPE_FIND_TASK_COUNT) : 0);
 	KUNIT_EXPECT_EQ(test, stage.refs, 0);
 	if (row->errors) {
 		snprintf(evidence, sizeof(evidence), " value=%u holders=%u\n",
 			 row->value, row->holders);
-		EXPECT_HAS(test, report.text, evidence);
+		EXPECT_HAS(test, report_text(&report), evidence);
 	}
 }
 

@@ -1,84 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rest of check.c: findings that need no snapshot, the result, and sizes. */
-#include "../module/core/check.h"
+/* Findings that need no snapshot, the result, and sizes. */
 #include "fixture.h"
-
-/* The trigger is "some 1000000 2000000", and was armed @age ago at @seed. */
-static const struct arming {
-	const char *name;
-	enum psiscope_aggregator aggregator;
-	u64 age;
-	u64 seed;
-	u64 total_avgs;
-	u64 total_poll;
-	u64 avg_total;
-	u64 prev_growth;
-	u64 last_event;
-	bool stale;
-} armings[] = {
-	{ "before any stall", .age = SEC },
-	{ "just after 3 s of stall", .age = MSEC, .total_avgs = 3 * SEC, .stale = true },
-	{ "privileged", PSISCOPE_POLL, .age = MSEC, .total_avgs = 3 * SEC },
-	{ "in a later window", .age = MSEC, .total_avgs = 3 * SEC, .prev_growth = 1 },
-	{ "stalled ever since", .age = 3 * SEC, .total_avgs = 3100 * MSEC },
-	{ "stalled for longer than that", .age = 3 * SEC, .total_avgs = 3100 * MSEC + 1,
-	  .stale = true },
-	{ "long after enough stall to fire", .age = 60 * SEC, .total_avgs = SEC,
-	  .avg_total = SEC, .stale = true },
-	{ "long after too little to fire", .age = 60 * SEC, .total_avgs = SEC - 1,
-	  .avg_total = SEC - 1 },
-	{ "it has fired for its own stall", .age = 60 * SEC, .total_avgs = SEC,
-	  .avg_total = SEC, .last_event = EPOCH - SEC },
-	{ "both totals in step", .age = MSEC, .seed = 9 * SEC, .total_avgs = 9 * SEC,
-	  .total_poll = 9 * SEC, .avg_total = 9 * SEC },
-	{ "the poller is a period ahead", .age = MSEC, .seed = 9 * SEC,
-	  .total_avgs = 7 * SEC, .total_poll = 9 * SEC, .avg_total = 7 * SEC },
-	{ "the poller is ahead for good", .age = MSEC, .seed = 9 * SEC,
-	  .total_avgs = SEC, .total_poll = 9 * SEC, .avg_total = SEC, .stale = true },
-};
-
-DEFINE_TABLE(armings);
-
-static struct psiscope_trigger armed(const struct arming *row)
-{
-	return (struct psiscope_trigger) {
-		.cgroup = 42,
-		.state = PSISCOPE_CPU_SOME,
-		.aggregator = row->aggregator,
-		.threshold = SEC,
-		.window = 2 * SEC,
-		.window_start = EPOCH - row->age,
-		.window_value = row->seed,
-		.prev_growth = row->prev_growth,
-		.last_event = row->last_event,
-		.now = EPOCH,
-		.total = { row->total_avgs, row->total_poll },
-		.avg_total = row->avg_total,
-	};
-}
-
-static void trigger_is_stale_if_it_counts_earlier_stalls(struct kunit *test)
-{
-	struct psiscope_report report = { .text = fixture_text(test) };
-	const struct arming *row = test->param_value;
-	struct psiscope_trigger trigger = armed(row);
-
-	psiscope_check_trigger(&report, &trigger);
-	KUNIT_EXPECT_EQ(test, report.warnings, row->stale);
-	KUNIT_EXPECT_EQ(test, report.text->len > 0, row->stale);
-	KUNIT_EXPECT_EQ(test, report.errors, 0);
-}
-
-static void stale_trigger_shows_both_totals(struct kunit *test)
-{
-	const struct arming row = { .age = 4, .seed = 5, .total_avgs = 3 * SEC, .total_poll = 6 };
-	struct psiscope_report report = { .text = fixture_text(test) };
-	struct psiscope_trigger trigger = armed(&row);
-
-	psiscope_check_trigger(&report, &trigger);
-	KUNIT_EXPECT_STREQ(test, report.text->data,
-			   "stale-trigger severity=warning cgroup=42 state=cpu_some threshold_ns=1000000000 window_ns=2000000000 window_value=5 total_poll=6 total_avgs=3000000000 age_ns=4\n");
-}
 
 /* Each run of reads takes 3 s. */
 static const struct habit {
@@ -101,7 +23,7 @@ DEFINE_TABLE(habits);
 
 static void poller_is_fast_if_it_loses_stall_time(struct kunit *test)
 {
-	struct psiscope_report report = { .text = fixture_text(test) };
+	struct psiscope_report report = fixture_report(test);
 	const struct habit *row = test->param_value;
 	struct psiscope_poller poller = {
 		.cgroup = 42,
@@ -113,8 +35,8 @@ static void poller_is_fast_if_it_loses_stall_time(struct kunit *test)
 		.comm = "a b",
 	};
 
-	psiscope_check_poller(&report, &poller);
-	KUNIT_EXPECT_STREQ(test, report.text->data, row->finding);
+	PSISCOPE_EXAMINE(&report, POLLER, poller.cgroup, .poller = &poller);
+	KUNIT_EXPECT_STREQ(test, report_text(&report)->data, row->finding);
 	KUNIT_EXPECT_EQ(test, report.warnings, !!*row->finding);
 }
 
@@ -127,29 +49,59 @@ static const struct flag {
 	{ "set", PSISCOPE_YES,
 	  "psi-bug severity=error cgroup=1 psi_bug=1\nresult status=failed errors=1 warnings=0 undecided=0 groups=0\n" },
 	{ "out of reach", PSISCOPE_UNKNOWN,
-	  "result status=incomplete errors=0 warnings=0 undecided=0 groups=0 skipped=psi-bug\n" },
+	  "result status=incomplete errors=0 warnings=0 undecided=0 groups=0 skipped=psi-bug why=no-data\n" },
 };
 
 DEFINE_TABLE(flags);
 
 static void psi_bug_is_never_taken_for_clear(struct kunit *test)
 {
-	struct psiscope_report report = { .text = fixture_text(test) };
+	struct psiscope_report report = fixture_report(test);
 	const struct flag *row = test->param_value;
 
-	psiscope_check_psi_bug(&report, row->psi_bug);
-	psiscope_report_result(&report);
-	KUNIT_EXPECT_STREQ(test, report.text->data, row->text);
+	PSISCOPE_EXAMINE(&report, KERNEL, 1, .psi_bug = row->psi_bug);
+	psiscope_format_result(report_text(&report), &report);
+	KUNIT_EXPECT_STREQ(test, report_text(&report)->data, row->text);
 }
 
-static void task_count_names_the_counter_and_its_holders(struct kunit *test)
-{
-	struct psiscope_report report = { .text = fixture_text(test) };
+/* Of tasks with the flag, two are found. */
+static const struct recount {
+	const char *name;
+	u32 value;
+	u32 hidden;
+	bool moving;
+	bool error;
+	enum psiscope_why why;
+} recounts[] = {
+	{ "they agree", 2 },
+	{ "they agree in passing", 2, .moving = true },
+	{ "too high", 3, .error = true },
+	{ "too low", 1, .error = true },
+	{ "too low, whatever is hidden", 1, U32_MAX, .error = true },
+	{ "higher by what may be hidden", 3, 1, .why = PSISCOPE_WHY_AMBIGUOUS },
+	{ "higher than that", 4, 1, .error = true },
+	{ "no telling what is hidden", U32_MAX, U32_MAX, .why = PSISCOPE_WHY_AMBIGUOUS },
+	{ "not of one moment", 3, .moving = true, .why = PSISCOPE_WHY_MOVING },
+};
 
-	psiscope_report_task_count(&report, 42, 1, PSISCOPE_MEMSTALL, 3, 2);
-	KUNIT_EXPECT_STREQ(test, report.text->data,
-			   "task-count severity=error cgroup=42 cpu=1 counter=memstall value=3 holders=2\n");
-	KUNIT_EXPECT_EQ(test, report.errors, 1);
+DEFINE_TABLE(recounts);
+
+static void count_is_wrong_only_beyond_all_excuse(struct kunit *test)
+{
+	struct psiscope_report report = fixture_report(test);
+	const struct recount *row = test->param_value;
+	const struct psiscope_recounted count = {
+		42, 1, PSISCOPE_RUNNING, row->value, 2, row->hidden, !row->moving
+	};
+	char line[96] = "";
+
+	if (row->error)
+		snprintf(line, sizeof(line),
+			 "task-count severity=error cgroup=42 cpu=1 counter=running value=%u holders=2\n",
+			 row->value);
+	PSISCOPE_EXAMINE(&report, COUNT, 42, .count = &count);
+	KUNIT_EXPECT_STREQ(test, report_text(&report)->data, line);
+	KUNIT_EXPECT_EQ(test, report.skipped[PSISCOPE_FIND_TASK_COUNT], row->why);
 }
 
 static const struct outcome {
@@ -157,12 +109,14 @@ static const struct outcome {
 	struct psiscope_report report;
 	const char *line;
 } outcomes[] = {
-	{ "warnings and doubts", { .warnings = 2, .undecided = 3, .groups = 4 },
-	  "result status=ok errors=0 warnings=2 undecided=3 groups=4\n" },
-	{ "a part skipped", { .skipped = BIT(PSISCOPE_FIND_TASK_COUNT) },
-	  "result status=incomplete errors=0 warnings=0 undecided=0 groups=0 skipped=task-count\n" },
-	{ "an error as well", { .errors = 1, .skipped = BIT(PSISCOPE_FIND_TASK_COUNT) },
-	  "result status=failed errors=1 warnings=0 undecided=0 groups=0 skipped=task-count\n" },
+	{ "warnings", { .warnings = 2, .groups = 4 },
+	  "result status=ok errors=0 warnings=2 undecided=0 groups=4\n" },
+	{ "a part skipped",
+	  { .undecided = 3, .skipped[PSISCOPE_FIND_TASK_COUNT] = PSISCOPE_WHY_MOVING },
+	  "result status=incomplete errors=0 warnings=0 undecided=3 groups=0 skipped=task-count why=moving\n" },
+	{ "an error as well",
+	  { .errors = 1, .skipped[PSISCOPE_FIND_TASK_COUNT] = PSISCOPE_WHY_NO_ROOM },
+	  "result status=failed errors=1 warnings=0 undecided=0 groups=0 skipped=task-count why=no-room\n" },
 };
 
 DEFINE_TABLE(outcomes);
@@ -170,11 +124,62 @@ DEFINE_TABLE(outcomes);
 static void only_an_error_fails_the_result(struct kunit *test)
 {
 	const struct outcome *row = test->param_value;
-	struct psiscope_report report = row->report;
+	struct psiscope_text *text = fixture_text(test);
 
-	report.text = fixture_text(test);
-	psiscope_report_result(&report);
-	KUNIT_EXPECT_STREQ(test, report.text->data, row->line);
+	psiscope_format_result(text, &row->report);
+	KUNIT_EXPECT_STREQ(test, text->data, row->line);
+}
+
+static void missing_subject_skips_every_check_of_it(struct kunit *test)
+{
+	struct psiscope_report report = fixture_report(test);
+
+	psiscope_unexamined(&report, PSISCOPE_OF_TRIGGER, PSISCOPE_WHY_LOCK_HELD);
+	psiscope_unexamined(&report, PSISCOPE_OF_TRIGGER, PSISCOPE_WHY_NO_DATA);
+	psiscope_format_result(report_text(&report), &report);
+	EXPECT_HAS(test, report_text(&report),
+		   " skipped=stale-trigger,trigger-starved why=lock-held,lock-held\n");
+}
+
+static void every_sentence_names_only_its_own_evidence(struct kunit *test)
+{
+	const struct psiscope_field *field;
+	const char *key;
+	int i;
+
+	for (i = 0; psiscope_checks[i]; i++) {
+		const struct psiscope_check *check = psiscope_checks[i];
+
+		KUNIT_EXPECT_TRUE(test, check->kind == i || i >= PSISCOPE_NR_KINDS);
+		for (key = check->meaning; (key = strchr(key, '{')); ) {
+			size_t len = strcspn(++key, "}");
+
+			psiscope_for_each_field(field, check) {
+				if (strlen(field->key) == len && !memcmp(field->key, key, len))
+					break;
+			}
+			KUNIT_EXPECT_TRUE_MSG(test, field->key, "%s: {%s", check->name, key);
+		}
+	}
+	KUNIT_EXPECT_GE(test, i, PSISCOPE_NR_KINDS);
+}
+
+static void one_fault_is_the_same_however_far_it_has_come(struct kunit *test)
+{
+	const struct psiscope_finding first = {
+		.check = psiscope_checks[PSISCOPE_FIND_TASK_COUNT],
+		.cgroup = 42,
+		.count = { PSISCOPE_IOWAIT, 3, 2 },
+	};
+	struct psiscope_finding later = first;
+
+	later.count.value++;
+	KUNIT_EXPECT_TRUE(test, psiscope_finding_same(&first, &later));
+	later.count.counter = PSISCOPE_RUNNING;
+	KUNIT_EXPECT_FALSE(test, psiscope_finding_same(&first, &later));
+	later = first;
+	later.cgroup++;
+	KUNIT_EXPECT_FALSE(test, psiscope_finding_same(&first, &later));
 }
 
 static void expect_lines_fit(struct kunit *test, struct psiscope_text *text, u32 count)
@@ -192,7 +197,7 @@ static void expect_lines_fit(struct kunit *test, struct psiscope_text *text, u32
 static size_t check_the_worst(struct kunit *test, struct psiscope_text *text, u32 nr_cpus)
 {
 	struct psiscope_snapshot *snap = fixture_widest(test, nr_cpus);
-	struct psiscope_report report = { .text = text };
+	struct psiscope_report report = { .emit = psiscope_append_finding, .arg = text };
 	struct psiscope_cpu *cpu;
 
 	snap->unlocked = 0;
@@ -201,7 +206,7 @@ static size_t check_the_worst(struct kunit *test, struct psiscope_text *text, u3
 	psiscope_for_each_cpu(cpu, snap)
 		memset32(cpu->times, 0x88888888 - SEC, PSISCOPE_NR_STATES);
 
-	psiscope_check_snapshot(&report, snap, U64_MAX);
+	PSISCOPE_EXAMINE(&report, GROUP, U64_MAX, .snap = snap);
 	KUNIT_EXPECT_EQ(test, report.errors, 3 * 7 + nr_cpus * (2 * 7 + 1));
 	return text->len;
 }
@@ -220,13 +225,19 @@ static void worst_snapshots_findings_fit_the_stated_size(struct kunit *test)
 
 static void widest_other_findings_fit_a_line(struct kunit *test)
 {
+	const struct psiscope_recounted count = {
+		U64_MAX, U32_MAX, PSISCOPE_MEMSTALL_RUNNING, U32_MAX - 1, U32_MAX, 0, true
+	};
 	struct psiscope_report report;
 	struct psiscope_trigger trigger;
 	struct psiscope_poller poller;
+	int kind;
 
 	memset(&report, 0x88, sizeof(report));
-	report.text = fixture_text(test);
-	report.skipped = U32_MAX;
+	report.emit = psiscope_append_finding;
+	report.arg = fixture_text(test);
+	for (kind = 0; kind < PSISCOPE_NR_KINDS; kind++)
+		report.skipped[kind] = PSISCOPE_WHY_NOT_WATCHED;
 
 	memset(&trigger, 0xff, sizeof(trigger));
 	trigger.state = PSISCOPE_MEM_SOME;
@@ -234,25 +245,26 @@ static void widest_other_findings_fit_a_line(struct kunit *test)
 	trigger.prev_growth = 0;
 	trigger.window_start = U64_MAX - 1;
 	trigger.window_value = 10000000000000000000ULL;
-	psiscope_check_trigger(&report, &trigger);
+	trigger.pending = false;
+	PSISCOPE_EXAMINE(&report, TRIGGER, U64_MAX, .trigger = &trigger);
 
 	memset(&poller, 0xff, sizeof(poller));
 	poller.first = 0;
 	poller.comm[PSISCOPE_COMM_LEN - 1] = '\0';
-	psiscope_check_poller(&report, &poller);
+	PSISCOPE_EXAMINE(&report, POLLER, poller.cgroup, .poller = &poller);
 
-	psiscope_report_task_count(&report, U64_MAX, U32_MAX, PSISCOPE_MEMSTALL_RUNNING,
-				   U32_MAX, U32_MAX);
-	psiscope_report_result(&report);
-	expect_lines_fit(test, report.text, 4);
+	PSISCOPE_EXAMINE(&report, COUNT, U64_MAX, .count = &count);
+	psiscope_format_result(report_text(&report), &report);
+	expect_lines_fit(test, report_text(&report), 4);
 }
 
 static struct kunit_case cases[] = {
-	TABLE_CASE(trigger_is_stale_if_it_counts_earlier_stalls, armings),
-	KUNIT_CASE(stale_trigger_shows_both_totals),
 	TABLE_CASE(poller_is_fast_if_it_loses_stall_time, habits),
 	TABLE_CASE(psi_bug_is_never_taken_for_clear, flags),
-	KUNIT_CASE(task_count_names_the_counter_and_its_holders),
+	TABLE_CASE(count_is_wrong_only_beyond_all_excuse, recounts),
+	KUNIT_CASE(missing_subject_skips_every_check_of_it),
+	KUNIT_CASE(every_sentence_names_only_its_own_evidence),
+	KUNIT_CASE(one_fault_is_the_same_however_far_it_has_come),
 	TABLE_CASE(only_an_error_fails_the_result, outcomes),
 	KUNIT_CASE(worst_snapshots_findings_fit_the_stated_size),
 	KUNIT_CASE(widest_other_findings_fit_a_line),

@@ -123,11 +123,16 @@ static u64 blend(u64 avg, u32 keep, u64 target)
 	return sum >> PSISCOPE_FIXED_SHIFT;
 }
 
+u32 psiscope_backlog(const struct psiscope_snapshot *snap, enum psiscope_state state)
+{
+	return snap->total[PSISCOPE_AVGS][state] - snap->avg_total[state];
+}
+
 /* Feed one state's averages @missed idle periods, then one of @elapsed ns. */
 static void average_state(struct psiscope_snapshot *snap, int s, u32 missed,
 			  u64 elapsed)
 {
-	u32 stall = snap->total[PSISCOPE_AVGS][s] - snap->avg_total[s];
+	u32 stall = psiscope_backlog(snap, s);
 	u32 divisor = elapsed;
 	u64 percent = 0;
 	int w;
@@ -174,4 +179,55 @@ void psiscope_aggregate(struct psiscope_snapshot *snap)
 {
 	psiscope_collect(snap, PSISCOPE_AVGS);
 	psiscope_average(snap);
+}
+
+/*
+ * The averages date the stall in them. A sample enters avg10 with 371/67, or
+ * 5.54, times the weight that it has in avg60, and each period leaves 1677/1981
+ * of that ratio. The bounds start from 6 and from 5, and allow avg60 an error of
+ * 2048/67, for the kernel's rounding. That is enough for this many periods.
+ */
+#define DATABLE_PERIODS	16
+#define AVG60_ERROR	32
+
+/* How often the averages have fallen due from @time to their last update. */
+static u64 periods_since(const struct psiscope_snapshot *snap, u64 time)
+{
+	if (snap->next_update <= time)
+		return 0;
+	return div64_u64(snap->next_update - time - 1, snap->period_ns);
+}
+
+static u64 decay(u64 value, u64 periods, u32 divisor)
+{
+	for (; periods; periods--)
+		value = div_u64(value * retention[PSISCOPE_AVG10], divisor);
+	return value;
+}
+
+bool psiscope_averaged_after(const struct psiscope_snapshot *snap,
+			     enum psiscope_state state, u64 time)
+{
+	u64 avg10 = snap->avg[PSISCOPE_AVG10][state], avg60 = snap->avg[PSISCOPE_AVG60][state];
+	u64 periods = periods_since(snap, time) ?: 1;
+
+	if (snap->last_update <= time || avg10 > PSISCOPE_AVG_MAX || avg10 < AVG60_ERROR)
+		return false;
+	if (periods > DATABLE_PERIODS)
+		periods = DATABLE_PERIODS;
+	/* More than can be left of 100%, or of all that avg60 remembers? */
+	return avg10 > decay(PSISCOPE_AVG_MAX * 33 / 32, periods, PSISCOPE_FIXED_ONE) ||
+	       avg10 > decay((avg60 + AVG60_ERROR) * 6, periods, retention[PSISCOPE_AVG60]);
+}
+
+bool psiscope_averaged_before(const struct psiscope_snapshot *snap,
+			      enum psiscope_state state, u64 time)
+{
+	u64 avg10 = snap->avg[PSISCOPE_AVG10][state], avg60 = snap->avg[PSISCOPE_AVG60][state];
+	u64 periods = periods_since(snap, time);
+
+	if (periods > DATABLE_PERIODS || avg60 > PSISCOPE_AVG_MAX || avg60 < AVG60_ERROR)
+		return false;
+	return avg10 + AVG60_ERROR <
+	       decay((avg60 - AVG60_ERROR) * 5, periods, retention[PSISCOPE_AVG60]);
 }

@@ -76,4 +76,25 @@ bool psiscope_average(struct psiscope_snapshot *snap);
  */
 void psiscope_aggregate(struct psiscope_snapshot *snap);
 
+/**
+ * psiscope_backlog() - the stall time that the averages have yet to take
+ * @snap: the group
+ * @state: a stall
+ *
+ * The kernel cuts the difference of the two totals to 32 bits, so whole
+ * multiples of 2^32 ns stay between them for ever.
+ *
+ * Return: ns.
+ */
+u32 psiscope_backlog(const struct psiscope_snapshot *snap, enum psiscope_state state);
+
+/*
+ * Whether a stall's averages prove that some update after @time fed them stall
+ * time; and whether they prove that of one before @time. False proves nothing.
+ */
+bool psiscope_averaged_after(const struct psiscope_snapshot *snap,
+			     enum psiscope_state state, u64 time);
+bool psiscope_averaged_before(const struct psiscope_snapshot *snap,
+			      enum psiscope_state state, u64 time);
+
 #endif

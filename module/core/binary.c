@@ -81,7 +81,7 @@ static u8 *write_cpu(u8 *p, const struct psiscope_cpu *cpu)
 	p = put32(p, &cpu->active, 1);
 	*p++ = cpu->online;
 	*p++ = cpu->coherent;
-	*p++ = 0;
+	*p++ = cpu->stuck;
 	*p++ = 0;
 	p = put_row(p, cpu->times, PSISCOPE_NR_STATES);
 	for (a = 0; a < PSISCOPE_NR_AGGREGATORS; a++)
@@ -100,6 +100,7 @@ static void read_cpu(const u8 *p, struct psiscope_cpu *cpu)
 	p = get32(p, &cpu->active, 1);
 	cpu->online = p[0];
 	cpu->coherent = p[1];
+	cpu->stuck = p[2] && !cpu->coherent;
 	p = get32(p + 4, cpu->times, PSISCOPE_NR_STATES);
 	for (a = 0; a < PSISCOPE_NR_AGGREGATORS; a++)
 		p = get32(p, cpu->times_prev[a], PSISCOPE_NR_STATES);
@@ -115,7 +116,8 @@ void psiscope_binary_write(void *data, const struct psiscope_snapshot *snap)
 		[CPU_COUNT] = snap->nr_cpus,
 	};
 	const struct psiscope_cpu *cpu;
-	const u32 reserved = 0;
+	/* One byte, and three that are reserved. */
+	const u32 stuck = snap->stuck;
 	u8 *p = data;
 	int i;
 
@@ -127,7 +129,7 @@ void psiscope_binary_write(void *data, const struct psiscope_snapshot *snap)
 	*p++ = snap->clock;
 	*p++ = snap->enabled;
 	*p++ = snap->unlocked;
-	p = put32(p, &reserved, 1);
+	p = put32(p, &stuck, 1);
 	p = put64(p, &snap->period_ns, 1);
 	p = put64(p, &snap->now, 1);
 	p = put64(p, &snap->last_update, 1);
@@ -153,6 +155,7 @@ static void read_header(const u8 *p, struct psiscope_snapshot *snap)
 	snap->clock = p[1];
 	snap->enabled = p[2];
 	snap->unlocked = p[3];
+	snap->stuck = p[4] & snap->unlocked;
 	p = get64(p + 8, &snap->period_ns, 1);
 	p = get64(p, &snap->now, 1);
 	p = get64(p, &snap->last_update, 1);

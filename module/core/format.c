@@ -135,6 +135,8 @@ static void state_line(struct cpu_lines *lines, const struct psiscope_cpu *cpu)
 		to = psiscope_emit_pair(to, " live=-", -(u64)live);
 	else
 		to = psiscope_emit_pair(to, " live=", live);
+	if (cpu->stuck)
+		to = psiscope_emit(to, " stuck=1");
 	psiscope_line_end(lines->text, lines->spare, to);
 }
 
@@ -181,6 +183,8 @@ static void header_line(struct psiscope_text *text,
 	if (snap->unlocked)
 		psiscope_pair_bits(text, "unlocked", snap->unlocked,
 				   psiscope_aggregator_names);
+	if (snap->stuck)
+		psiscope_pair_bits(text, "stuck", snap->stuck, psiscope_aggregator_names);
 	psiscope_put_char(text, '\n');
 }
 

@@ -41,6 +41,27 @@ struct psiscope_task {
 };
 
 /**
+ * struct psiscope_recounted - one of tasks[], beside the tasks that it counts
+ * @cgroup: the id of the group's cgroup
+ * @cpu: the CPU
+ * @counter: which of them
+ * @value: what it holds
+ * @holders: the tasks that were found with its flag
+ * @hidden: the most that it may rightly count besides, as an exiting task
+ *	runs on after it has left the task lists; U32_MAX if there is no telling
+ * @steady: whether these numbers are shown to be of one moment
+ */
+struct psiscope_recounted {
+	u64 cgroup;
+	u32 cpu;
+	enum psiscope_count counter;
+	u32 value;
+	u32 holders;
+	u32 hidden;
+	bool steady;
+};
+
+/**
  * struct psiscope_trigger - one psi_trigger; times are in ns
  * @cgroup: the id of the cgroup that it watches
  * @state: the stall that it watches

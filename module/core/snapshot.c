@@ -15,11 +15,11 @@ bool psiscope_snapshot_valid(const struct psiscope_snapshot *snap)
 	    snap->kernel_clamp >= PSISCOPE_NR_ANSWERS ||
 	    snap->clock >= PSISCOPE_NR_CLOCKS ||
 	    snap->unlocked >= BIT(PSISCOPE_NR_AGGREGATORS) ||
-	    !snap->nr_cpus)
+	    snap->stuck & ~snap->unlocked || !snap->nr_cpus)
 		return false;
 
 	psiscope_for_each_cpu(cpu, snap) {
-		if (cpu->id >= PSISCOPE_MAX_CPUS ||
+		if (cpu->id >= PSISCOPE_MAX_CPUS || (cpu->stuck && cpu->coherent) ||
 		    (cpu != snap->cpu && cpu->id <= cpu[-1].id))
 			return false;
 	}

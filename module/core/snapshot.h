@@ -83,6 +83,7 @@ enum psiscope_clock {
  * @active: @mask as a bit per psiscope_state, and PSISCOPE_ONCPU
  * @online: whether the CPU was online
  * @coherent: whether the copy fell between two of the scheduler's updates
+ * @stuck: if not, whether the sequence counter was shown to stay odd
  * @times: concluded time per state, ns, wrapping
  * @times_prev: what each aggregator last sampled
  * @tasks: tasks per psiscope_count
@@ -95,6 +96,7 @@ struct psiscope_cpu {
 	u32 active;
 	bool online;
 	bool coherent;
+	bool stuck;
 	u32 times[PSISCOPE_NR_STATES];
 	u32 times_prev[PSISCOPE_NR_AGGREGATORS][PSISCOPE_NR_STATES];
 	u32 tasks[PSISCOPE_NR_COUNTS];
@@ -110,6 +112,8 @@ struct psiscope_cpu {
  * @clock: the source of @now and of each CPU's
  * @enabled: false once cgroup.pressure has switched accounting off
  * @unlocked: a bit per aggregator whose rows were copied without its lock
+ * @stuck: those of @unlocked whose lock was shown to stay held. For the
+ *	others, the capture only gave up.
  * @now: sched_clock(), ns
  * @last_update: avg_last_update
  * @next_update: avg_next_update
@@ -129,6 +133,7 @@ struct psiscope_snapshot {
 	enum psiscope_clock clock;
 	bool enabled;
 	u8 unlocked;
+	u8 stuck;
 	u64 now;
 	u64 last_update;
 	u64 next_update;

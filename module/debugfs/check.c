@@ -29,18 +29,11 @@ static void check_group(struct psiscope_reader *reader)
 
 	reader->budget.doubtful = false;
 	psiscope_capture(reader->snap, state->ref.group, &reader->budget);
-	if (reader->budget.doubtful) {
-		report->undecided++;
-		report->skipped |= BIT(reader->snap->unlocked ?
-				       PSISCOPE_FIND_STUCK_LOCK :
-				       PSISCOPE_FIND_STUCK_SEQUENCE);
-		return;
-	}
-	psiscope_check_snapshot(report, reader->snap, state->ref.id);
+	PSISCOPE_EXAMINE(report, GROUP, state->ref.id, .snap = reader->snap);
 	psiscope_recount_compare(&state->recount, &state->ref, reader->snap);
 }
 
-/* Return whether the group has more. Only avgs triggers can be stale. */
+/* Return whether the group has more. Only avgs triggers have faults to find. */
 static bool check_triggers(struct psiscope_reader *reader)
 {
 	struct check_state *state = reader->state;
@@ -51,9 +44,10 @@ static bool check_triggers(struct psiscope_reader *reader)
 		n = psiscope_next_triggers(&state->triggers, &state->ref,
 					   &reader->budget);
 	if (n < 0)
-		state->report.skipped |= BIT(PSISCOPE_FIND_STALE_TRIGGER);
+		psiscope_unexamined(&state->report, PSISCOPE_OF_TRIGGER, PSISCOPE_WHY_LOCK_HELD);
 	for (i = 0; i < n; i++)
-		psiscope_check_trigger(&state->report, &state->triggers.batch[i]);
+		PSISCOPE_EXAMINE(&state->report, TRIGGER, state->ref.id, .snap = reader->snap,
+				 .trigger = &state->triggers.batch[i]);
 	return n == PSISCOPE_TRIGGER_BATCH;
 }
 
@@ -64,7 +58,8 @@ static int check_next(struct psiscope_reader *reader)
 
 	switch (state->step) {
 	case BEGIN:
-		report->text = &reader->text;
+		report->emit = psiscope_append_finding;
+		report->arg = &reader->text;
 		psiscope_recount_begin(&state->recount, report);
 		state->step = GROUP;
 		break;
@@ -85,9 +80,10 @@ static int check_next(struct psiscope_reader *reader)
 	case TASK_COUNTS:
 		if (psiscope_recount_report(&state->recount))
 			break;
-		psiscope_check_psi_bug(report, psiscope_read_flag(psiscope_kernel.bug));
+		PSISCOPE_EXAMINE(report, KERNEL, PSISCOPE_ROOT_CGROUP,
+				 .psi_bug = psiscope_read_flag(psiscope_kernel.bug));
 		psiscope_pollers_check(report);
-		psiscope_report_result(report);
+		psiscope_format_result(&reader->text, report);
 		return 0;
 	}
 	return 1;

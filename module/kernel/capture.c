@@ -82,6 +82,8 @@ void psiscope_capture_cpus(struct psiscope_snapshot *snap,
 	budget->spent_ns = 0;
 	while (!copy_cpus(snap, pcpu, seq) && psiscope_nap(budget))
 		;
+	psiscope_for_each_cpu(cpu, snap)
+		cpu->stuck = !cpu->coherent && !budget->doubtful;
 }
 
 static __always_inline void
@@ -131,4 +133,5 @@ void psiscope_capture(struct psiscope_snapshot *snap, struct psi_group *group,
 	psiscope_capture_group(snap, group);
 	psiscope_unlock(group, held);
 	snap->unlocked = BOTH_LOCKS & ~held;
+	snap->stuck = budget->doubtful ? 0 : snap->unlocked;
 }

@@ -38,7 +38,7 @@ struct suspect {
 
 static void give_up(struct psiscope_recount *recount)
 {
-	recount->report->skipped |= BIT(PSISCOPE_FIND_TASK_COUNT);
+	psiscope_unexamined(recount->report, PSISCOPE_OF_COUNT, PSISCOPE_WHY_NO_ROOM);
 }
 
 static void count_tasks(struct psiscope_recount *recount)
@@ -174,31 +174,26 @@ void psiscope_recount_settle(struct psiscope_recount *recount)
 	list_splice(&settled, &recount->suspects);
 }
 
-/*
- * An exiting task leaves the pid table before it last leaves the CPU, and may
- * be kept waiting in between for any length of time. It holds no other flag.
- */
-static bool proven(const struct suspect *suspect)
-{
-	return suspect->proofs == PROOFS &&
-	       (suspect->count != PSISCOPE_RUNNING ||
-		suspect->value < suspect->holders);
-}
-
 bool psiscope_recount_report(struct psiscope_recount *recount)
 {
+	struct psiscope_recounted count;
 	struct suspect *suspect;
 
 	suspect = list_first_entry_or_null(&recount->suspects, struct suspect, node);
 	if (!suspect)
 		return false;
 
-	if (proven(suspect))
-		psiscope_report_task_count(recount->report, suspect->ref.id,
-					   suspect->cpu, suspect->count,
-					   suspect->value, suspect->holders);
-	else
-		recount->report->undecided++;
+	count = (struct psiscope_recounted) {
+		.cgroup = suspect->ref.id,
+		.cpu = suspect->cpu,
+		.counter = suspect->count,
+		.value = suspect->value,
+		.holders = suspect->holders,
+		/* An exiting task leaves the pid table first, and holds no other flag. */
+		.hidden = suspect->count == PSISCOPE_RUNNING ? U32_MAX : 0,
+		.steady = suspect->proofs == PROOFS,
+	};
+	PSISCOPE_EXAMINE(recount->report, COUNT, count.cgroup, .count = &count);
 	drop_suspect(suspect);
 	return true;
 }

@@ -69,7 +69,8 @@ static unsigned int moving_locks(struct psi_group *group,
 
 		if (!first[a])
 			first[a] = owner;
-		if (!owner || owner != first[a] || psiscope_task_preempted(owner))
+		if (!owner || owner != first[a] ||
+		    (owner != current && psiscope_task_preempted(owner)))
 			moving |= BIT(a);
 	}
 	return moving;

@@ -3,6 +3,7 @@
 #include <linux/sched.h>
 #include <linux/spinlock.h>
 
+#include "../core/checks/checks.h"
 #include "pollers.h"
 
 /* A pause of this length ends a run. */
@@ -77,7 +78,7 @@ void psiscope_pollers_check(struct psiscope_report *report)
 		raw_spin_lock(&slots_lock);
 		poller = slots[i].poller;
 		raw_spin_unlock(&slots_lock);
-		psiscope_check_poller(report, &poller);
+		PSISCOPE_EXAMINE(report, POLLER, poller.cgroup, .poller = &poller);
 	}
 }
 

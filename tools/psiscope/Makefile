@@ -15,9 +15,9 @@ cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(MODULE)
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	  -Wno-unused-parameter -Wno-sign-compare
 
-sources := main.c $(wildcard cmd/*.c analysis/*.c source/*.c source/image/*.c \
+sources := main.c $(wildcard cmd/*.c analysis/*.c source/*.c source/*/*.c \
 	   source/image/*/*.c util/*.c)
-core := $(patsubst $(MODULE)/%,%,$(wildcard $(MODULE)/core/*.c))
+core := $(patsubst $(MODULE)/%,%,$(wildcard $(MODULE)/core/*.c $(MODULE)/core/*/*.c))
 objects := $(patsubst %.c,$(O)/obj/%.o,$(sources) $(core))
 
 compile = $(CC) $(cppflags) $(shell $(PKG_CONFIG) --cflags $(PACKAGES)) \
@@ -52,7 +52,7 @@ check: $(O)/psiscope
 # Each target in tests/fuzz/ is linked with all that does not need a library.
 fuzzers := $(patsubst tests/fuzz/%.c,$(O)/obj/fuzz-%,$(wildcard tests/fuzz/*.c))
 fuzzed := $(patsubst %.c,$(O)/obj/fuzz/%.o,$(core) \
-	  $(filter-out main.c source/source.c source/image/% cmd/top%,$(sources)))
+	  $(filter-out main.c source/open.c source/image/% cmd/top%,$(sources)))
 fuzz_cc := $(FUZZ_CC) $(cppflags) $(cflags) -O1 -g -MMD -MP \
 	   -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
@@ -67,7 +67,7 @@ $(O)/obj/fuzz/core/%.o: $(MODULE)/core/%.c
 $(fuzzers): $(O)/obj/fuzz-%: $(O)/obj/fuzz/tests/fuzz/%.o $(fuzzed)
 	$(fuzz_cc) -o $@ $^ -lz
 
--include $(wildcard $(O)/obj/fuzz/*/*.d $(O)/obj/fuzz/tests/fuzz/*.d)
+-include $(wildcard $(O)/obj/fuzz/*/*.d $(O)/obj/fuzz/*/*/*.d)
 
 fuzz: $(fuzzers)
 	@tests/fuzz/run $(FUZZ_RUNS) $(abspath $^)

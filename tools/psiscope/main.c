@@ -3,10 +3,11 @@
 #include <getopt.h>
 #include <stdlib.h>
 
-#include "cmd/options.h"
+#include "cmd/cmd.h"
 #include "core/names.h"
 #include "source/cgroup.h"
-#include "source/line.h"
+#include "source/open.h"
+#include "source/text/line.h"
 #include "util/util.h"
 
 #define RATE_MIN	0.001
@@ -26,6 +27,7 @@ static const char usage[] =
 "  plot      a recording as SVG                  [-o FILE] [--state STATE]\n"
 "\n"
 "  -c, --cgroup ID|PATH    a cgroup instead of the system\n"
+"      --all               check: the cgroup's descendants too\n"
 "  -f, --from FILE         a recording, a saved snapshot, a guest's RAM or a crash\n"
 "                          dump instead of the module; - is standard input\n"
 "      --vmlinux FILE      BTF and symbols, for an image that lacks them\n"
@@ -40,6 +42,7 @@ static const char usage[] =
 "Exit status: 0 fine, 1 check found an error, 2 could not do the job.\n";
 
 static const struct option long_options[] = {
+	{ "all",	no_argument,		NULL, 'A' },
 	{ "at",		required_argument,	NULL, 'a' },
 	{ "cgroup",	required_argument,	NULL, 'c' },
 	{ "duration",	required_argument,	NULL, 'd' },
@@ -67,7 +70,7 @@ static const struct subcommand {
 	{ "show",	show_main,	"cfvajpR" },
 	{ "top",	top_main,	"cfvr" },
 	{ "explain",	explain_main,	"cfvaj" },
-	{ "check",	check_main,	"cfvdjk-" },
+	{ "check",	check_main,	"cAfvdjk-" },
 	{ "record",	record_main,	"cfvdroF-" },
 	{ "plot",	plot_main,	"cfvdroFs" },
 };
@@ -132,6 +135,7 @@ static int take_option(struct options *opts, int letter, const char *value)
 	switch (letter) {
 	case 'a':
 	case 'd':
+		opts->at = letter == 'a';
 		return take_seconds(&opts->duration, value);
 	case 'r':
 		return take_rate(&opts->interval, value);
@@ -162,6 +166,7 @@ static int take_option(struct options *opts, int letter, const char *value)
 		break;
 	default:
 		opts->force |= letter == 'F';
+		opts->all |= letter == 'A';
 	}
 	return 0;
 }

@@ -36,7 +36,7 @@ _psiscope()
 		show) words="$common --at --json --raw --prometheus" ;;
 		top) words="$common --rate" ;;
 		explain) words="$common --at --json" ;;
-		check) words="$common --duration --json --ktap --" ;;
+		check) words="$common --all --duration --json --ktap --" ;;
 		record) words="$common --duration --rate --output --force --" ;;
 		plot) words="$common --duration --rate --output --force --state" ;;
 		*) words='show top explain check record plot --help --version' ;;

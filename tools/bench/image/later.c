@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "source/source.h"
+#include "source/open.h"
 #include "util/util.h"
 
 #define SNAPSHOTS	20000

@@ -4,15 +4,7 @@
 #include "cgroup_table.h"
 #include "core/aggregate.h"
 #include "core/decode.h"
-#include "interval.h"
 #include "util/util.h"
-
-struct sweep {
-	struct cgroup_table *old;
-	struct cgroup_table fresh;
-	struct interval interval;
-	struct psiscope_snapshot *scratch;
-};
 
 static int by_id(const void *left, const void *right)
 {
@@ -28,10 +20,9 @@ struct cgroup_entry *cgroup_table_find(const struct cgroup_table *table, u64 id)
 	return table->nr ? bsearch(&key, table->entries, table->nr, sizeof(key), by_id) : NULL;
 }
 
-static int add_entry(const struct psiscope_group *group,
-		     const struct psiscope_snapshot *snap, void *arg)
+void cgroup_sweep_add(struct cgroup_sweep *sweep, const struct psiscope_group *group,
+		      const struct psiscope_snapshot *snap)
 {
-	struct sweep *sweep = arg;
 	struct cgroup_entry *old = cgroup_table_find(sweep->old, group->id);
 	struct cgroup_table *fresh = &sweep->fresh;
 	struct cgroup_entry *entry;
@@ -55,21 +46,18 @@ static int add_entry(const struct psiscope_group *group,
 		entry->level[s] = interval_level(&sweep->interval, s);
 		entry->avg10[s] = psiscope_percent(sweep->scratch->avg[PSISCOPE_AVG10][s]);
 	}
-	return 0;
 }
 
-int cgroup_table_take(struct cgroup_table *table, struct source *src)
+void cgroup_sweep_end(struct cgroup_sweep *sweep)
 {
-	struct sweep sweep = { .old = table };
-	int err = src->ops->groups(src, add_entry, &sweep);
+	struct cgroup_table *table = sweep->old;
 
-	interval_free(&sweep.interval);
-	free(sweep.scratch);
+	interval_free(&sweep->interval);
+	free(sweep->scratch);
 	cgroup_table_free(table);
-	*table = sweep.fresh;
+	*table = sweep->fresh;
 	if (table->nr)
 		qsort(table->entries, table->nr, sizeof(*table->entries), by_id);
-	return err;
 }
 
 void cgroup_table_free(struct cgroup_table *table)

@@ -3,7 +3,8 @@
 #ifndef PSISCOPE_CGROUP_TABLE_H
 #define PSISCOPE_CGROUP_TABLE_H
 
-#include "source/source.h"
+#include "core/records.h"
+#include "interval.h"
 
 /**
  * struct cgroup_entry - one cgroup
@@ -27,8 +28,18 @@ struct cgroup_table {
 	size_t nr;
 };
 
-/* Sweep over the source's groups. Returns 0, or the result of fail(). */
-int cgroup_table_take(struct cgroup_table *table, struct source *src);
+/* A pass over all groups, which replaces the table @old. Start it zeroed, but for that. */
+struct cgroup_sweep {
+	struct cgroup_table *old;
+	struct cgroup_table fresh;
+	struct interval interval;
+	struct psiscope_snapshot *scratch;
+};
+
+void cgroup_sweep_add(struct cgroup_sweep *sweep, const struct psiscope_group *group,
+		      const struct psiscope_snapshot *snap);
+void cgroup_sweep_end(struct cgroup_sweep *sweep);
+
 void cgroup_table_free(struct cgroup_table *table);
 
 /* The entry with this id, or NULL. */

@@ -91,7 +91,7 @@ void interval_measure(struct interval *interval, const struct psiscope_snapshot 
 
 	/* What readers have collected since the averages were last fed. */
 	for (int s = 0; !before && !interval->gap && s < PSISCOPE_NR_STALLS; s++)
-		interval->growth[s] += snap->total[PSISCOPE_AVGS][s] - snap->avg_total[s];
+		interval->growth[s] += psiscope_backlog(snap, s);
 }
 
 void interval_free(struct interval *interval)

@@ -2,7 +2,10 @@
 /* psiscope check: findings in words, as KTAP or as JSON. */
 #include <stdlib.h>
 
-#include "analysis/findings.h"
+#include "checker.h"
+#include "cmd.h"
+#include "core/check.h"
+#include "finding_words.h"
 #include "sampler.h"
 #include "util/escape.h"
 #include "util/json.h"
@@ -13,176 +16,285 @@
 #define WATCHED_INTERVAL	NSEC_PER_SEC
 #define UNWATCHED_INTERVAL	(100 * NSEC_PER_MSEC)
 
-struct check {
-	struct findings findings;
-	struct sampler sampler;
-	u64 lost;
+/* KTAP has "other" and "command" before this kind, where scripts first met them. */
+#define KTAP_LATER_KINDS	PSISCOPE_FIND_TRIGGER_STARVED
+
+/* A part of the job, other than a kind of fault, that was not done. */
+struct omission {
+	const char *name;
+	char why[160];
 };
 
-static int check_sample(const struct psiscope_snapshot *snap, void *check)
+/**
+ * struct check - one run
+ * @checker: what it has found
+ * @sampler: its samples
+ * @lost: underflows that are known only from the watcher's counter
+ * @omissions: what else it has to say
+ * @nr_omissions: their number
+ */
+struct check {
+	struct checker checker;
+	struct sampler sampler;
+	u64 lost;
+	struct omission omissions[3];
+	int nr_omissions;
+};
+
+static u64 errors_of(const struct check *check)
 {
-	return findings_check(&((struct check *)check)->findings);
+	return check->checker.findings.errors + check->checker.gaps.unread + check->lost;
 }
 
-static int check_event(char *text, void *check)
+static u32 groups_of(const struct checker *checker)
 {
-	return findings_add(text, &((struct check *)check)->findings);
+	if (!checker_narrowed(checker))
+		return checker->gaps.groups;
+	return 1 + (checker->opts->all ? checker->below : 0);
 }
 
 static const char *status_of(const struct check *check)
 {
-	if (check->findings.errors)
+	const struct source *src = check->checker.opts->src;
+
+	if (errors_of(check))
 		return "failed";
-	return check->findings.skipped || check->findings.opts->src->cut ? "incomplete" : "ok";
+	if (src->cut || src->removed || src->unread_line)
+		return "incomplete";
+	return psiscope_report_status(&check->checker.gaps);
+}
+
+/* Only a watcher sees pollers, so a single look is whole without them, but names them. */
+static enum psiscope_why why_skipped(const struct checker *checker, enum psiscope_kind kind)
+{
+	if (checker->gaps.skipped[kind])
+		return checker->gaps.skipped[kind];
+	if (psiscope_checks[kind]->subject == PSISCOPE_OF_POLLER && !checker->opts->src->watched)
+		return PSISCOPE_WHY_NOT_WATCHED;
+	return PSISCOPE_EXAMINED;
 }
 
 static void print_finding(const struct finding *f, const char *prefix)
 {
 	char *words = finding_words(f);
 
-	printf("%s%s: ", prefix, f->error ? "error" : "warning");
+	printf("%s%s: ", prefix, f->seen.check->error ? "error" : "warning");
 	escape(stdout, words, ESCAPE_TERMINAL);
-	printf("\n%s  Next: %s\n", prefix, finding_next_step(f));
+	printf("\n%s  Next: %s\n", prefix, f->seen.check->next);
 	free(words);
+}
+
+static void print_gaps(const struct psiscope_report *gaps, enum psiscope_why why, const char *prefix)
+{
+	bool any = false;
+
+	for (int kind = 0; kind < PSISCOPE_NR_KINDS; kind++) {
+		if (gaps->skipped[kind] != why)
+			continue;
+		printf("%s%s %s", any ? "" : prefix, any ? "," : "Not looked for everywhere:",
+		       psiscope_checks[kind]->name);
+		any = true;
+	}
+	if (any)
+		printf(" (%s).\n", psiscope_reasons[why].meaning);
 }
 
 static void print_summary(const struct check *check, const char *prefix)
 {
-	const struct findings *all = &check->findings;
-	const char *lead = "Not looked for everywhere:";
+	const struct checker *checker = &check->checker;
+	u64 errors = errors_of(check), warnings = checker->findings.warnings;
+	u32 unread = checker->gaps.unread, groups = groups_of(checker);
 
-	if (all->unlisted)
+	if (checker->findings.unlisted)
 		printf("%sFindings past the first %d are not listed.\n", prefix, FINDINGS_MAX);
 	if (check->lost)
-		printf("%s%llu more underflows, of any cgroup, left the ring unread.\n",
-		       prefix, check->lost);
-	printf("%s%s: %llu error%s, %llu warning%s, %llu undecided, in %llu group%s", prefix,
-	       status_of(check), all->errors, plural(all->errors), all->warnings,
-	       plural(all->warnings), all->undecided, all->groups, plural(all->groups));
+		printf("%s%llu more underflow%s, of any cgroup, left the ring unread.\n",
+		       prefix, check->lost, plural(check->lost));
+	if (unread)
+		printf("%sThe saved result counts %u more error%s, of any cgroup, than it lists.\n",
+		       prefix, unread, plural(unread));
+
+	printf("%s%s: %llu error%s, %llu warning%s, %u undecided, in %u group%s", prefix,
+	       status_of(check), errors, plural(errors), warnings, plural(warnings),
+	       checker->gaps.undecided, groups, plural(groups));
 	if (check->sampler.elapsed)
 		printf(" over %s", duration(check->sampler.elapsed).s);
 	puts(".");
 
-	if (!all->skipped)
-		return;
-	for (int kind = 0; kind < NR_FINDING_KINDS; kind++) {
-		if (all->skipped & BIT(kind)) {
-			printf("%s%s %s", prefix, lead, psiscope_finding_names[kind]);
-			prefix = "";
-			lead = ",";
-		}
-	}
-	puts(".");
+	for (int why = PSISCOPE_EXAMINED + 1; why < PSISCOPE_NR_WHYS; why++)
+		print_gaps(&checker->gaps, why, prefix);
 }
 
 static void print_text(const struct check *check)
 {
-	for (size_t i = 0; i < check->findings.nr; i++)
-		print_finding(check->findings.list[i], "");
+	const struct findings *all = &check->checker.findings;
+
+	for (size_t i = 0; i < all->nr; i++)
+		print_finding(all->list[i], "");
 	print_summary(check, "");
+	for (int i = 0; i < check->nr_omissions; i++)
+		printf("Not examined: %s.\n", check->omissions[i].why);
 }
 
-/* A test for each kind of finding, one for those of later versions, and the command. */
+static void ktap_result(int *number, bool failed, const char *name, const char *skip)
+{
+	printf("%sok %d %s", failed ? "not " : "", ++*number, name);
+	if (skip && !failed)
+		printf(" # SKIP %s", skip);
+	putchar('\n');
+}
+
+/* PSISCOPE_NR_KINDS stands for the kinds of later versions, and those that are not known. */
+static void ktap_kind(int *number, const struct check *check, enum psiscope_kind kind)
+{
+	const struct checker *checker = &check->checker;
+	const struct findings *all = &checker->findings;
+	bool failed = all->failed & BIT(kind);
+	enum psiscope_why why;
+
+	for (size_t i = 0; i < all->nr; i++) {
+		if (all->list[i]->seen.check->kind == kind)
+			print_finding(all->list[i], "# ");
+	}
+	if (kind == PSISCOPE_NR_KINDS) {
+		ktap_result(number, failed || checker->gaps.unread, "other", NULL);
+		return;
+	}
+	why = why_skipped(checker, kind);
+	ktap_result(number, failed || (kind == PSISCOPE_FIND_UNDERFLOW && check->lost),
+		    psiscope_checks[kind]->name, why ? psiscope_reasons[why].meaning : NULL);
+}
+
 static void print_ktap(const struct check *check)
 {
-	const struct findings *all = &check->findings;
-	bool command = all->opts->command;
+	bool command = check->checker.opts->command;
+	int number = 0;
 
-	printf("KTAP version 1\n1..%d\n", NR_FINDING_KINDS + 1 + command);
-	for (int test = 0; test <= NR_FINDING_KINDS; test++) {
-		int kind = test < NR_FINDING_KINDS ? test : -1;
-		bool found = kind >= 0 && all->kinds & BIT(kind);
-		bool failed = found && kind < PSISCOPE_FIND_AGGREGATOR_LATE;
-
-		for (size_t i = 0; i < all->nr; i++) {
-			if (all->list[i]->kind == kind) {
-				print_finding(all->list[i], "# ");
-				failed |= all->list[i]->error;
-			}
+	printf("KTAP version 1\n1..%d\n", PSISCOPE_NR_KINDS + 1 + command + check->nr_omissions);
+	for (int kind = 0; kind < PSISCOPE_NR_KINDS; kind++) {
+		if (kind == KTAP_LATER_KINDS) {
+			ktap_kind(&number, check, PSISCOPE_NR_KINDS);
+			if (command)
+				ktap_result(&number, check->sampler.status, "command", NULL);
 		}
-		printf("%sok %d %s%s\n", failed ? "not " : "", test + 1,
-		       kind < 0 ? "other" : psiscope_finding_names[kind],
-		       kind >= 0 && !found && all->skipped & BIT(kind) ?
-		       " # SKIP could not be looked for everywhere" : "");
+		ktap_kind(&number, check, kind);
 	}
-	if (command)
-		printf("%sok %d command\n", check->sampler.status ? "not " : "",
-		       NR_FINDING_KINDS + 2);
+	for (int i = 0; i < check->nr_omissions; i++)
+		ktap_result(&number, false, check->omissions[i].name, check->omissions[i].why);
 	print_summary(check, "# ");
 }
 
-static void finding_json(const struct finding *f)
+static void unexamined_json(const char *name, const char *why)
 {
-	char *words = finding_words(f);
-
 	json_open(NULL, '{');
-	json_string("name", f->name);
-	json_string("severity", f->error ? "error" : "warning");
-	json_bool("latched", f->latched);
-	if (f->path)
-		json_string("path", f->path);
-	json_string("message", words);
-	json_string("next", finding_next_step(f));
-	json_open("evidence", '{');
-	for (int i = 0; i < f->line.nr; i++) {
-		if (strcmp(f->line.pair[i].name, "severity") != 0)
-			json_string(f->line.pair[i].name, f->line.pair[i].value);
-	}
+	json_string("name", name);
+	json_string("why", why);
 	json_close('}');
-	json_close('}');
-	free(words);
 }
 
 static void print_json(const struct check *check)
 {
-	const struct findings *all = &check->findings;
-	const struct options *opts = all->opts;
+	const struct checker *checker = &check->checker;
+	const struct options *opts = checker->opts;
 
 	json_begin("check", &opts->group);
 	json_string("status", status_of(check));
-	json_u32("errors", all->errors);
-	json_u32("warnings", all->warnings);
-	json_u32("undecided", all->undecided);
-	json_u32("groups", all->groups);
-	json_bits("skipped", all->skipped, psiscope_finding_names);
+	json_u32("errors", errors_of(check) < U32_MAX ? errors_of(check) : U32_MAX);
+	json_u32("warnings", checker->findings.warnings);
+	json_u32("undecided", checker->gaps.undecided);
+	json_u32("groups", groups_of(checker));
+	json_open("skipped", '[');
+	for (int kind = 0; kind < PSISCOPE_NR_KINDS; kind++) {
+		if (checker->gaps.skipped[kind])
+			json_string(NULL, psiscope_checks[kind]->name);
+	}
+	json_close(']');
+
+	json_open("unexamined", '[');
+	for (int kind = 0; kind < PSISCOPE_NR_KINDS; kind++) {
+		if (why_skipped(checker, kind))
+			unexamined_json(psiscope_checks[kind]->name,
+					psiscope_reasons[why_skipped(checker, kind)].meaning);
+	}
+	for (int i = 0; i < check->nr_omissions; i++)
+		unexamined_json(check->omissions[i].name, check->omissions[i].why);
+	json_close(']');
+
 	json_u64("elapsed_ns", check->sampler.elapsed);
 	json_bool("watched", opts->src->watched);
 	json_bool("cut", opts->src->cut);
+	json_bool("removed", opts->src->removed);
 	if (opts->command)
 		json_bool("command_succeeded", !check->sampler.status);
 	json_open("findings", '[');
-	for (size_t i = 0; i < all->nr; i++)
-		finding_json(all->list[i]);
+	for (size_t i = 0; i < checker->findings.nr; i++)
+		finding_json(checker->findings.list[i]);
 	json_close(']');
 	json_close('}');
 }
 
+#define omit(check, what, ...) do {						\
+	struct omission *o = &(check)->omissions[(check)->nr_omissions++];	\
+										\
+	o->name = what;								\
+	snprintf(o->why, sizeof(o->why), __VA_ARGS__);				\
+} while (0)
+
+static void list_omissions(struct check *check)
+{
+	const struct checker *checker = &check->checker;
+	const struct source *src = checker->opts->src;
+
+	if (checker_narrowed(checker) && checker->below && !checker->opts->all)
+		omit(check, "descendants", "the cgroup's %u descendant%s; add --all",
+		     checker->below, plural(checker->below));
+	else if (checker_narrowed(checker) && !checker->below && !checker->whole_tree)
+		omit(check, "descendants", "the cgroup's descendants, which the source lacks");
+
+	if (src->removed || src->cut)
+		omit(check, "whole-run", "the time after %s, when %s",
+		     duration(check->sampler.elapsed).s,
+		     src->removed ? "the cgroup was removed" : "the recording is cut short");
+	if (src->unread_line)
+		omit(check, "whole-input", "line %llu reports an error in a form that was not read",
+		     src->unread_line);
+}
+
+static int check_sample(const struct psiscope_snapshot *snap, void *check)
+{
+	return checker_check(&((struct check *)check)->checker, snap);
+}
+
+static int check_event(const struct psiscope_event *event, void *check)
+{
+	return checker_event(&((struct check *)check)->checker, event);
+}
+
 static int gather(struct check *check, const struct options *opts)
 {
-	struct findings *all = &check->findings;
+	struct checker *checker = &check->checker;
 	struct sampler *sampler = &check->sampler;
 	const struct events *events = &sampler->events;
 	bool live = opts->src->kind == SOURCE_LIVE;
 	bool lasting = live ? opts->command || opts->duration != U64_MAX :
 			      opts->src->kind == SOURCE_REPLAY;
+	bool unwatched = lasting && sampler_watch(opts);
 
-	if (lasting && sampler_watch(opts)) {
-		all->skipped |= BIT(PSISCOPE_FIND_UNDERFLOW) | BIT(PSISCOPE_FIND_FAST_POLLER);
-		if (live)
-			notice("sampling 10 times a second instead of watching: %s", failure());
-	}
+	if (unwatched && live)
+		notice("sampling 10 times a second instead of watching: %s", failure());
 	sampler->interval = opts->src->watched ? WATCHED_INTERVAL : UNWATCHED_INTERVAL;
 	sampler->duration = lasting ? opts->duration : 0;
-	if (sampler_run(sampler, opts))
+	if ((checker_narrowed(checker) && checker_survey(checker)) || sampler_run(sampler, opts) ||
+	    (checker_narrowed(checker) && lasting && checker_survey(checker)))
 		return -1;
 
 	check->lost = events_lost(events);
-	all->errors += check->lost;
-	if (check->lost)
-		all->kinds |= BIT(PSISCOPE_FIND_UNDERFLOW);
-	if (events->last.missed != events->first.missed)
-		all->skipped |= BIT(PSISCOPE_FIND_UNDERFLOW);
-	return findings_name(all);
+	if (unwatched || events->last.missed != events->first.missed) {
+		psiscope_unexamined(&checker->gaps, PSISCOPE_OF_EVENT, PSISCOPE_WHY_NOT_WATCHED);
+		psiscope_unexamined(&checker->gaps, PSISCOPE_OF_POLLER, PSISCOPE_WHY_NOT_WATCHED);
+	}
+	list_omissions(check);
+	return 0;
 }
 
 static int report(const struct check *check, const struct options *opts)
@@ -198,7 +310,7 @@ static int report(const struct check *check, const struct options *opts)
 
 	/* What was found matters more than a workload that it may have broken. */
 	err = sampler_verdict(&check->sampler, opts);
-	if (!check->findings.errors)
+	if (!errors_of(check))
 		return err;
 	if (err)
 		notice("%s", failure());
@@ -208,11 +320,11 @@ static int report(const struct check *check, const struct options *opts)
 int check_main(struct options *opts)
 {
 	struct check check = {
-		.findings.opts = opts,
-		.sampler = { .sample = check_sample, .event = check_event, .arg = &check },
+		.checker.opts = opts,
+		.sampler = { .sample = check_sample, .events.event = check_event, .arg = &check },
 	};
 	int status = gather(&check, opts) ? -1 : report(&check, opts);
 
-	findings_trim(&check.findings, 0);
+	checker_free(&check.checker);
 	return status;
 }

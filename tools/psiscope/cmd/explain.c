@@ -2,6 +2,7 @@
 /* psiscope explain: the causes, then the account of each pressure. */
 #include <stdlib.h>
 
+#include "cmd.h"
 #include "core/names.h"
 #include "explain.h"
 #include "util/escape.h"

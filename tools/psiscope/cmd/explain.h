@@ -3,9 +3,11 @@
 #ifndef PSISCOPE_EXPLAIN_H
 #define PSISCOPE_EXPLAIN_H
 
+#include <stdio.h>
+
 #include "analysis/cgroup_table.h"
-#include "analysis/findings.h"
 #include "analysis/interval.h"
+#include "checker.h"
 
 /* How many CPUs, cgroups and tasks are named for one state. */
 #define CULPRITS	8
@@ -29,7 +31,7 @@ struct suspect {
  * @suspects: the tasks that were seen in a stall
  * @nr_suspects: their number
  * @looks: how often the tasks were looked at; 0 if they are unknown
- * @findings: what a check found
+ * @checker: what a check found
  */
 struct observation {
 	const struct options *opts;
@@ -42,7 +44,7 @@ struct observation {
 	struct suspect *suspects;
 	size_t nr_suspects;
 	u32 looks;
-	struct findings findings;
+	struct checker checker;
 };
 
 /**

@@ -5,6 +5,7 @@
 
 #include "core/names.h"
 #include "explain.h"
+#include "finding_words.h"
 #include "util/units.h"
 #include "util/util.h"
 
@@ -34,11 +35,11 @@ static void tell_findings(FILE *out, const struct findings *all)
 		for (size_t i = 0; i < all->nr && told < NAMED_FINDINGS; i++) {
 			char *words;
 
-			if (all->list[i]->error != errors)
+			if (all->list[i]->seen.check->error != errors)
 				continue;
 			words = finding_words(all->list[i]);
 			say(out, "%s", words);
-			say(out, "  %s", finding_next_step(all->list[i]));
+			say(out, "  %s", all->list[i]->seen.check->next);
 			free(words);
 			told++;
 		}
@@ -214,7 +215,7 @@ void tell_causes(FILE *out, const struct observation *seen, const struct account
 		  BIT(PSISCOPE_IRQ_FULL);
 	u32 left = all;
 
-	tell_findings(out, &seen->findings);
+	tell_findings(out, &seen->checker.findings);
 	if (seen->interval.gap)
 		say(out, "The last %s are a gap: %s.", duration(seen->interval.elapsed).s,
 		    seen->interval.gap);

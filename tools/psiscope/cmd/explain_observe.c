@@ -62,7 +62,7 @@ static int look_at_tasks(struct observation *seen)
 	struct suspect *list;
 	size_t last = 0;
 
-	if (!src->ops->tasks)
+	if (!(src->gives & SOURCE_TASKS))
 		return 0;
 	if (src->ops->tasks(src, add_suspect, seen))
 		return -1;
@@ -101,7 +101,7 @@ static void note_sample(struct observation *seen, const struct psiscope_snapshot
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
 		/* The kernel floors it to a whole percent. */
 		seen->sample[s] = ratio(b->avg_total[s] - a->avg_total[s], period) / 100 * 100;
-		seen->backlog[s] = b->total[PSISCOPE_AVGS][s] - b->avg_total[s];
+		seen->backlog[s] = psiscope_backlog(b, s);
 	}
 }
 
@@ -130,9 +130,9 @@ static int watch_sample(const struct psiscope_snapshot *snap, void *arg)
 	return 0;
 }
 
-static int watch_event(char *text, void *watch)
+static int watch_event(const struct psiscope_event *event, void *watch)
 {
-	return findings_add(text, &((struct watch *)watch)->seen->findings);
+	return checker_event(&((struct watch *)watch)->seen->checker, event);
 }
 
 static int watch_group(struct watch *watch, const struct options *opts)
@@ -142,19 +142,22 @@ static int watch_group(struct watch *watch, const struct options *opts)
 
 	/* Check before as well: a stale trigger does not stay so for long. */
 	if (live) {
+		const struct psiscope_snapshot *snap;
+
 		sampler_watch(opts);
-		if (findings_check(&seen->findings) || cgroup_table_take(&seen->table, opts->src))
+		if (options_snapshot(opts, &snap) || checker_check(&seen->checker, snap) ||
+		    sample_cgroups(&seen->table, opts->src))
 			return -1;
 	}
 	watch->sampler.duration = live ? LONGEST_NS : opts->duration;
 	if (sampler_run(&watch->sampler, opts) || options_enabled(opts, seen->snap) ||
-	    cgroup_table_take(&seen->table, opts->src) || findings_check(&seen->findings))
+	    sample_cgroups(&seen->table, opts->src) || checker_check(&seen->checker, seen->snap))
 		return -1;
 
 	interval_measure(&seen->interval, watch->start, seen->snap);
 	for (int s = 0; !seen->sampled && s < PSISCOPE_NR_STALLS; s++)
-		seen->backlog[s] = seen->snap->total[PSISCOPE_AVGS][s] - seen->snap->avg_total[s];
-	return findings_name(&seen->findings);
+		seen->backlog[s] = psiscope_backlog(seen->snap, s);
+	return 0;
 }
 
 int observe(struct observation *seen, const struct options *opts)
@@ -164,14 +167,14 @@ int observe(struct observation *seen, const struct options *opts)
 		.sampler = {
 			.interval = LOOK_NS,
 			.sample = watch_sample,
-			.event = watch_event,
+			.events.event = watch_event,
 			.arg = &watch,
 		},
 	};
 	int err;
 
 	seen->opts = opts;
-	seen->findings.opts = opts;
+	seen->checker.opts = opts;
 	err = options_enabled(opts, NULL) ? -1 : watch_group(&watch, opts);
 	free(watch.start);
 	free(watch.mark);
@@ -184,7 +187,7 @@ void observation_free(struct observation *seen)
 	free(seen->suspects);
 	interval_free(&seen->interval);
 	cgroup_table_free(&seen->table);
-	findings_trim(&seen->findings, 0);
+	checker_free(&seen->checker);
 }
 
 static int by_share(const void *left, const void *right)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The subcommands, and what main() hands to them. */
+/* What main() hands to a subcommand. */
 #ifndef PSISCOPE_OPTIONS_H
 #define PSISCOPE_OPTIONS_H
 
@@ -10,7 +10,7 @@
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KTAP };
 
 /**
- * struct options - a job
+ * struct options - the command line, with its source open
  * @src: the source
  * @group: the cgroup to look at
  * @from: --from, or NULL
@@ -20,6 +20,8 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KT
  * @command: what follows "--", or NULL
  * @format: --json and its like
  * @force: --force
+ * @all: --all
+ * @at: whether @duration is from --at
  * @interval: from --rate, ns, or 0
  * @duration: --duration or --at, ns, or U64_MAX
  * @state: --state, or -1
@@ -34,24 +36,14 @@ struct options {
 	char **command;
 	enum format format;
 	bool force;
+	bool all;
+	bool at;
 	u64 interval;
 	u64 duration;
 	int state;
 };
 
-/* Each returns an exit status, or the result of fail(). */
-int show_main(struct options *opts);
-int top_main(struct options *opts);
-int explain_main(struct options *opts);
-int check_main(struct options *opts);
-int record_main(struct options *opts);
-int plot_main(struct options *opts);
-
-/* The forms of "show" that programs read. */
-void show_json(const struct options *opts, const struct psiscope_snapshot *snap);
-void show_prometheus(const struct options *opts, const struct psiscope_snapshot *snap);
-
-/* Capture the chosen group. Returns 0, or the result of fail(). */
+/* Capture the chosen group. Returns as source_ops.snapshot does. */
 int options_snapshot(const struct options *opts, const struct psiscope_snapshot **snap);
 
 /* Fail, with the remedy, if the group is switched off in @snap or, for NULL, now. */

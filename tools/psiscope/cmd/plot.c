@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/interval.h"
+#include "cmd.h"
 #include "core/decode.h"
 #include "core/names.h"
 #include "plot.h"
@@ -117,9 +118,9 @@ static int plot_sample(const struct psiscope_snapshot *snap, void *arg)
 	return 0;
 }
 
-static int plot_event(char *text, void *p)
+static int plot_event(const struct psiscope_event *event, void *p)
 {
-	return findings_add(text, &((struct plotter *)p)->plot.anomalies);
+	return checker_event(&((struct plotter *)p)->plot.anomalies, event);
 }
 
 static int gather(struct plotter *p, const struct options *opts)
@@ -130,7 +131,7 @@ static int gather(struct plotter *p, const struct options *opts)
 		.interval = opts->interval ? opts->interval : DEFAULT_INTERVAL,
 		.duration = endless ? DEFAULT_DURATION : opts->duration,
 		.sample = plot_sample,
-		.event = plot_event,
+		.events.event = plot_event,
 		.arg = p,
 	};
 
@@ -149,7 +150,7 @@ static int gather(struct plotter *p, const struct options *opts)
 		plot->origin -= p->interval.elapsed;
 		append(p);
 	}
-	return findings_name(&plot->anomalies);
+	return 0;
 }
 
 static int draw(const struct plot *plot)
@@ -175,7 +176,7 @@ int plot_main(struct options *opts)
 	struct plotter *p = xzalloc(sizeof(*p));
 	int err = gather(p, opts) ? -1 : draw(&p->plot);
 
-	findings_trim(&p->plot.anomalies, 0);
+	checker_free(&p->plot.anomalies);
 	interval_free(&p->interval);
 	free(p->plot.last);
 	free(p);

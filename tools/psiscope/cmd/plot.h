@@ -3,7 +3,9 @@
 #ifndef PSISCOPE_PLOT_H
 #define PSISCOPE_PLOT_H
 
-#include "analysis/findings.h"
+#include <stdio.h>
+
+#include "checker.h"
 
 #define PLOT_COLUMNS	512
 #define PLOT_ROWS	64
@@ -44,7 +46,7 @@ struct plot {
 	u64 span;
 	u64 width;
 	u32 per_row;
-	struct findings anomalies;
+	struct checker anomalies;
 	struct column columns[PLOT_COLUMNS];
 };
 

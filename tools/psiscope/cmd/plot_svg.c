@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/names.h"
+#include "finding_words.h"
 #include "plot.h"
 #include "util/escape.h"
 #include "util/units.h"
@@ -273,17 +274,17 @@ static void time_axis(struct canvas *c)
 static void anomalies(const struct canvas *c)
 {
 	const struct plot *plot = c->plot;
-	const struct findings *all = &plot->anomalies;
+	const struct findings *all = &plot->anomalies.findings;
 	int y = c->y + HEADING + LINE / 2;
 
 	for (size_t i = 0; i < all->nr; i++) {
 		const struct finding *f = all->list[i];
-		u64 time = line_number(&f->line, "time");
+		u64 time = f->seen.time;
 		u64 at = time > plot->origin ? time - plot->origin : 0;
 		char *words = finding_words(f);
 
 		fprintf(c->out, "<path class=\"%s\" d=\"M%.1f %dV%dl-4 -7h8l-4 7\"><title>",
-			f->error ? "underflow" : "late", x_at(plot, at), c->y, TOP);
+			f->seen.check->error ? "underflow" : "late", x_at(plot, at), c->y, TOP);
 		escape(c->out, words, ESCAPE_XML);
 		fputs("</title></path>\n", c->out);
 		if (i < LISTED) {
@@ -302,7 +303,8 @@ void plot_svg(FILE *out, const struct plot *plot)
 {
 	struct canvas c = { out, plot, (int)(plot->span / plot->width) + 1, TOP };
 	int panels = plot->last->states & BIT(PSISCOPE_IRQ_FULL) ? 4 : 3;
-	int notes = plot->anomalies.nr > LISTED ? LISTED + 1 : (int)plot->anomalies.nr;
+	size_t found = plot->anomalies.findings.nr;
+	int notes = found > LISTED ? LISTED + 1 : (int)found;
 	int height = TOP + panels * (PANEL + HEADING) + heat_rows(plot) * row_height(plot) +
 		     HEADING + notes * LINE + LINE / 2;
 

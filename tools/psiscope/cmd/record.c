@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cmd.h"
 #include "core/binary.h"
 #include "core/names.h"
 #include "sampler.h"
@@ -130,8 +131,10 @@ static int record(struct recorder *r, struct sampler *sampler)
 	if (record_head(r))
 		return -1;
 
-	/* A cgroup that was removed leaves a whole recording; a cut input does not. */
+	/* A module that fails leaves a whole recording; a cut input does not. */
 	err = sampler_run(sampler, opts);
+	if (!err && opts->src->removed)
+		err = record_line((char []){ RECORDING_REMOVED }, r);
 	if (r->broken || (err && opts->from) || opts->src->cut)
 		return err;
 	return commit(r, RECORD_END, 0) ? -1 : err;
@@ -144,7 +147,7 @@ int record_main(struct options *opts)
 		.interval = opts->interval ? opts->interval : DEFAULT_INTERVAL,
 		.duration = opts->duration,
 		.sample = record_sample,
-		.event = record_line,
+		.events.line = record_line,
 		.arg = &r,
 	};
 	int err;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "sampler.h"
+#include "util/units.h"
 #include "util/util.h"
 
 /* The module's ring of anomalies is read no more often than this. */
@@ -23,21 +24,27 @@ int sampler_watch(const struct options *opts)
 {
 	struct source *src = opts->src;
 
-	if (src->ops->watch)
+	if (src->gives & SOURCE_WATCH)
 		return src->ops->watch(src);
 	return src->watched ? 0 : fail("this source has no watcher");
 }
 
 static int poll_events(struct sampler *s, const struct options *opts)
 {
-	return s->event ? events_poll(&s->events, opts->src, s->event, s->arg) : 0;
+	s->events.arg = s->arg;
+	return events_poll(&s->events, opts->src);
 }
 
 static int take(struct sampler *s, const struct options *opts)
 {
 	const struct psiscope_snapshot *snap;
+	int err = options_snapshot(opts, &snap);
 
-	if (options_snapshot(opts, &snap))
+	if (err == SOURCE_GONE && s->samples) {
+		opts->src->removed = true;
+		return fail("cgroup %s was removed after %s", opts->group.path, duration(s->elapsed).s);
+	}
+	if (err)
 		return -1;
 	if (!s->samples++)
 		s->first = snap->now;
@@ -161,10 +168,13 @@ static int run_live(struct sampler *s, const struct options *opts)
 
 	if (run.child)
 		notice("%s; waiting for %s to end", failure(), *opts->command);
+	else if (opts->src->removed)
+		notice("%s", failure());
 	while (run.child)
 		wait_until(s, &run, monotonic_ns() + NSEC_PER_SEC);
 	sigprocmask(SIG_SETMASK, &run.old_mask, NULL);
-	return err;
+	/* The samples so far stand, and so do the anomalies since the last of them. */
+	return opts->src->removed ? poll_events(s, opts) : err;
 }
 
 int sampler_run(struct sampler *s, const struct options *opts)
@@ -174,6 +184,9 @@ int sampler_run(struct sampler *s, const struct options *opts)
 
 	while (!err && kind == SOURCE_REPLAY && s->elapsed < s->duration)
 		err = sampler_step(s, opts);
+	if (err > 0 && opts->at)
+		return fail("--at %s is past the end of the recording, which spans 0 to %s",
+			    duration(s->duration).s, duration(s->elapsed).s);
 	return err < 0 ? -1 : 0;
 }
 
@@ -184,4 +197,20 @@ int sampler_verdict(const struct sampler *s, const struct options *opts)
 	if (s->status)
 		return fail("%s exited with status %d", *opts->command, WEXITSTATUS(s->status));
 	return 0;
+}
+
+static int sweep_group(const struct psiscope_group *group, const struct psiscope_snapshot *snap,
+		       void *sweep)
+{
+	cgroup_sweep_add(sweep, group, snap);
+	return 0;
+}
+
+int sample_cgroups(struct cgroup_table *table, struct source *src)
+{
+	struct cgroup_sweep sweep = { .old = table };
+	int err = src->ops->groups(src, sweep_group, &sweep);
+
+	cgroup_sweep_end(&sweep);
+	return err;
 }

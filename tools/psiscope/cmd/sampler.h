@@ -3,6 +3,7 @@
 #ifndef PSISCOPE_SAMPLER_H
 #define PSISCOPE_SAMPLER_H
 
+#include "analysis/cgroup_table.h"
 #include "options.h"
 #include "source/events.h"
 
@@ -12,8 +13,7 @@
  * @duration: stop at the first sample this long after the first, ns
  * @sample: takes each snapshot, which the source's next operation ends. Returns
  *	0, 1 to stop, or the result of fail().
- * @event: takes the lines of events_poll(); may be NULL
- * @arg: the argument of both
+ * @arg: its argument, and that of the callback in @events
  * @events: the place in the anomalies
  * @samples: how many were taken
  * @elapsed: from the first to the latest, by the source's clock, ns
@@ -24,7 +24,6 @@ struct sampler {
 	u64 interval;
 	u64 duration;
 	int (*sample)(const struct psiscope_snapshot *snap, void *arg);
-	source_line_fn *event;
 	void *arg;
 	struct events events;
 	u64 samples;
@@ -40,7 +39,7 @@ struct sampler {
  *
  * The command, if any, starts after the first sample and ends before
  * the last. SIGINT, SIGTERM and SIGHUP are passed on to it, and without one
- * they end the run in good order.
+ * they end the run in good order. So does the removal of the cgroup.
  *
  * Return: 0, or the result of fail().
  */
@@ -57,5 +56,8 @@ int sampler_verdict(const struct sampler *sampler, const struct options *opts);
 
 /* Switch the watcher on if there is one. Otherwise fail, saying why. */
 int sampler_watch(const struct options *opts);
+
+/* Replace @table with a fresh sample of every cgroup. Returns 0, or the result of fail(). */
+int sample_cgroups(struct cgroup_table *table, struct source *src);
 
 #endif

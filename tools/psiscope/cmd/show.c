@@ -2,12 +2,14 @@
 /* psiscope show: one snapshot, raw beside decoded. */
 #include <stdlib.h>
 
+#include "cmd.h"
 #include "core/aggregate.h"
 #include "core/decode.h"
 #include "core/delta.h"
 #include "core/format.h"
 #include "core/names.h"
 #include "sampler.h"
+#include "show_formats.h"
 #include "util/escape.h"
 #include "util/units.h"
 #include "util/util.h"

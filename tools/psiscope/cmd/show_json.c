@@ -4,7 +4,7 @@
 #include "core/decode.h"
 #include "core/delta.h"
 #include "core/names.h"
-#include "options.h"
+#include "show_formats.h"
 #include "util/json.h"
 
 static void state_json(const struct psiscope_snapshot *snap, int s, u64 projected)

@@ -3,7 +3,7 @@
 #include "core/decode.h"
 #include "core/delta.h"
 #include "core/names.h"
-#include "options.h"
+#include "show_formats.h"
 #include "util/escape.h"
 #include "util/units.h"
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cmd.h"
 #include "sampler.h"
 #include "top.h"
 #include "util/util.h"
@@ -32,13 +33,13 @@ static int top_sample(const struct psiscope_snapshot *snap, void *arg)
 	if (live && top->checked && monotonic_ns() - top->checked < CHECK_NS)
 		return 0;
 	top->checked = monotonic_ns();
-	findings_trim(&top->screen.findings, FINDINGS_KEPT);
-	return findings_check(&top->screen.findings);
+	findings_trim(&top->screen.checker.findings, FINDINGS_KEPT);
+	return checker_check(&top->screen.checker, snap);
 }
 
-static int top_event(char *text, void *top)
+static int top_event(const struct psiscope_event *event, void *top)
 {
-	return findings_add(text, &((struct top *)top)->screen.findings);
+	return checker_event(&((struct top *)top)->screen.checker, event);
 }
 
 /* Move on by one interval: of the clock, or of a recording. */
@@ -63,10 +64,10 @@ static int advance(struct top *top)
 	if (!end || top->latest->now != screen->snap->now) {
 		interval_measure(&screen->interval, screen->snap, top->latest);
 		copy_snapshot(&screen->snap, top->latest);
-		if (cgroup_table_take(&screen->table, opts->src))
+		if (sample_cgroups(&screen->table, opts->src))
 			return -1;
 	}
-	return findings_name(&screen->findings);
+	return 0;
 }
 
 /* Returns false to quit. */
@@ -137,11 +138,11 @@ static int display(struct top *top)
 int top_main(struct options *opts)
 {
 	struct top top = {
-		.screen = { .opts = opts, .findings.opts = opts },
+		.screen = { .opts = opts, .checker.opts = opts },
 		.sampler = {
 			.interval = opts->interval ? opts->interval : NSEC_PER_SEC,
 			.sample = top_sample,
-			.event = top_event,
+			.events.event = top_event,
 			.arg = &top,
 		},
 	};
@@ -152,7 +153,7 @@ int top_main(struct options *opts)
 	sampler_watch(opts);
 	err = options_enabled(opts, NULL) || advance(&top) ? -1 : display(&top);
 
-	findings_trim(&top.screen.findings, 0);
+	checker_free(&top.screen.checker);
 	cgroup_table_free(&top.screen.table);
 	interval_free(&top.screen.interval);
 	free(top.screen.snap);

@@ -4,8 +4,8 @@
 #define PSISCOPE_TOP_H
 
 #include "analysis/cgroup_table.h"
-#include "analysis/findings.h"
 #include "analysis/interval.h"
+#include "checker.h"
 
 /**
  * struct screen - the state of the display
@@ -13,7 +13,7 @@
  * @snap: the snapshot on display
  * @interval: what led up to it
  * @table: all groups
- * @findings: the latest
+ * @checker: has the latest findings
  * @position: how far into a recording @snap is, ns
  * @ended: whether the source has no more to give
  * @paused: whether the user has stopped the clock
@@ -25,7 +25,7 @@ struct screen {
 	struct psiscope_snapshot *snap;
 	struct interval interval;
 	struct cgroup_table table;
-	struct findings findings;
+	struct checker checker;
 	u64 position;
 	bool ended;
 	bool paused;

@@ -7,6 +7,7 @@
 #include <wchar.h>
 
 #include "core/names.h"
+#include "finding_words.h"
 #include "top.h"
 #include "util/escape.h"
 #include "util/units.h"
@@ -231,7 +232,7 @@ static void draw_findings(const struct findings *all, int y, int end)
 		char *safe = escaped(words);
 		const char *rest = safe;
 
-		attrset(all->list[i]->error ? A_BOLD : A_NORMAL);
+		attrset(all->list[i]->seen.check->error ? A_BOLD : A_NORMAL);
 		for (int x = 0; *rest && y + 1 < end; x = 2) {
 			int len = fitting(x, rest);
 			const char *space = rest[len] ? memrchr(rest, ' ', len) : NULL;
@@ -257,7 +258,7 @@ void top_draw(struct screen *screen)
 
 		draw_title(screen);
 		y = draw_cgroups(screen, y, (LINES - 1 - y) / 2);
-		draw_findings(&screen->findings, y, LINES - 1);
+		draw_findings(&screen->checker.findings, y, LINES - 1);
 		put(LINES - 1, 0, A_NORMAL, "q quit  space pause  z zoom  left/right more CPUs");
 	}
 	refresh();

@@ -7,7 +7,7 @@
 #include <sys/vfs.h>
 
 #include "cgroup.h"
-#include "line.h"
+#include "text/line.h"
 #include "util/util.h"
 
 #define USUAL_MOUNT	"/sys/fs/cgroup"

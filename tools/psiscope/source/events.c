@@ -2,53 +2,61 @@
 #include <stdio.h>
 
 #include "events.h"
-#include "line.h"
+#include "text/line.h"
 
 struct poll {
 	struct events *events;
 	bool old;
-	source_line_fn *fn;
-	void *arg;
 };
+
+static void take_counters(struct events *events, const struct line *line)
+{
+	events->last.underflows = line_number(line, "underflows");
+	events->last.missed = line_number(line, "missed");
+	if (!events->counted)
+		events->first = events->last;
+	events->counted = true;
+}
 
 static int event_line(char *text, void *arg)
 {
-	char copy[PSISCOPE_LINE_MAX];
 	struct poll *poll = arg;
 	struct events *events = poll->events;
+	struct psiscope_event event;
+	char copy[PSISCOPE_LINE_MAX];
 	struct line line;
-	bool underflow;
 
 	snprintf(copy, sizeof(copy), "%s", text);
 	if (line_parse(&line, copy))
 		return -1;
-
 	if (!strcmp(line.key, "counters")) {
-		events->last.underflows = line_number(&line, "underflows");
-		events->last.missed = line_number(&line, "missed");
-		if (!events->counted)
-			events->first = events->last;
-		events->counted = true;
-		return poll->fn(text, poll->arg);
+		take_counters(events, &line);
+		return events->line ? events->line(text, events->arg) : 0;
 	}
 
-	underflow = !strcmp(line.key, "underflow");
-	if ((!underflow && strcmp(line.key, "late") != 0) ||
+	if ((strcmp(line.key, "underflow") != 0 && strcmp(line.key, "late") != 0) ||
 	    line_number(&line, "seq") <= events->seq)
 		return 0;
-	events->seq = line_number(&line, "seq");
+	if (line_event(&line, &event))
+		return -1;
+	events->seq = event.seq;
 	if (poll->old)
 		return 0;
-	events->underflows += underflow;
-	return poll->fn(text, poll->arg);
+	events->underflows += event.underflow;
+	if (events->line)
+		return events->line(text, events->arg);
+	return events->event(&event, events->arg);
 }
 
-int events_poll(struct events *events, struct source *src, source_line_fn *fn, void *arg)
+int events_poll(struct events *events, struct source *src)
 {
-	struct poll poll = { events, src->kind == SOURCE_LIVE && !events->polled, fn, arg };
+	struct poll poll = { events, src->kind == SOURCE_LIVE && !events->polled };
 
-	if (!src->ops->events || (src->kind == SOURCE_LIVE && !src->watched))
+	if (!(src->gives & SOURCE_EVENTS) || (src->kind == SOURCE_LIVE && !src->watched) ||
+	    (!events->event && !events->line))
 		return 0;
+	/* A saved file has no beginning but the module's: all that it counts is new. */
+	events->counted |= src->kind == SOURCE_INSTANT;
 	events->polled = true;
 	return src->ops->events(src, event_line, &poll);
 }
@@ -57,5 +65,7 @@ u64 events_lost(const struct events *events)
 {
 	u64 all = events->last.underflows - events->first.underflows;
 
+	if (events->last.underflows < events->first.underflows)
+		return 0;
 	return all > events->underflows ? all - events->underflows : 0;
 }

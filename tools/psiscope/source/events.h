@@ -12,7 +12,10 @@ struct counters {
 };
 
 /**
- * struct events - a place in the anomalies; start it zeroed
+ * struct events - a place in the anomalies; start it zeroed, but for the first three
+ * @event: takes each anomaly that is new
+ * @line: takes their lines instead, and those of the counters, to keep as they are
+ * @arg: the argument of either
  * @seq: the latest that was seen
  * @underflows: how many of those handed on were underflows
  * @polled: whether there has been a poll
@@ -21,6 +24,9 @@ struct counters {
  * @last: and at the latest
  */
 struct events {
+	int (*event)(const struct psiscope_event *event, void *arg);
+	source_line_fn *line;
+	void *arg;
 	u64 seq;
 	u64 underflows;
 	bool polled;
@@ -29,16 +35,11 @@ struct events {
 	struct counters last;
 };
 
-/**
- * events_poll() - walk the anomalies that are new, and the line of counters
- * @events: the place
- * @src: the source. What a live one latched before the first poll is not new.
- * @fn: the callback
- * @arg: its argument
- *
- * Return: 0, or the result of fail().
+/*
+ * Hand on what is new. What a live source latched before the first poll is not.
+ * Returns 0, or the result of fail().
  */
-int events_poll(struct events *events, struct source *src, source_line_fn *fn, void *arg);
+int events_poll(struct events *events, struct source *src);
 
 /* The underflows that left the ring before they could be read. */
 u64 events_lost(const struct events *events);

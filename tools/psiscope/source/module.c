@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The running kernel, through the module's files in debugfs. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +6,10 @@
 
 #include "cgroup.h"
 #include "core/binary.h"
-#include "parse.h"
+#include "core/names.h"
+#include "module.h"
+#include "text/parse.h"
+#include "text/verdict.h"
 #include "util/util.h"
 
 /* In the file "cgroup", a record begins at its id shifted by this. */
@@ -55,8 +57,7 @@ static int read_lines(int fd, const char *name, source_line_fn *fn, void *arg)
 		err = fn(text, arg);
 	}
 	if (!err && ferror(file))
-		err = errno == ENOENT ? fail("there is no such cgroup") :
-					fail("cannot read the module's %s: %m", name);
+		err = errno == ENOENT ? SOURCE_GONE : fail("cannot read the module's %s: %m", name);
 	free(text);
 	fclose(file);
 	return err;
@@ -129,10 +130,11 @@ static int read_cgroup(struct module *module, u64 id)
 		close(fd);
 	else
 		found = read_groups(module, fd, NULL, NULL);
-	if (found > 0)
-		return 0;
-	return fail("id %llu: %s; to list the ids, type: find /sys/fs/cgroup -type d | xargs ls -di",
-		    id, found ? failure() : "there is no such cgroup");
+	if (found && found != SOURCE_GONE)
+		return found > 0 ? 0 : -1;
+	set_failure("id %llu: there is no such cgroup; to list the ids, type: %s", id,
+		    "find /sys/fs/cgroup -type d | xargs ls -di");
+	return SOURCE_GONE;
 }
 
 static int module_snapshot(struct source *src, u64 cgroup,
@@ -142,10 +144,10 @@ static int module_snapshot(struct source *src, u64 cgroup,
 	ssize_t len;
 
 	if (cgroup != PSISCOPE_ROOT_CGROUP) {
-		if (read_cgroup(module, cgroup))
-			return -1;
+		int err = read_cgroup(module, cgroup);
+
 		*snap = module->parser.snap;
-		return 0;
+		return err;
 	}
 
 	if (module->binary < 0)
@@ -192,16 +194,43 @@ static int module_find(struct source *src, const char *name, struct psiscope_gro
 	return 0;
 }
 
+struct task_walk {
+	source_task_fn *fn;
+	void *arg;
+};
+
+static int task_line(char *text, void *arg)
+{
+	const struct task_walk *tasks = arg;
+	struct psiscope_task task;
+	struct line line;
+
+	if (line_parse(&line, text))
+		return -1;
+	if (strcmp(line.key, "task") != 0)
+		return 0;
+	return line_task(&line, &task) ? -1 : tasks->fn(&task, tasks->arg);
+}
+
 static int module_tasks(struct source *src, source_task_fn *fn, void *arg)
 {
 	struct task_walk tasks = { fn, arg };
 
-	return walk(src, "tasks", parse_task, &tasks);
+	return walk(src, "tasks", task_line, &tasks);
 }
 
-static int module_findings(struct source *src, source_line_fn *fn, void *arg)
+static int verdict_line(char *text, void *verdict)
 {
-	return walk(src, "check", fn, arg);
+	struct line line;
+
+	return line_parse(&line, text) ? -1 : verdict_feed(verdict, &line);
+}
+
+static int module_verdict(struct source *src, struct psiscope_report *report)
+{
+	struct verdict verdict = { .report = report };
+
+	return walk(src, "check", verdict_line, &verdict);
 }
 
 static int module_events(struct source *src, source_line_fn *fn, void *arg)
@@ -239,7 +268,7 @@ static const struct source_ops module_ops = {
 	.groups = module_groups,
 	.close = module_close,
 	.tasks = module_tasks,
-	.findings = module_findings,
+	.verdict = module_verdict,
 	.events = module_events,
 	.find = module_find,
 	.watch = module_watch,
@@ -274,9 +303,21 @@ static int open_directory(void)
 	return -1;
 }
 
-static int info_line(char *text, void *src)
+static int info_line(char *text, void *arg)
 {
-	return parse_info(src, text);
+	static const char *const switches[] = { "unknown", "off", "on", NULL };
+	char key[16], value[SOURCE_RELEASE_LEN];
+	struct source *src = arg;
+
+	if (sscanf(text, "%15s %64s", key, value) != 2)
+		return 0;
+	if (!strcmp(key, "release"))
+		memcpy(src->release, value, strlen(value) + 1);
+	if (!strcmp(key, "psi_bug") && name_index(psiscope_answer_names, value) >= 0)
+		src->psi_bug = name_index(psiscope_answer_names, value);
+	if (!strcmp(key, "irq_accounting") && name_index(switches, value) >= 0)
+		src->irq_accounting = name_index(switches, value);
+	return parse_absence(text, "psi");
 }
 
 struct source *module_open(void)
@@ -289,6 +330,7 @@ struct source *module_open(void)
 	module = xzalloc(sizeof(*module));
 	module->src.ops = &module_ops;
 	module->src.kind = SOURCE_LIVE;
+	module->src.gives = SOURCE_TASKS | SOURCE_VERDICT | SOURCE_EVENTS | SOURCE_WATCH;
 	module->dir = dir;
 	module->binary = -1;
 	module->watch = -1;

@@ -9,6 +9,8 @@
 
 #define RECORDING_MAGIC		"PSISCREC"
 #define RECORDING_VERSION	1
+/* The key of a last line that says why there are no more samples. */
+#define RECORDING_REMOVED	"removed"
 /* Three times a snapshot of the most CPUs that there can be. */
 #define RECORD_PAYLOAD_MAX	(4U << 20)
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A recording, read once from front to back, in constant memory. */
 #include <stdlib.h>
 
 #include "core/names.h"
-#include "input.h"
-#include "parse.h"
 #include "recording.h"
+#include "replay.h"
+#include "text/parse.h"
 #include "util/util.h"
 
 /* Between two samples, a recorder reads the module's ring of 256 at most twice. */
@@ -87,6 +86,10 @@ static int take_line(struct replay *r)
 
 	if (!strcmp(line.key, "recording"))
 		return take_head(r, &line);
+	if (!strcmp(line.key, RECORDING_REMOVED)) {
+		r->src.removed = true;
+		return 0;
+	}
 	if (strcmp(line.key, "group") != 0) {
 		r->nr_events++;
 		return 0;
@@ -219,6 +222,7 @@ struct source *replay_open(const struct input *in)
 
 	r->src.ops = &replay_ops;
 	r->src.kind = SOURCE_REPLAY;
+	r->src.gives = SOURCE_EVENTS;
 	r->in = *in;
 	if (start(r) > 0)
 		return &r->src;

@@ -1,68 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Telling the kinds of file apart, by their content. */
-#include <sys/stat.h>
-
-#include "core/binary.h"
-#include "input.h"
-#include "recording.h"
+#include "core/check.h"
 #include "source.h"
-#include "util/util.h"
 
-static const struct {
-	const char *magic;
-	const char *tool;
-} packed[] = {
-	{ "\x1f\x8b", "zcat" },
-	{ "\3757zXZ", "xzcat" },
-	{ "\x28\xb5\x2f\xfd", "zstdcat" },
-	{ "BZh9", "bzcat" },
-	{ "PK\3\4", "unzip -p" },
-};
-
-static struct source *open_input(const struct input *in, const char *vmlinux)
+static int examine_group(const struct psiscope_group *group,
+			 const struct psiscope_snapshot *snap, void *report)
 {
-	int fd = fileno(in->file);
-	struct stat st;
-
-	if (input_error(in))
-		return NULL;
-	if (input_begins(in, RECORDING_MAGIC))
-		return replay_open(in);
-	if (input_begins(in, PSISCOPE_BINARY_MAGIC))
-		return saved_open(in);
-
-	for (size_t i = 0; i < ARRAY_SIZE(packed); i++) {
-		if (input_begins(in, packed[i].magic)) {
-			set_failure("%s is compressed; unpack it with %s", in->name,
-				    packed[i].tool);
-			return NULL;
-		}
-	}
-	if (!fstat(fd, &st) && S_ISREG(st.st_mode)) {
-		if (image_probe(fd))
-			return image_open(in->name, fd, vmlinux);
-	} else if (input_begins(in, "\177ELF") || input_begins(in, "KDUMP") ||
-		   input_begins(in, "makedump")) {
-		set_failure("%s: a crash dump cannot be read from a pipe; name its file", in->name);
-		return NULL;
-	}
-	return saved_open(in);
+	PSISCOPE_EXAMINE(report, GROUP, group->id, .snap = snap);
+	return 0;
 }
 
-struct source *source_open(const char *path, const char *vmlinux)
+static void examine_trigger(const struct psiscope_trigger *trigger,
+			    const struct psiscope_snapshot *snap, void *report)
 {
-	/* The one file stays open for as long as the process lasts. */
-	static FILE *file;
-	struct input in;
+	PSISCOPE_EXAMINE(report, TRIGGER, trigger->cgroup, .snap = snap, .trigger = trigger);
+}
 
-	if (!path)
-		return module_open();
+static void examine_count(const struct psiscope_recounted *count, void *report)
+{
+	PSISCOPE_EXAMINE(report, COUNT, count->cgroup, .count = count);
+}
 
-	file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
-	if (!file) {
-		set_failure("cannot open %s: %m", path);
-		return NULL;
+static int walked(struct psiscope_report *report, enum psiscope_subject_type type, int result)
+{
+	if (result != SOURCE_PARTIAL)
+		return result;
+	psiscope_unexamined(report, type, PSISCOPE_WHY_MOVING);
+	return 0;
+}
+
+int source_examine(struct source *src, struct psiscope_report *report)
+{
+	const struct source_ops *ops = src->ops;
+	bool verdict = src->gives & SOURCE_VERDICT;
+
+	/* The module has run the same checks on all it has. A saved verdict is of another moment. */
+	if (verdict && src->kind == SOURCE_LIVE)
+		return ops->verdict(src, report);
+
+	if (ops->groups(src, examine_group, report) ||
+	    (src->gives & SOURCE_TRIGGERS &&
+	     walked(report, PSISCOPE_OF_TRIGGER, ops->triggers(src, examine_trigger, report))) ||
+	    (src->gives & SOURCE_COUNTS &&
+	     walked(report, PSISCOPE_OF_COUNT, ops->counts(src, examine_count, report))))
+		return -1;
+	if (!verdict || src->psi_bug == PSISCOPE_YES)
+		PSISCOPE_EXAMINE(report, KERNEL, PSISCOPE_ROOT_CGROUP, .psi_bug = src->psi_bug);
+	if (verdict)
+		return ops->verdict(src, report);
+
+	if (!(src->gives & SOURCE_TRIGGERS))
+		psiscope_unexamined(report, PSISCOPE_OF_TRIGGER, PSISCOPE_WHY_NO_DATA);
+	if (!(src->gives & SOURCE_COUNTS)) {
+		psiscope_unexamined(report, PSISCOPE_OF_COUNT, PSISCOPE_WHY_NO_DATA);
+		psiscope_unexamined(report, PSISCOPE_OF_POLLER, PSISCOPE_WHY_NO_DATA);
 	}
-	input_start(&in, file, file == stdin ? "standard input" : path);
-	return open_input(&in, vmlinux);
+	return 0;
 }

@@ -21,6 +21,11 @@ TIMEOUT = 120
 ODD_ID = "180"
 ODD_PATH = '/a b"<&>\\\\033[31m\\377\u00e9'
 
+TRIGGER = (b"trigger cgroup=1 state=cpu_some aggregator=avgs threshold_ns=1000000000 "
+           b"window_ns=2000000000 window_start=9000000000 window_value=0 prev_growth=0 "
+           b"total_avgs=3000000000 total_poll=0 avg_total=3000000000 last_event=0 pending=0 "
+           b"now=9000000001\n")
+
 
 def fixture(name):
     return (FIXTURES / name).read_bytes()

@@ -2,10 +2,13 @@
 """Snapshots as people really keep them."""
 
 import gzip
+import json
+import quopri
 import re
+import subprocess
 import textwrap
 
-from common import Case, edit, fixture
+from common import PSISCOPE, STATES, TIMEOUT, TRIGGER, Case, edit, fixture, rows
 
 CLEAN = fixture("snapshot.txt")
 LINES = CLEAN.splitlines(keepends=True)
@@ -43,6 +46,78 @@ class Saved(Case):
             b"test\tRun tests\t2026-01-31T10:00:00Z # ", b"\033[32;1m10:00:00\033[0m|",
             b"level=info job=7 ", b"console.log:")))
 
+    def test_mails_and_tickets(self):
+        before = (b"Hi, it was I/O in the end\nWhy is total.avgs cpu_some=5 so odd? See\n"
+                  b"cpu0.tasks iowait=1\nIt begins with psiscope format=1\nfor task tid=5\n\n")
+        after = b"\nand avg.10 io_some=0 io_full=0 mem_some=0\nThanks, that's the end\n-- \nend\n"
+        quoted = prefixed(b"> > ").splitlines(keepends=True)
+        reply = b"\nWhy total.avgs io_some=1 io_full=2 mem_some=3\nThe end\nend\n\n"
+        self.same(before + CLEAN + after, before + prefixed(b"> ") + after,
+                  before + b"```text\n" + CLEAN + b"```\n" + after,
+                  b"```" + CLEAN.rstrip() + b"```", b"{code}\n" + CLEAN + b"{code}\n",
+                  b"".join(quoted[:3]) + reply + b"".join(quoted[3:]),
+                  b"".join(LINES[:3]) + b"it worked in the end\n" + b"".join(LINES[3:]))
+        self.refused(b"".join(LINES[9:]) + CLEAN, ":1: avg.total has no 'psiscope format=' line")
+
+    def test_a_clipped_snapshot_is_refused_at_any_width(self):
+        for name in "snapshot", "underflow", "debug", "arm64", "i386", "cgroups":
+            data = fixture(name + ".txt")
+            lines = data.splitlines()
+            for prefix in b"", b"[   12.345678] ":
+                for width in range(95, max(map(len, lines))):
+                    with self.subTest(name=name, width=width):
+                        self.refused(b"".join(prefix + line[:width] + b"\n" for line in lines),
+                                     r"input:\d+: .*cut")
+
+    def test_a_line_that_lost_digits_is_named(self):
+        for i, line in enumerate(LINES):
+            if re.match(rb"(total.avgs|avg.10|avg.clock|cpu..(times|times_prev.avgs)) ", line):
+                for lost in range(1, len(line.rsplit(b"=")[-1]) - 1):
+                    self.refused(b"".join(LINES[:i] + [line[:-1 - lost] + b"\n"] + LINES[i + 1:]),
+                                 f":{i + 1}: this line is cut short")
+
+    def test_a_clipped_poll_row_is_no_underflow(self):
+        row = rows(CLEAN)
+        sample = (int(row["cpu0.times"]["nonidle"]) + int(row["cpu0.state"]["live"])) % 2**32
+        now = int(row["avg.clock"]["now"])
+        polling = edit(CLEAN, "poll.clock", next_update=now + 1, until=now + 1)
+        wide = dict.fromkeys(STATES[:6], 4000000000)
+        self.psiscope(edit(polling, "cpu0.times_prev.poll", **wide, nonidle=sample), "show")
+        self.refused(edit(polling, "cpu0.times_prev.poll", **wide, nonidle=sample // 10),
+                     ":16: this line is cut short")
+
+    def test_other_clipped_lines(self):
+        self.refused(edit(CLEAN, "psiscope", locked="0 unlocked=avgs,po"), "cut short within")
+        self.refused(b"group id=9 path=/" + b"a" * 200 + b"\n" + CLEAN, ":1: this line is cut short")
+        self.refused(CLEAN + TRIGGER[:-2], "trigger is cut short within now=")
+
+    def test_other_files_are_told_what_they_are(self):
+        journal = b"".join(json.dumps({"MESSAGE": line.decode().strip()}).encode() + b"\n"
+                           for line in LINES)
+        for data, words in (
+                (journal, "a JSON log.*jq -r .MESSAGE"),
+                (json.dumps({"log": CLEAN.decode()}).encode(), "a JSON log.*jq -j .log"),
+                (json.dumps([{"text": CLEAN.decode()}], indent=2).encode(), "a JSON log"),
+                (b'{"a": 1}', "is JSON.*show --raw"),
+                (self.psiscope(CLEAN, "show", "--json").stdout, "own JSON.*show --raw"),
+                (self.psiscope(CLEAN, "check", "--json").stdout, "own JSON.*show --raw"),
+                (self.psiscope(CLEAN, "show", "--prometheus").stdout, "own Prometheus"),
+                (self.psiscope(CLEAN, "show").stdout, "own table"),
+                (self.psiscope(CLEAN, "plot").stdout, "own plot"),
+                (b"some avg10=0.00 avg60=0.00 avg300=0.00 total=0\n", "pressure file.*show --raw"),
+                (quopri.encodestring(CLEAN), "quoted-printable"),
+                (TRIGGER, "no snapshot; save 'snapshot'")):
+            self.refused(data, words)
+        self.same(self.psiscope(CLEAN, "show", "--json").stdout + CLEAN)
+
+    def test_a_second_snapshot_is_refused_while_the_stream_is_open(self):
+        with subprocess.Popen([PSISCOPE, "show", "--from", "-"], stdin=subprocess.PIPE,
+                              stderr=subprocess.PIPE) as child:
+            child.stdin.write(CLEAN + LINES[0])
+            child.stdin.flush()
+            self.assertEqual(child.wait(TIMEOUT), 2)
+            self.assertIn(b"a second snapshot", child.stderr.read())
+
     def test_messages_between_the_lines(self):
         noise = b"[ 13.0] hrtimer: interrupt took 4000 ns\n"
         self.same(noise.join(LINES), b"x" * 100000 + b"\n" + CLEAN)
@@ -75,7 +150,7 @@ class Saved(Case):
         self.refused(textwrap.fill(CLEAN.decode()).encode(), r"input:\d+: ")
 
     def test_ambiguity_is_refused(self):
-        self.refused(CLEAN * 2, f":{2 * len(LINES)}: a second snapshot.*line {len(LINES)};")
+        self.refused(CLEAN * 2, f":{len(LINES) + 1}: a second snapshot.*line 1;")
         self.refused(b"".join(LINES[:2] + LINES[1:]), ":3: a second total.avgs")
         self.refused(CLEAN.replace(b" hz=", b" hz=100 hz="), ":1: psiscope has hz= twice")
         self.refused(CLEAN.replace(b"total.poll ", b"total.poll irq_full=1 "), ":3: only some")
@@ -91,7 +166,7 @@ class Saved(Case):
 
     def test_foreign_files_are_refused(self):
         self.refused(b"", "is empty")
-        self.refused(b"some avg10=0.00 avg60=0.00 avg300=0.00 total=0\n", ":1: not a recording")
+        self.refused(b"some words\n", ":1: not a recording")
         self.refused(bytes(range(256)) * 9, "not a recording")
         self.refused(gzip.compress(CLEAN), "compressed; unpack it with zcat")
         self.refused(b"\177ELF\2\1\1\0", "cannot be read from a pipe")

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,6 +71,11 @@ void *xgrow(void *array, size_t count, size_t size)
 		array = xrealloc(array, (count ? 2 * count : 1) * size);
 	memset((char *)array + count * size, 0, size);
 	return array;
+}
+
+void *xtsearch(void *key, void **tree, int (*compare)(const void *, const void *))
+{
+	return *(void **)checked(tsearch(key, tree, compare));
 }
 
 void string_open(struct string *string)

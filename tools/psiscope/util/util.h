@@ -50,6 +50,24 @@ char *xstrdup(const char *string);
  */
 void *xgrow(void *array, size_t count, size_t size);
 
+/* Grow @array, of @count elements, by a zeroed one, and give its address. */
+#define APPEND(array, count) \
+	((array) = (typeof(array))xgrow((void *)(array), count, sizeof(*(array))), &(array)[(count)++])
+
+/* As tsearch(), but returns the element itself: @key, or the equal one before it. */
+void *xtsearch(void *key, void **tree, int (*compare)(const void *, const void *));
+
+static inline bool begins(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* Whether the @len bytes at @text are @word. */
+static inline bool spells(const char *text, size_t len, const char *word)
+{
+	return !strncmp(text, word, len) && !word[len];
+}
+
 /* A string that is built by printing to @file. */
 struct string {
 	FILE *file;

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A guest's RAM or a crash dump as a source: see Documentation/images.rst. */
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <stdlib.h>
 
 #include "attach.h"
-#include "audit.h"
 #include "format/format.h"
+#include "image.h"
 #include "object/capture.h"
 #include "object/tasks.h"
+#include "object/triggers.h"
+#include "recount.h"
 
 struct image {
 	struct source src;
@@ -88,9 +89,10 @@ static int capture_id(struct image *image, u64 id)
 	}
 	if (ret > 0)
 		ret = capture(image, chosen);
-	if (!ret)
-		return fail("no cgroup has the id %llu", id);
-	return ret < 0 ? -1 : 0;
+	if (ret)
+		return ret < 0 ? -1 : 0;
+	set_failure("no cgroup has the id %llu", id);
+	return SOURCE_GONE;
 }
 
 static int image_snapshot(struct source *src, u64 cgroup, const struct psiscope_snapshot **snap)
@@ -130,11 +132,71 @@ static int image_tasks(struct source *src, source_task_fn *fn, void *arg)
 	return end(image, ret);
 }
 
-static int image_findings(struct source *src, source_line_fn *fn, void *arg)
+struct trigger_walk {
+	struct image *image;
+	source_trigger_fn *fn;
+	void *arg;
+	struct triggers list;
+	bool partial;
+};
+
+static int give_triggers(const struct cgroup *cgroup, const struct psiscope_group *name, void *arg)
+{
+	struct trigger_walk *walk = arg;
+	struct kernel *k = &walk->image->kernel;
+	struct psiscope_snapshot *snap = walk->image->snap;
+	int ret = cgroup_captured(k, cgroup, triggers_capture(k, cgroup, snap, &walk->list));
+
+	if (ret <= 0)
+		return ret;
+	walk->partial |= walk->list.unreadable;
+	for (size_t i = 0; i < walk->list.count; i++)
+		walk->fn(&walk->list.trigger[i], snap, walk->arg);
+	return 0;
+}
+
+static int image_triggers(struct source *src, source_trigger_fn *fn, void *arg)
 {
 	struct image *image = container_of(src, struct image, src);
+	struct trigger_walk walk = { .image = image, .fn = fn, .arg = arg };
+	int ret = begin(image, true) ?: cgroups_walk(&image->kernel, give_triggers, &walk);
 
-	return end(image, begin(image, true) ?: audit_kernel(&image->kernel, src->psi_bug, fn, arg));
+	free(walk.list.trigger);
+	return end(image, ret) ?: walk.partial ? SOURCE_PARTIAL : 0;
+}
+
+struct count_walk {
+	struct image *image;
+	source_count_fn *fn;
+	void *arg;
+	struct recount recount;
+};
+
+static int give_counts(const struct cgroup *cgroup, const struct psiscope_group *name, void *arg)
+{
+	struct count_walk *walk = arg;
+	int ret = capture(walk->image, cgroup);
+
+	if (ret <= 0)
+		return ret;
+	recount_check(&walk->image->kernel, &walk->recount, cgroup, walk->image->snap,
+		      walk->fn, walk->arg);
+	return 0;
+}
+
+static int image_counts(struct source *src, source_count_fn *fn, void *arg)
+{
+	struct image *image = container_of(src, struct image, src);
+	struct count_walk walk = { .image = image, .fn = fn, .arg = arg };
+	int ret = begin(image, true);
+
+	if (!ret)
+		recount_tasks(&image->kernel, &walk.recount);
+	if (!ret)
+		ret = walk.recount.stamps ? cgroups_walk(&image->kernel, give_counts, &walk) :
+					    SOURCE_PARTIAL;
+	recount_free(&walk.recount);
+	return end(image, ret);
 }
 
 static void image_close(struct source *src)
@@ -155,7 +217,8 @@ static const struct source_ops image_ops = {
 	.groups		= image_groups,
 	.close		= image_close,
 	.tasks		= image_tasks,
-	.findings	= image_findings,
+	.triggers	= image_triggers,
+	.counts		= image_counts,
 };
 
 bool image_probe(int fd)
@@ -185,6 +248,7 @@ struct source *image_open(const char *path, int fd, const char *vmlinux)
 
 	image->snap = capture_alloc(k);
 	image->src.ops = &image_ops;
+	image->src.gives = SOURCE_TASKS | SOURCE_TRIGGERS | SOURCE_COUNTS;
 	image->src.kind = kernel_moving(k) ? SOURCE_LIVE : SOURCE_INSTANT;
 	memcpy(image->src.release, k->info.release, sizeof(image->src.release));
 	return &image->src;

@@ -106,7 +106,7 @@ void recount_free(struct recount *recount)
 }
 
 static void check_cpu(const struct recount *recount, const struct cgroup *cgroup,
-		      const struct psiscope_cpu *cpu, struct psiscope_report *report)
+		      const struct psiscope_cpu *cpu, bool steady, source_count_fn *fn, void *arg)
 {
 	const struct tally none = { .group = cgroup->group, .cpu = cpu->id };
 	struct tally **found = tfind(&none, &recount->tallies, compare);
@@ -114,22 +114,19 @@ static void check_cpu(const struct recount *recount, const struct cgroup *cgroup
 
 	for (int count = 0; count < PSISCOPE_NR_COUNTS; count++) {
 		/* An exiting task still runs after it has left the lists. */
-		if (count == PSISCOPE_RUNNING && cpu->tasks[count] > holders[count])
-			report->undecided++;
-		else if (cpu->tasks[count] != holders[count])
-			psiscope_report_task_count(report, cgroup->id, cpu->id, count,
-						   cpu->tasks[count], holders[count]);
+		const struct psiscope_recounted recounted = {
+			cgroup->id, cpu->id, count, cpu->tasks[count], holders[count],
+			count == PSISCOPE_RUNNING ? U32_MAX : 0, steady
+		};
+
+		fn(&recounted, arg);
 	}
 }
 
 void recount_check(struct kernel *k, const struct recount *recount, const struct cgroup *cgroup,
-		   const struct psiscope_snapshot *snap, struct psiscope_report *report)
+		   const struct psiscope_snapshot *snap, source_count_fn *fn, void *arg)
 {
-	for (u32 i = 0; i < k->nr_cpus; i++) {
-		if (recount->stamps && recount->stamps[i] != BUSY &&
-		    recount->stamps[i] == stamp(k, &k->cpus[i]))
-			check_cpu(recount, cgroup, &snap->cpu[i], report);
-		else
-			report->skipped |= BIT(PSISCOPE_FIND_TASK_COUNT);
-	}
+	for (u32 i = 0; i < k->nr_cpus; i++)
+		check_cpu(recount, cgroup, &snap->cpu[i], recount->stamps[i] != BUSY &&
+			  recount->stamps[i] == stamp(k, &k->cpus[i]), fn, arg);
 }

@@ -4,7 +4,7 @@
 #define PSISCOPE_IMAGE_RECOUNT_H
 
 #include "object/cgroups.h"
-#include "core/check.h"
+#include "source/source.h"
 
 /**
  * struct recount - the holders of each flag; start it zeroed
@@ -17,19 +17,20 @@ struct recount {
 	u64 *stamps;
 };
 
-/* Count them. Where that fails, recount_check() marks the finding as skipped. */
+/* Count them. Where that fails, @stamps stays NULL. */
 void recount_tasks(struct kernel *k, struct recount *recount);
 void recount_free(struct recount *recount);
 
 /**
- * recount_check() - report each difference that is proven
+ * recount_check() - hand on a group's counters, each beside its holders
  * @k: the kernel
  * @recount: the holders
  * @cgroup: a cgroup
  * @snap: its snapshot, which was taken after recount_tasks()
- * @report: with room for a finding per count and CPU
+ * @fn: gets each counter
+ * @arg: its argument
  */
 void recount_check(struct kernel *k, const struct recount *recount, const struct cgroup *cgroup,
-		   const struct psiscope_snapshot *snap, struct psiscope_report *report);
+		   const struct psiscope_snapshot *snap, source_count_fn *fn, void *arg);
 
 #endif

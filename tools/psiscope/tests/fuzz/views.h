@@ -5,9 +5,10 @@
 
 #include <stdlib.h>
 
-#include "cmd/options.h"
+#include "cmd/cmd.h"
 #include "source/cgroup.h"
-#include "source/input.h"
+#include "source/replay.h"
+#include "source/saved.h"
 #include "util/util.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);

@@ -4,7 +4,6 @@
 #define PSISCOPE_PARSE_H
 
 #include "line.h"
-#include "source.h"
 
 /**
  * struct parser - the text of snapshots, line by line; start it zeroed
@@ -28,8 +27,8 @@ struct parser {
 	u32 seen_cpu;
 };
 
-/* Whether parser_feed() has a use for lines with this key. */
-bool parser_wants(const char *key);
+/* Whether lines with this key stand between a snapshot's first and its last. */
+bool parser_is_row(const char *key);
 
 /**
  * parser_feed() - take the next line; unknown and derived ones are ignored
@@ -39,6 +38,9 @@ bool parser_wants(const char *key);
  * Return: 1 if that finished a valid snapshot, 0, or the result of fail().
  */
 int parser_feed(struct parser *parser, const struct line *line);
+
+/* Whether only its last line is missing from the snapshot under way. */
+bool parser_complete(const struct parser *parser);
 
 /* Fail if the text has ended in the middle of a snapshot. */
 int parser_finish(const struct parser *parser);
@@ -54,24 +56,7 @@ void parser_free(struct parser *parser);
  */
 int parse_binary(struct psiscope_snapshot **snap, const void *data, size_t len);
 
-/**
- * parse_info() - take a line of the ``info`` file
- * @src: the source, which learns what the line says of its kernel
- * @text: the line
- *
- * Return: 0, or the result of fail() if it says that PSI is absent.
- */
-int parse_info(struct source *src, const char *text);
-
 /* If @text is "@subject absent REASON REMEDY", fail with those. */
 int parse_absence(const char *text, const char *subject);
-
-struct task_walk {
-	source_task_fn *fn;
-	void *arg;
-};
-
-/* A source_line_fn that hands each task's line on to a struct task_walk. */
-int parse_task(char *text, void *walk);
 
 #endif

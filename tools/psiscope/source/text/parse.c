@@ -19,24 +19,27 @@ static const char *const cpu_keys[] = {
 	"times", "times_prev.avgs", "times_prev.poll", "tasks", "state", NULL
 };
 
-/* Which of cpu_keys a key such as "cpu3.times" is, or -1. */
-static int cpu_key(const char *key, unsigned long *id)
+/* Which of @keys a key such as "cpu3.times" is, or -1. */
+static int cpu_key(const char *key, const char *const *keys, unsigned long *id)
 {
 	char *dot;
 
 	if (strncmp(key, "cpu", 3) != 0 || key[3] < '0' || key[3] > '9')
 		return -1;
 	*id = strtoul(key + 3, &dot, 10);
-	return *dot == '.' ? name_index(cpu_keys, dot + 1) : -1;
+	return *dot == '.' ? name_index(keys, dot + 1) : -1;
 }
 
-bool parser_wants(const char *key)
+bool parser_is_row(const char *key)
 {
+	static const char *const derived[] = {
+		"percent.10", "percent.60", "percent.300", "projected.avgs", NULL
+	};
+	static const char *const cpu_derived[] = { "pending.avgs", "clamped.avgs", NULL };
 	unsigned long id;
 
-	return !strcmp(key, "group") || !strcmp(key, "psiscope") ||
-	       !strcmp(key, "end") || name_index(group_keys, key) >= 0 ||
-	       cpu_key(key, &id) >= 0;
+	return name_index(group_keys, key) >= 0 || name_index(derived, key) >= 0 ||
+	       cpu_key(key, cpu_keys, &id) >= 0 || cpu_key(key, cpu_derived, &id) >= 0;
 }
 
 /* The first row decides whether there is an irq_full, and all must agree. */
@@ -108,7 +111,8 @@ static bool bad_cpu_line(struct psiscope_snapshot *snap, struct psiscope_cpu *cp
 		}
 		return false;
 	default:
-		return line_u64(line, "now", &cpu->now) ||
+		return (line_find(line, "stuck") && line_bool(line, "stuck", &cpu->stuck)) ||
+		       line_u64(line, "now", &cpu->now) ||
 		       line_u64(line, "state_start", &cpu->state_start) ||
 		       line_u32(line, "mask", &cpu->mask) ||
 		       line_bits(line, "active", psiscope_state_names, &cpu->active) ||
@@ -159,13 +163,14 @@ static int feed_cpu(struct parser *p, const struct line *line, int key, unsigned
 	if (mark_seen(&p->seen_cpu, key, line) ||
 	    bad_cpu_line(p->snap, &cpus[p->cpus - 1], line, key))
 		return -1;
+	cpus[p->cpus - 1].stuck &= key != STATE || !cpus[p->cpus - 1].coherent;
 	return 0;
 }
 
 static int feed_header(struct parser *p, const struct line *line)
 {
 	struct psiscope_snapshot *snap;
-	u32 format, cpus, unlocked = 0;
+	u32 format, cpus, unlocked = 0, stuck = 0;
 	bool locked;
 
 	if (line_u32(line, "format", &format))
@@ -188,9 +193,11 @@ static int feed_header(struct parser *p, const struct line *line)
 	    line_bool(line, "locked", &locked) ||
 	    line_enum(line, "kernel_clamp", psiscope_answer_names, &snap->kernel_clamp) ||
 	    line_enum(line, "clock", psiscope_clock_names, &snap->clock) ||
-	    (!locked && line_bits(line, "unlocked", psiscope_aggregator_names, &unlocked)))
+	    (!locked && line_bits(line, "unlocked", psiscope_aggregator_names, &unlocked)) ||
+	    (line_find(line, "stuck") && line_bits(line, "stuck", psiscope_aggregator_names, &stuck)))
 		return -1;
 	snap->unlocked = unlocked;
+	snap->stuck = stuck & unlocked;
 
 	if (!p->grouped)
 		p->group = (struct psiscope_group){ .id = PSISCOPE_ROOT_CGROUP, .path = "/" };
@@ -235,8 +242,6 @@ int parser_feed(struct parser *p, const struct line *line)
 	unsigned long id = 0;
 	int key;
 
-	if (!parser_wants(line->key))
-		return 0;
 	if (!strcmp(line->key, "group"))
 		return feed_group(p, line);
 	if (!strcmp(line->key, "psiscope"))
@@ -244,14 +249,20 @@ int parser_feed(struct parser *p, const struct line *line)
 	if (!strcmp(line->key, "end"))
 		return p->open ? feed_end(p) : 0;
 	if (!p->open)
-		return fail("%s has no 'psiscope format=' line above it; save all of 'snapshot'",
-			    line->key);
+		return 0;
 
-	key = cpu_key(line->key, &id);
+	key = cpu_key(line->key, cpu_keys, &id);
 	if (key >= 0)
 		return feed_cpu(p, line, key, id);
 	key = name_index(group_keys, line->key);
+	if (key < 0)
+		return 0;
 	return mark_seen(&p->seen, key, line) || bad_group_line(p->snap, line, key) ? -1 : 0;
+}
+
+bool parser_complete(const struct parser *p)
+{
+	return p->open && p->cpus == p->snap->nr_cpus && !first_missing(cpu_keys, p->seen_cpu);
 }
 
 int parser_finish(const struct parser *p)
@@ -301,33 +312,4 @@ int parse_absence(const char *text, const char *subject)
 	    strcmp(key, subject) != 0)
 		return 0;
 	return fail("%s is absent (%s): %s", subject, reason, text + remedy);
-}
-
-int parse_info(struct source *src, const char *text)
-{
-	static const char *const switches[] = { "unknown", "off", "on", NULL };
-	char key[16], value[SOURCE_RELEASE_LEN];
-
-	if (sscanf(text, "%15s %64s", key, value) != 2)
-		return 0;
-	if (!strcmp(key, "release"))
-		memcpy(src->release, value, strlen(value) + 1);
-	if (!strcmp(key, "psi_bug") && name_index(psiscope_answer_names, value) >= 0)
-		src->psi_bug = name_index(psiscope_answer_names, value);
-	if (!strcmp(key, "irq_accounting") && name_index(switches, value) >= 0)
-		src->irq_accounting = name_index(switches, value);
-	return parse_absence(text, "psi");
-}
-
-int parse_task(char *text, void *walk)
-{
-	const struct task_walk *tasks = walk;
-	struct psiscope_task task;
-	struct line line;
-
-	if (line_parse(&line, text))
-		return -1;
-	if (strcmp(line.key, "task") != 0)
-		return 0;
-	return line_task(&line, &task) ? -1 : tasks->fn(&task, tasks->arg);
 }

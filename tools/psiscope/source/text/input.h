@@ -52,11 +52,4 @@ int input_error(const struct input *in);
  */
 bool input_line(struct input *in, char text[INPUT_LINE_MAX]);
 
-/*
- * The sources that read an input. Each returns as source_open() does, and
- * keeps a copy of @in.
- */
-struct source *saved_open(const struct input *in);
-struct source *replay_open(const struct input *in);
-
 #endif

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <search.h>
+#include <stdlib.h>
+
+#include "checker.h"
+#include "core/check.h"
+#include "util/util.h"
+
+/* @path is NULL for one that was gone before it could be surveyed. */
+struct known_cgroup {
+	u64 id;
+	char *path;
+	bool within;
+};
+
+/* One pass's findings. They wait, as a source cannot be walked from within its own walk. */
+struct batch {
+	struct psiscope_report report;
+	struct psiscope_finding *list;
+	size_t nr;
+};
+
+static int by_id(const void *left, const void *right)
+{
+	const struct known_cgroup *a = left, *b = right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+static const struct known_cgroup *recall(const struct checker *checker, u64 id)
+{
+	const struct known_cgroup key = { .id = id };
+	struct known_cgroup **found = tfind(&key, &checker->cgroups, by_id);
+
+	return found ? *found : NULL;
+}
+
+static const struct known_cgroup *learn(struct checker *checker, u64 id, const char *path,
+					bool within)
+{
+	const struct known_cgroup *old = recall(checker, id);
+	struct known_cgroup *cgroup;
+
+	if (old)
+		return old;
+	cgroup = xzalloc(sizeof(*cgroup));
+	*cgroup = (struct known_cgroup){ id, path ? xstrdup(path) : NULL, within };
+	xtsearch(cgroup, &checker->cgroups, by_id);
+	return cgroup;
+}
+
+struct survey {
+	struct checker *checker;
+	u32 below;
+};
+
+static int survey_group(const struct psiscope_group *group, const struct psiscope_snapshot *snap,
+			void *arg)
+{
+	struct survey *survey = arg;
+	struct checker *checker = survey->checker;
+	const struct known_cgroup *parent = recall(checker, group->parent);
+	bool below = parent && parent->path && parent->within;
+
+	learn(checker, group->id, group->path, below || group->id == checker->opts->group.id);
+	checker->whole_tree |= group->id == PSISCOPE_ROOT_CGROUP;
+	survey->below += below;
+	return 0;
+}
+
+int checker_survey(struct checker *checker)
+{
+	struct source *src = checker->opts->src;
+	struct survey survey = { checker, 0 };
+
+	if (src->ops->groups(src, survey_group, &survey))
+		return -1;
+	if (survey.below > checker->below)
+		checker->below = survey.below;
+	return 0;
+}
+
+static void collect(const struct psiscope_finding *f, void *arg)
+{
+	struct batch *batch = arg;
+
+	*APPEND(batch->list, batch->nr) = *f;
+}
+
+static int sort_in(struct checker *checker, const struct batch *batch)
+{
+	const struct options *opts = checker->opts;
+	bool surveyed = false;
+
+	learn(checker, opts->group.id, opts->group.path, true);
+	learn(checker, PSISCOPE_ROOT_CGROUP, "/", false);
+	for (const struct psiscope_finding *f = batch->list; f < batch->list + batch->nr; f++) {
+		bool everyones = !checker_narrowed(checker) || f->check->subject == PSISCOPE_OF_KERNEL;
+		const struct known_cgroup *cgroup;
+
+		if (!everyones && !opts->all && f->cgroup != opts->group.id)
+			continue;
+		if (!surveyed && !recall(checker, f->cgroup)) {
+			if (checker_survey(checker))
+				return -1;
+			surveyed = true;
+		}
+		/* One that has gone may have been a descendant, so its errors are kept. */
+		cgroup = learn(checker, f->cgroup, NULL, true);
+		if (everyones || cgroup->within)
+			findings_add(&checker->findings, f, cgroup->path);
+	}
+	return 0;
+}
+
+int checker_check(struct checker *checker, const struct psiscope_snapshot *snap)
+{
+	struct batch batch = { .report = { .emit = collect, .arg = &batch } };
+	struct source *src = checker->opts->src;
+	/* The module's lines bear no time. */
+	u64 time = src->kind == SOURCE_LIVE ? snap->now : 0;
+	int err = source_examine(src, &batch.report);
+
+	for (size_t i = 0; i < batch.nr; i++)
+		batch.list[i].time = batch.list[i].time ?: time;
+	psiscope_report_merge(&checker->gaps, &batch.report);
+	err = err ?: sort_in(checker, &batch);
+	free(batch.list);
+	return err;
+}
+
+int checker_event(struct checker *checker, const struct psiscope_event *event)
+{
+	struct batch batch = { .report = { .emit = collect, .arg = &batch } };
+	int err;
+
+	PSISCOPE_EXAMINE(&batch.report, EVENT, event->cgroup, .event = event);
+	err = sort_in(checker, &batch);
+	free(batch.list);
+	return err;
+}
+
+static void forget(void *cgroup)
+{
+	free(((struct known_cgroup *)cgroup)->path);
+	free(cgroup);
+}
+
+void checker_free(struct checker *checker)
+{
+	findings_trim(&checker->findings, 0);
+	tdestroy(checker->cgroups, forget);
+}

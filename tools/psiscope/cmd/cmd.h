@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The subcommands. A new one is a file here, and a row of the table in main.c. */
+#ifndef PSISCOPE_CMD_H
+#define PSISCOPE_CMD_H
+
+#include "options.h"
+
+/* Each returns an exit status, or the result of fail(). */
+int show_main(struct options *opts);
+int top_main(struct options *opts);
+int explain_main(struct options *opts);
+int check_main(struct options *opts);
+int record_main(struct options *opts);
+int plot_main(struct options *opts);
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A guest's RAM or a crash dump: see Documentation/images.rst. */
+#ifndef PSISCOPE_IMAGE_H
+#define PSISCOPE_IMAGE_H
+
+#include "source/source.h"
+
+/**
+ * image_probe() - whether a file is for image_open(), by its content
+ * @fd: a regular file that is neither a recording nor a snapshot.bin. Its
+ *	offset must stay as it is.
+ *
+ * Return: false for what may be text, such as a console log with stray NULs.
+ */
+bool image_probe(int fd);
+
+/**
+ * image_open() - open a guest's RAM or a crash dump
+ * @path: its name, for messages
+ * @fd: the file, read-only; the caller closes it after the source
+ * @vmlinux: a file with the BTF and symbols that the image may lack, or NULL
+ *
+ * Return: the source, or NULL after fail().
+ */
+struct source *image_open(const char *path, int fd, const char *vmlinux);
+
+#endif

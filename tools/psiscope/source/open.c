@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Telling the kinds of file apart, by their content. */
+#include <sys/stat.h>
+
+#include "core/binary.h"
+#include "image/image.h"
+#include "module.h"
+#include "open.h"
+#include "recording.h"
+#include "replay.h"
+#include "saved.h"
+#include "util/util.h"
+
+static const struct {
+	const char *magic;
+	const char *tool;
+} packed[] = {
+	{ "\x1f\x8b", "zcat" },
+	{ "\3757zXZ", "xzcat" },
+	{ "\x28\xb5\x2f\xfd", "zstdcat" },
+	{ "BZh9", "bzcat" },
+	{ "PK\3\4", "unzip -p" },
+};
+
+static struct source *open_input(const struct input *in, const char *vmlinux)
+{
+	int fd = fileno(in->file);
+	struct stat st;
+
+	if (input_error(in))
+		return NULL;
+	if (input_begins(in, RECORDING_MAGIC))
+		return replay_open(in);
+	if (input_begins(in, PSISCOPE_BINARY_MAGIC))
+		return saved_open(in);
+
+	for (size_t i = 0; i < ARRAY_SIZE(packed); i++) {
+		if (input_begins(in, packed[i].magic)) {
+			set_failure("%s is compressed; unpack it with %s", in->name,
+				    packed[i].tool);
+			return NULL;
+		}
+	}
+	if (!fstat(fd, &st) && S_ISREG(st.st_mode)) {
+		if (image_probe(fd))
+			return image_open(in->name, fd, vmlinux);
+	} else if (input_begins(in, "\177ELF") || input_begins(in, "KDUMP") ||
+		   input_begins(in, "makedump")) {
+		set_failure("%s: a crash dump cannot be read from a pipe; name its file", in->name);
+		return NULL;
+	}
+	return saved_open(in);
+}
+
+struct source *source_open(const char *path, const char *vmlinux)
+{
+	/* The one file stays open for as long as the process lasts. */
+	static FILE *file;
+	struct input in;
+
+	if (!path)
+		return module_open();
+
+	file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
+	if (!file) {
+		set_failure("cannot open %s: %m", path);
+		return NULL;
+	}
+	input_start(&in, file, file == stdin ? "standard input" : path);
+	return open_input(&in, vmlinux);
+}
