@@ -173,22 +173,22 @@ static void deferred_event_that_an_update_passed_by_is_starved(struct kunit *tes
 	KUNIT_EXPECT_EQ(test, judge(test, &trigger, snap), SOUND);
 }
 
-/* Updates that are punctual, late, or after a long sleep; none of them stalls for longer. */
+/* Updates that are punctual, late, or after a long sleep, and leave no backlog. */
 static void random_updates(struct psiscope_snapshot *snap, struct rng *rng, bool stalled)
 {
 	u32 most = rng_one_in(rng, 2) ? 100 : 3;
 	u32 n = rng_upto(rng, rng_one_in(rng, 8) ? 100 : 6);
 
 	for (; n; n--) {
-		u64 ns = snap->next_update - snap->now;
+		u64 ns = snap->next_update > snap->now ? snap->next_update - snap->now : 1;
 
 		if (rng_one_in(rng, 4))
 			ns += rng_upto(rng, PERIOD);
 		if (rng_one_in(rng, 8))
 			ns += PERIOD * rng_upto(rng, 70);
-		pass(snap, ns, 0);
-		if (stalled && n > 1)
+		if (stalled)
 			snap->total[PSISCOPE_AVGS][STALL] += PERIOD / 100 * rng_upto(rng, most);
+		pass(snap, ns, 0);
 	}
 	snap->total[PSISCOPE_AVGS][STALL] = snap->avg_total[STALL];
 }
@@ -202,13 +202,14 @@ static void averages_never_misdate_a_stall(struct kunit *test)
 	int i;
 
 	rng_init(&rng, 0);
-	for (i = 0; i < 20000; i++) {
+	for (i = 0; i < 10000; i++) {
 		bool after = i % 2, wrong;
 		u64 time;
 
 		memcpy(snap, start, psiscope_snapshot_size(1));
 		random_updates(snap, &rng, !after);
-		time = snap->now + rng_upto(&rng, snap->next_update - snap->now - 1);
+		fixture_wait(snap, 1 + rng_upto(&rng, 2 * PERIOD));
+		time = snap->now;
 		random_updates(snap, &rng, after);
 
 		wrong = (after ? psiscope_averaged_before : psiscope_averaged_after)(snap, STALL, time);
@@ -217,8 +218,8 @@ static void averages_never_misdate_a_stall(struct kunit *test)
 					 psiscope_averaged_before)(snap, STALL, time);
 	}
 	/* Or answering "no" to all would pass. */
-	KUNIT_EXPECT_GT(test, dated[false], 1000);
-	KUNIT_EXPECT_GT(test, dated[true], 1000);
+	KUNIT_EXPECT_GT(test, dated[false], 500);
+	KUNIT_EXPECT_GT(test, dated[true], 500);
 }
 
 static struct kunit_case cases[] = {

@@ -38,6 +38,50 @@ check_fails_on_an_underflow_that_is_gone_again()
 	run 0 psiscope check -- true
 }
 
+an_underflow_seen_before_and_after_is_listed_once()
+{
+	need watch
+	faulty_cgroup mem_some 500
+	inject defer "$(cgroup_id "$CGROUP")" 60000
+	# The check that comes once a second finds it pending.
+	run 1 psiscope check -- sh -c "$OVERSAMPLE; sleep 1.5; $AGGREGATE"
+	expect "$(grep -c '^error: underflow' out)" = 1
+	expect_match "$(cat out)" '^failed: 1 error,'
+}
+
+all_covers_the_descendants()
+{
+	need cgroups
+	need_injector
+	make_cgroup psiscope-test
+	top=$CGROUP
+	make_cgroup psiscope-test/b
+	inject avg "$(cgroup_id "$CGROUP")" io_some 204801
+	run 0 psiscope check --cgroup "$top"
+	expect_match "$(cat out)" "^Not examined: the cgroup's 1 descendant; add --all"
+	run 1 psiscope check --cgroup "$top" --all
+	expect_match "$(cat out)" '^error: avg-range in cgroup /psiscope-test/b: '
+	expect_match "$(cat out)" ' in 2 groups'
+	make_cgroup psiscope-test/c
+	run 0 psiscope check --cgroup "$CGROUP" --all
+}
+
+a_removed_cgroup_still_gets_its_report()
+{
+	need cgroups
+	need_injector
+	make_cgroup psiscope-test
+	run 0 psiscope check --ktap --cgroup "$CGROUP" -- rmdir "$CGROUP"
+	expect_match "$(cat out)" '^ok [0-9]+ whole-run # SKIP .* the cgroup was removed'
+	expect_match "$(cat out)" '^# incomplete: 0 errors'
+
+	mkdir "$CGROUP"
+	inject avg "$(cgroup_id "$CGROUP")" io_some 204801
+	run 1 psiscope check --cgroup "$CGROUP" -- sh -c "rmdir $CGROUP; sleep 1.5"
+	expect_match "$(cat out)" '^error: avg-range in cgroup /psiscope-test: '
+	expect_match "$(cat out)" 'the cgroup was removed'
+}
+
 check_samples_where_it_cannot_watch()
 {
 	need psi
@@ -82,5 +126,6 @@ absence_has_a_remedy_and_no_number()
 }
 
 run_cases show_agrees_with_the_module check_fails_on_an_underflow_that_is_gone_again \
-	check_samples_where_it_cannot_watch a_failing_command_is_no_finding \
-	record_survives_kill_9 absence_has_a_remedy_and_no_number
+	an_underflow_seen_before_and_after_is_listed_once all_covers_the_descendants \
+	a_removed_cgroup_still_gets_its_report check_samples_where_it_cannot_watch \
+	a_failing_command_is_no_finding record_survives_kill_9 absence_has_a_remedy_and_no_number

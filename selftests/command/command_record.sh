@@ -37,8 +37,10 @@ a_removed_cgroup_leaves_a_whole_file()
 {
 	need cgroups
 	make_cgroup psiscope-test
-	run 2 psiscope record --cgroup "$CGROUP" -o file -- rmdir "$CGROUP"
-	expect_match "$(cat err)" 'no such cgroup'
+	run 0 psiscope record --cgroup "$CGROUP" -o file -- rmdir "$CGROUP"
+	expect_match "$(cat err)" 'cgroup /psiscope-test was removed'
+	run 0 psiscope check --from file
+	expect_match "$(cat out)" '^Not examined: .* the cgroup was removed'
 	run 0 psiscope show --from file
 	expect "$(cat err)" = ''
 	expect_match "$(cat out)" '^Cgroup /psiscope-test '

@@ -180,6 +180,30 @@ static void unprivileged_trigger_counts_old_stall(void)
 	NO_LINE(expect_no_error(), "stale-trigger cgroup=%lld", group->id);
 }
 
+static void reader_starves_an_unprivileged_trigger(void)
+{
+	struct pollfd trigger = { .events = POLLPRI };
+	struct group *group = new_group(NULL, NULL);
+
+	/* The worker never comes first, as when the file is read every few ms. */
+	defer_worker(group);
+	trigger.fd = arm(group, "avgs", "some 100000 2000000");
+	contend(group, 0);
+	await_weight(group, 0, 500 * MS);
+	await_due(group);
+	aggregate(group);
+	finding("trigger-starved severity=warning cgroup=%lld state=cpu_some threshold_ns=100000000",
+		group->id);
+	NO_LINE(expect_no_error(), "stale-trigger cgroup=%lld", group->id);
+	EXPECT_EQ(poll(&trigger, 1, 0), 0);
+
+	/* One update that the reader leaves to the worker delivers the event. */
+	await_due(group);
+	inject("defer %lld 0", group->id);
+	EXPECT_EQ(poll(&trigger, 1, 0), 1);
+	NO_LINE(expect_no_error(), "trigger-starved cgroup=%lld", group->id);
+}
+
 static void avg10_trails_a_step_load(void)
 {
 	struct group *group = new_group(NULL, NULL);
@@ -274,6 +298,7 @@ int main(int argc, char **argv)
 		QUICK(system_cpu_full_grows_while_proc_hides_it),
 		QUICK(same_stall_reads_lower_beside_a_busy_cpu),
 		LONG(unprivileged_trigger_counts_old_stall),
+		QUICK(reader_starves_an_unprivileged_trigger),
 		LONG(avg10_trails_a_step_load),
 		QUICK(fast_poller_discards_stall_time),
 		{}

@@ -31,6 +31,7 @@ static void cpu_json(const struct psiscope_snapshot *snap, const struct psiscope
 	json_u32("cpu", cpu->id);
 	json_bool("online", cpu->online);
 	json_bool("coherent", cpu->coherent);
+	json_bool("stuck", cpu->stuck);
 	json_u64("now_ns", cpu->now);
 	json_u64("state_start_ns", cpu->state_start);
 	json_s64("live_ns", psiscope_live(cpu));
@@ -66,6 +67,7 @@ static void data_json(const struct psiscope_snapshot *snap)
 	u64 growth[PSISCOPE_NR_STALLS];
 
 	json_bits("unlocked", snap->unlocked, psiscope_aggregator_names);
+	json_bits("stuck", snap->stuck, psiscope_aggregator_names);
 	json_string("clock", psiscope_clock_names[snap->clock]);
 	json_u64("now_ns", snap->now);
 	json_u64("last_update_ns", snap->last_update);

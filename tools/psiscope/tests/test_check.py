@@ -43,6 +43,9 @@ class Check(Case):
         data = data.replace(b"\nend", b" stuck=1\nend")
         recording = self.psiscope(data, "record", "-o", "-").stdout
         self.assertEqual(self.psiscope(recording, "show", "--raw").stdout, data)
+        shown = self.json(recording, "show")
+        self.assertEqual((shown["stuck"], [c["stuck"] for c in shown["cpus"]]),
+                         (["poll"], [False, True]))
         self.assertEqual([f["name"] for f in self.json(recording, "check", status=1)["findings"]],
                          ["stuck-sequence", "stuck-lock"])
 
