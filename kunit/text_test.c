@@ -51,12 +51,13 @@ static void expect_as_printf(struct kunit *test, u64 value)
 	KUNIT_EXPECT_EQ(test, text.len, len);
 }
 
-static void every_pair_of_digits_equals_printf(struct kunit *test)
+/* Both halves of a group of eight digits take every value. */
+static void every_four_digits_equal_printf(struct kunit *test)
 {
 	int value;
 
-	for (value = 0; value < 1000; value++)
-		expect_as_printf(test, value);
+	for (value = 0; value < 10000; value++)
+		expect_as_printf(test, value * 10000 + 9999 - value);
 }
 
 static void numbers_of_every_length_equal_printf(struct kunit *test)
@@ -175,7 +176,7 @@ static void no_buffer_gives_the_length(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	TABLE_CASE(numbers_are_decimal, numbers),
-	KUNIT_CASE(every_pair_of_digits_equals_printf),
+	KUNIT_CASE(every_four_digits_equal_printf),
 	KUNIT_CASE(numbers_of_every_length_equal_printf),
 	TABLE_CASE(strings_stay_one_value, strings),
 	TABLE_CASE(sets_are_listed_by_name, sets),

@@ -64,12 +64,6 @@ static const u8 *get64(const u8 *p, u64 *to, size_t n)
 /* The words that follow the magic. */
 enum { VERSION, HEADER_SIZE, CPU_SIZE, CPU_COUNT, PREFIX_WORDS };
 
-size_t psiscope_binary_size(u32 nr_cpus)
-{
-	return PSISCOPE_BINARY_HEADER_SIZE +
-	       (size_t)nr_cpus * PSISCOPE_BINARY_CPU_SIZE;
-}
-
 static u8 *write_cpu(u8 *p, const struct psiscope_cpu *cpu)
 {
 	int a;

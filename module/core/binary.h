@@ -18,7 +18,10 @@
  *
  * Return: bytes.
  */
-size_t psiscope_binary_size(u32 nr_cpus);
+static inline size_t psiscope_binary_size(u32 nr_cpus)
+{
+	return PSISCOPE_BINARY_HEADER_SIZE + (size_t)nr_cpus * PSISCOPE_BINARY_CPU_SIZE;
+}
 
 /**
  * psiscope_binary_write() - encode a snapshot

@@ -90,14 +90,8 @@ static __always_inline void times_line(struct cpu_lines *lines, const char *key,
 				       const u32 row[PSISCOPE_NR_STATES])
 {
 	char *to = begin_line(lines, key);
-	int s;
 
-#pragma GCC unroll 8
-	for (s = 0; s < PSISCOPE_NR_STATES; s++) {
-		if (states & BIT(s))
-			to = psiscope_emit_u64(psiscope_emit_key(to, &psiscope_state_keys[s]),
-					       row[s]);
-	}
+	to = psiscope_emit_row(to, psiscope_state_keys, states, row);
 	psiscope_line_end(lines->text, lines->spare, to);
 }
 

@@ -57,6 +57,7 @@ static __always_inline char *psiscope_emit_key(char *to, const struct psiscope_k
 	return to + key->len;
 }
 
+/* This overwrites eight bytes, however short the number is. */
 char *psiscope_emit_digits(char *to, u64 value);
 
 /* Flags, most counts and the times of unused states have one digit. */
@@ -73,5 +74,8 @@ static __always_inline char *psiscope_emit_pair(char *to, const char *key, u64 v
 {
 	return psiscope_emit_u64(psiscope_emit(to, key), value);
 }
+
+/* As psiscope_pair_row(). */
+char *psiscope_emit_row(char *to, const struct psiscope_key *keys, u32 which, const u32 *values);
 
 #endif

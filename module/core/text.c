@@ -8,25 +8,76 @@
 #include "line.h"
 
 #define MAX_DIGITS	20
+/* Digits are made in groups of eight. */
+#define DIGIT_GROUP	100000000
 
-/* From the right, two digits to each 64-bit division. */
+/*
+ * The eight digits of a value below 10^8, the first in the lowest byte. The word
+ * is halved into lanes of four digits, two and one, and each step divides all its
+ * lanes at once: n * 10486 >> 20 is n / 100 for any n of four digits, and
+ * n * 103 >> 10 is n / 10 for any of two.
+ */
+static __always_inline u64 eight_digits(u32 value)
+{
+	u64 lanes = value / 10000 | (u64)(value % 10000) << 32, high;
+
+	high = (lanes * 10486 >> 20) & 0x0000007f0000007fULL;
+	lanes = high | (lanes - high * 100) << 16;
+	high = (lanes * 103 >> 10) & 0x000f000f000f000fULL;
+	lanes = high | (lanes - high * 10) << 8;
+	return lanes + 0x0101010101010101ULL * '0';
+}
+
+/* The last @count of them. This overwrites eight bytes. */
+static __always_inline char *emit_group(char *to, u32 value, int count)
+{
+	__le64 word = cpu_to_le64(eight_digits(value) >> 8 * (8 - count));
+
+	memcpy(to, &word, sizeof(word));
+	return to + count;
+}
+
+static __always_inline char *emit_first_group(char *to, u32 value)
+{
+	if (value < 10000)
+		return emit_group(to, value, 1 + (value > 9) + (value > 99) + (value > 999));
+	return emit_group(to, value, 5 + (value > 99999) + (value > 999999) + (value > 9999999));
+}
+
+static __always_inline char *emit_digits(char *to, u64 value)
+{
+	u64 high, top;
+
+	if (value < DIGIT_GROUP)
+		return emit_first_group(to, value);
+
+	high = div_u64(value, DIGIT_GROUP);
+	if (high < DIGIT_GROUP) {
+		to = emit_first_group(to, high);
+	} else {
+		top = div_u64(high, DIGIT_GROUP);
+		to = emit_group(emit_first_group(to, top), high - top * DIGIT_GROUP, 8);
+	}
+	return emit_group(to, value - high * DIGIT_GROUP, 8);
+}
+
 char *psiscope_emit_digits(char *to, u64 value)
 {
-	char *end = to + 1, *at;
-	u64 power, rest;
-	u32 pair;
+	return emit_digits(to, value);
+}
 
-	for (power = 10; value >= power && end < to + MAX_DIGITS; power *= 10)
-		end++;
-	for (at = end; at - to >= 2; at -= 2, value = rest) {
-		rest = div_u64(value, 100);
-		pair = value - rest * 100;
-		at[-2] = (char)('0' + pair / 10);
-		at[-1] = (char)('0' + pair % 10);
+char *psiscope_emit_row(char *to, const struct psiscope_key *keys, u32 which, const u32 *values)
+{
+	for (; which; which >>= 1, keys++, values++) {
+		if (!(which & 1))
+			continue;
+		to = psiscope_emit_key(to, keys);
+		if (*values >= 10)
+			to = emit_digits(to, *values);
+		else
+			*to++ = (char)('0' + *values);
 	}
-	if (at > to)
-		*to = (char)('0' + value);
-	return end;
+	return to;
 }
 
 static __always_inline size_t add_char(char *data, size_t size, size_t len, char c)
