@@ -284,7 +284,8 @@ static void stuck_lock_leaves_its_own_rows_unjudged(struct kunit *test)
 	snap->avg[PSISCOPE_AVG60][STALL] = 204801;
 	snap->unlocked = BIT(PSISCOPE_AVGS) | BIT(PSISCOPE_POLL);
 	snap->stuck = snap->unlocked;
-	report = expect(test, snap, "stuck-lock severity=error cgroup=42 aggregator=avgs,poll\n", 0);
+	report = expect(test, snap,
+			"stuck-lock severity=error cgroup=42 aggregator=avgs,poll\n", 0);
 	KUNIT_EXPECT_EQ(test, psiscope_report_skipped(&report),
 			KIND(UNDERFLOW) | KIND(AVG_RANGE) | KIND(AGGREGATOR_LATE));
 

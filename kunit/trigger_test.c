@@ -203,7 +203,7 @@ static void averages_never_misdate_a_stall(struct kunit *test)
 
 	rng_init(&rng, 0);
 	for (i = 0; i < 10000; i++) {
-		bool after = i % 2, wrong;
+		bool after = i % 2, said[2];
 		u64 time;
 
 		memcpy(snap, start, psiscope_snapshot_size(1));
@@ -212,10 +212,10 @@ static void averages_never_misdate_a_stall(struct kunit *test)
 		time = snap->now;
 		random_updates(snap, &rng, after);
 
-		wrong = (after ? psiscope_averaged_before : psiscope_averaged_after)(snap, STALL, time);
-		KUNIT_ASSERT_FALSE_MSG(test, wrong, "round %d of seed %u", i, rng_seed);
-		dated[after] += (after ? psiscope_averaged_after :
-					 psiscope_averaged_before)(snap, STALL, time);
+		said[false] = psiscope_averaged_before(snap, STALL, time);
+		said[true] = psiscope_averaged_after(snap, STALL, time);
+		KUNIT_ASSERT_FALSE_MSG(test, said[!after], "round %d of seed %u", i, rng_seed);
+		dated[after] += said[after];
 	}
 	/* Or answering "no" to all would pass. */
 	KUNIT_EXPECT_GT(test, dated[false], 500);

@@ -5,13 +5,7 @@
 
 #include "snapshot.h"
 
-/**
- * psiscope_weight() - how much a CPU counts in the mean
- * @nonidle: its non-idle delta, ns
- * @hz: the kernel's HZ
- *
- * Return: @nonidle in whole jiffies.
- */
+/* How much a CPU counts in the mean: its non-idle delta in whole jiffies. */
 u32 psiscope_weight(u32 nonidle, u32 hz);
 
 /**
@@ -54,11 +48,7 @@ u64 psiscope_project(const struct psiscope_snapshot *snap,
 u64 psiscope_discarded(const struct psiscope_snapshot *snap,
 		       enum psiscope_aggregator aggregator);
 
-/**
- * psiscope_collect() - run an aggregation
- * @snap: the group, whose total and times_prev change
- * @aggregator: the aggregator
- */
+/* Run an aggregation, which changes the total and times_prev. */
 void psiscope_collect(struct psiscope_snapshot *snap,
 		      enum psiscope_aggregator aggregator);
 
@@ -70,10 +60,7 @@ void psiscope_collect(struct psiscope_snapshot *snap,
  */
 bool psiscope_average(struct psiscope_snapshot *snap);
 
-/**
- * psiscope_aggregate() - do what a read of a pressure file does to a group
- * @snap: the group
- */
+/* Do what a read of a pressure file does to a group. */
 void psiscope_aggregate(struct psiscope_snapshot *snap);
 
 /**

@@ -10,28 +10,13 @@
 #define PSISCOPE_FIXED_ONE	(1U << PSISCOPE_FIXED_SHIFT)
 #define PSISCOPE_AVG_MAX	(100ULL * PSISCOPE_FIXED_ONE)
 
-/**
- * psiscope_hundredths() - an average as the kernel prints it, with no cap
- * @avg: percent * 2048
- *
- * Return: hundredths of a percent.
- */
+/* An average in hundredths of a percent, as the kernel prints it: with no cap. */
 u64 psiscope_hundredths(u64 avg);
 
-/**
- * psiscope_percent() - an average, capped at 100%
- * @avg: percent * 2048
- *
- * Return: hundredths of a percent, at most 10000.
- */
+/* The same, capped at 100%. */
 u32 psiscope_percent(u64 avg);
 
-/**
- * psiscope_usecs() - a total as the kernel prints it
- * @ns: the total
- *
- * Return: whole microseconds.
- */
+/* A total in whole microseconds, as the kernel prints it. */
 u64 psiscope_usecs(u64 ns);
 
 #endif

@@ -20,12 +20,7 @@ struct psiscope_layout {
 	int oncpu;
 };
 
-/**
- * psiscope_layout_states() - which states a kernel has
- * @layout: its layout
- *
- * Return: a bit per psiscope_state.
- */
+/* A bit per psiscope_state that the kernel has. */
 u32 psiscope_layout_states(const struct psiscope_layout *layout);
 
 /**

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What stands around a snapshot: cgroups, tasks, triggers and anomalies. */
+/* The records other than snapshots: cgroups, tasks, triggers and anomalies. */
 #ifndef PSISCOPE_CORE_RECORDS_H
 #define PSISCOPE_CORE_RECORDS_H
 

@@ -146,12 +146,6 @@ struct psiscope_snapshot {
 	struct psiscope_cpu cpu[];
 };
 
-/**
- * psiscope_snapshot_size() - the bytes that a snapshot takes in memory
- * @nr_cpus: at most PSISCOPE_MAX_CPUS
- *
- * Return: the size.
- */
 static inline size_t psiscope_snapshot_size(u32 nr_cpus)
 {
 	return sizeof(struct psiscope_snapshot) +

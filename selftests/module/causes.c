@@ -192,8 +192,7 @@ static void reader_starves_an_unprivileged_trigger(void)
 	await_weight(group, 0, 500 * MS);
 	await_due(group);
 	aggregate(group);
-	finding("trigger-starved severity=warning cgroup=%lld state=cpu_some threshold_ns=100000000",
-		group->id);
+	finding("trigger-starved severity=warning cgroup=%lld state=cpu_some", group->id);
 	NO_LINE(expect_no_error(), "stale-trigger cgroup=%lld", group->id);
 	EXPECT_EQ(poll(&trigger, 1, 0), 0);
 

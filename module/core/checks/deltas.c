@@ -47,6 +47,7 @@ static void examine_underflow(struct psiscope_report *report, const struct psisc
 			      struct psiscope_finding *f)
 {
 	const struct psiscope_snapshot *snap = of->snap;
+	enum psiscope_kind kind = f->check->kind;
 	const struct psiscope_cpu *cpu;
 	u64 since;
 
@@ -54,9 +55,9 @@ static void examine_underflow(struct psiscope_report *report, const struct psisc
 	psiscope_for_each_cpu(cpu, snap) {
 		for (f->aggregator = 0; f->aggregator < PSISCOPE_NR_AGGREGATORS; f->aggregator++) {
 			if (!cpu->coherent)
-				psiscope_report_skip(report, f->check->kind, PSISCOPE_WHY_TORN);
+				psiscope_report_skip(report, kind, PSISCOPE_WHY_TORN);
 			else if (snap->unlocked & BIT(f->aggregator))
-				psiscope_report_skip(report, f->check->kind, PSISCOPE_WHY_LOCK_HELD);
+				psiscope_report_skip(report, kind, PSISCOPE_WHY_LOCK_HELD);
 			else if (psiscope_sampled_since(snap, f->aggregator, &since))
 				find_underflows(report, snap, cpu, since, f);
 		}

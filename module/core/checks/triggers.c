@@ -106,14 +106,13 @@ static void examine_trigger(struct psiscope_report *report, const struct psiscop
 	psiscope_report_finding(report, f);
 }
 
-#define TRIGGER_FIELDS									\
-	PSISCOPE_STATE_FIELD,								\
-	PSISCOPE_FIELD("threshold_ns", trigger.threshold_ns, NS, .identifies = true),	\
-	PSISCOPE_FIELD("window_ns", trigger.window_ns, NS, .identifies = true),		\
-	PSISCOPE_FIELD("window_value", trigger.window_value, NS)
+#define LIMIT_FIELD(name)	PSISCOPE_FIELD(#name, trigger.name, NS, .identifies = true)
 
 static const struct psiscope_field stale_evidence[] = {
-	TRIGGER_FIELDS,
+	PSISCOPE_STATE_FIELD,
+	LIMIT_FIELD(threshold_ns),
+	LIMIT_FIELD(window_ns),
+	PSISCOPE_FIELD("window_value", trigger.window_value, NS),
 	PSISCOPE_FIELD("total_poll", trigger.total_poll, NS),
 	PSISCOPE_FIELD("total_avgs", trigger.total_avgs, NS),
 	PSISCOPE_FIELD("age_ns", trigger.age_ns, NS),
@@ -135,7 +134,10 @@ static const char *const starved_remedy[] = {
 };
 
 static const struct psiscope_field starved_evidence[] = {
-	TRIGGER_FIELDS,
+	PSISCOPE_STATE_FIELD,
+	LIMIT_FIELD(threshold_ns),
+	LIMIT_FIELD(window_ns),
+	PSISCOPE_FIELD("window_value", trigger.window_value, NS),
 	PSISCOPE_FIELD("total_avgs", trigger.total_avgs, NS),
 	PSISCOPE_FIELD("age_ns", trigger.age_ns, NS),
 	PSISCOPE_FIELD("remedy", trigger.remedy, ENUM, .names = starved_remedy),

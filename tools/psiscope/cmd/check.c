@@ -84,7 +84,8 @@ static void print_finding(const struct finding *f, const char *prefix)
 	free(words);
 }
 
-static void print_gaps(const struct psiscope_report *gaps, enum psiscope_why why, const char *prefix)
+static void print_gaps(const struct psiscope_report *gaps, enum psiscope_why why,
+		       const char *prefix)
 {
 	bool any = false;
 

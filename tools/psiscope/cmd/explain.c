@@ -22,7 +22,7 @@ static void print_culprits(const struct observation *seen, const struct account 
 		const struct contribution *cpu = &a->cpus[i];
 
 		printf("  CPU %u stalled %s", cpu->id, duration(cpu->stall).s);
-		if (seen->interval.exact)
+		if (seen->scene.interval.exact)
 			printf(" (%s)", percent(cpu->own).s);
 		printf(", weight %s, share %s\n", percent(cpu->weight).s, percent(cpu->share).s);
 	}
@@ -51,12 +51,13 @@ static void print_culprits(const struct observation *seen, const struct account 
 static void print_account(const struct observation *seen, const struct account *a)
 {
 	printf("\n%s: %s; avg10 %s, avg60 %s, avg300 %s\n  ", psiscope_state_names[a->state],
-	       seen->interval.gap ? "gap" : percent(a->level).s, percent(a->avg[PSISCOPE_AVG10]).s,
-	       percent(a->avg[PSISCOPE_AVG60]).s, percent(a->avg[PSISCOPE_AVG300]).s);
+	       seen->scene.interval.gap ? "gap" : percent(a->level).s,
+	       percent(a->avg[PSISCOPE_AVG10]).s, percent(a->avg[PSISCOPE_AVG60]).s,
+	       percent(a->avg[PSISCOPE_AVG300]).s);
 	if (seen->sampled)
 		printf("last sample %s, ", percent(seen->sample[a->state]).s);
 	printf("backlog %s\n", duration(seen->backlog[a->state]).s);
-	if (a->level || seen->interval.gap)
+	if (a->level || seen->scene.interval.gap)
 		print_culprits(seen, a);
 }
 
@@ -72,12 +73,12 @@ static void print_text(const struct observation *seen, const struct account *acc
 			print_account(seen, &accounts[s]);
 	}
 
-	printf(seen->interval.exact ? "\nThis covers %s.\n" :
+	printf(seen->scene.interval.exact ? "\nThis covers %s.\n" :
 	       "\nThis is one instant, and covers the %s since the averages were updated.\n",
-	       duration(seen->interval.elapsed).s);
+	       duration(seen->scene.interval.elapsed).s);
 	if (!seen->looks)
 		puts("The source does not tell of tasks.");
-	options_print_limits(seen->opts, seen->snap);
+	options_print_limits(seen->opts, seen->scene.snap);
 }
 
 static void culprits_json(const struct observation *seen, const struct account *a)
@@ -120,7 +121,7 @@ static void culprits_json(const struct observation *seen, const struct account *
 static void account_json(const struct observation *seen, const struct account *a)
 {
 	json_open(psiscope_state_names[a->state], '{');
-	if (!seen->interval.gap)
+	if (!seen->scene.interval.gap)
 		json_hundredths("percent", a->level);
 	json_hundredths("avg10_percent", a->avg[PSISCOPE_AVG10]);
 	if (seen->sampled)
@@ -134,17 +135,17 @@ static void print_json(const struct observation *seen, const struct account *acc
 		       const struct string *causes)
 {
 	json_begin("explain", &seen->opts->group);
-	json_u64("elapsed_ns", seen->interval.elapsed);
-	json_bool("instant", !seen->interval.exact);
-	if (seen->interval.gap)
-		json_string("gap", seen->interval.gap);
+	json_u64("elapsed_ns", seen->scene.interval.elapsed);
+	json_bool("instant", !seen->scene.interval.exact);
+	if (seen->scene.interval.gap)
+		json_string("gap", seen->scene.interval.gap);
 	json_open("causes", '[');
 	for (size_t at = 0; at < causes->len; at += strlen(causes->text + at) + 1)
 		json_string(NULL, causes->text + at + strspn(causes->text + at, " "));
 	json_close(']');
 	json_open("states", '{');
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
-		if (seen->snap->states & BIT(s))
+		if (seen->scene.snap->states & BIT(s))
 			account_json(seen, &accounts[s]);
 	}
 	json_close('}');
@@ -157,7 +158,7 @@ static void explain(const struct observation *seen)
 	struct string causes;
 
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
-		account_for(&accounts[s], seen, s);
+		account_for(&accounts[s], &seen->scene, s);
 	string_open(&causes);
 	tell_causes(causes.file, seen, accounts);
 	string_close(&causes);

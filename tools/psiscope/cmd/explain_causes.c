@@ -77,7 +77,8 @@ static const struct cgroup_entry *main_cgroup(const struct account *a)
  */
 static bool throttled(const struct observation *seen, const struct account *all)
 {
-	const struct cgroup_entry *root = cgroup_table_find(&seen->table, PSISCOPE_ROOT_CGROUP);
+	const struct cgroup_table *table = &seen->scene.table;
+	const struct cgroup_entry *root = cgroup_table_find(table, PSISCOPE_ROOT_CGROUP);
 	u32 some = all[PSISCOPE_CPU_SOME].level;
 
 	if (all[PSISCOPE_CPU_FULL].level * 2 < some)
@@ -131,9 +132,9 @@ static void tell_where(FILE *out, const struct observation *seen, const struct a
 {
 	const struct contribution *cpu = a->cpus;
 
-	if (!a->nr_cpus || seen->snap->nr_cpus == 1)
+	if (!a->nr_cpus || seen->scene.snap->nr_cpus == 1)
 		return;
-	if (seen->interval.exact)
+	if (seen->scene.interval.exact)
 		fprintf(out, "  CPU %u stalled %s of the time", cpu->id, percent(cpu->own).s);
 	else
 		fprintf(out, "  CPU %u stalled for %s", cpu->id, duration(cpu->stall).s);
@@ -141,7 +142,7 @@ static void tell_where(FILE *out, const struct observation *seen, const struct a
 	if (cpu->weight >= NEARLY_ALL) {
 		say(out, " and carries nearly all the weight, %s.", percent(cpu->weight).s);
 		say(out, "  Idle CPUs have no weight, so this one speaks for all %u.",
-		    seen->snap->nr_cpus);
+		    seen->scene.snap->nr_cpus);
 		return;
 	}
 	say(out, ", with %s of the weight.", percent(cpu->weight).s);
@@ -171,7 +172,7 @@ static void tell_average(FILE *out, const struct observation *seen, const struct
 static void tell_resource(FILE *out, const struct observation *seen, const struct account *all,
 			  const struct account *a, bool first)
 {
-	if (seen->interval.gap) {
+	if (seen->scene.interval.gap) {
 		fprintf(out, "%s has an avg10 of %s", psiscope_state_names[a->state],
 			percent(a->avg[PSISCOPE_AVG10]).s);
 		if (a->nr_tasks) {
@@ -192,7 +193,7 @@ static void tell_resource(FILE *out, const struct observation *seen, const struc
 	if (a->state == PSISCOPE_CPU_SOME && options_is_system(seen->opts) &&
 	    all[PSISCOPE_CPU_FULL].level >= NOTABLE)
 		say(out, "  The raw cpu_full grew by %s (%s); /proc/pressure/cpu hides it as 0.",
-		    duration(seen->interval.growth[PSISCOPE_CPU_FULL]).s,
+		    duration(seen->scene.interval.growth[PSISCOPE_CPU_FULL]).s,
 		    percent(all[PSISCOPE_CPU_FULL].level).s);
 	tell_where(out, seen, a);
 	if (a->state == PSISCOPE_IO_SOME && a->level >= NEARLY_ALL)
@@ -216,9 +217,9 @@ void tell_causes(FILE *out, const struct observation *seen, const struct account
 	u32 left = all;
 
 	tell_findings(out, &seen->checker.findings);
-	if (seen->interval.gap)
-		say(out, "The last %s are a gap: %s.", duration(seen->interval.elapsed).s,
-		    seen->interval.gap);
+	if (seen->scene.interval.gap)
+		say(out, "The last %s are a gap: %s.", duration(seen->scene.interval.elapsed).s,
+		    seen->scene.interval.gap);
 
 	for (;;) {
 		const struct account *next = NULL;
@@ -234,5 +235,5 @@ void tell_causes(FILE *out, const struct observation *seen, const struct account
 		left &= ~BIT(next->state);
 	}
 	if (left == all)
-		say(out, "No %s reaches 1%%.", seen->interval.gap ? "avg10" : "pressure");
+		say(out, "No %s reaches 1%%.", seen->scene.interval.gap ? "avg10" : "pressure");
 }

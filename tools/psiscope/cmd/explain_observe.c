@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Watching for a moment, and sharing each pressure out among its causes. */
+/* Watching a group for a moment. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "core/aggregate.h"
-#include "core/decode.h"
 #include "explain.h"
 #include "sampler.h"
 #include "util/units.h"
@@ -40,8 +39,7 @@ static int add_suspect(const struct psiscope_task *task, void *arg)
 	if (!seen->opts->from && task->tid == getpid())
 		return 0;
 	/* A task on the CPU has no stall of its own, but makes the others wait. */
-	seen->suspects = xgrow(seen->suspects, seen->nr_suspects, sizeof(*seen->suspects));
-	seen->suspects[seen->nr_suspects++] = (struct suspect){
+	*APPEND(seen->scene.suspects, seen->scene.nr_suspects) = (struct suspect){
 		*task, { io, io, mem, mem, cpu, waits }
 	};
 	return 0;
@@ -67,12 +65,12 @@ static int look_at_tasks(struct observation *seen)
 	if (src->ops->tasks(src, add_suspect, seen))
 		return -1;
 	seen->looks++;
-	if (!seen->nr_suspects)
+	if (!seen->scene.nr_suspects)
 		return 0;
 
-	list = seen->suspects;
-	qsort(list, seen->nr_suspects, sizeof(*list), by_task);
-	for (size_t i = 1; i < seen->nr_suspects; i++) {
+	list = seen->scene.suspects;
+	qsort(list, seen->scene.nr_suspects, sizeof(*list), by_task);
+	for (size_t i = 1; i < seen->scene.nr_suspects; i++) {
 		if (by_task(&list[last], &list[i])) {
 			list[++last] = list[i];
 			continue;
@@ -80,7 +78,7 @@ static int look_at_tasks(struct observation *seen)
 		for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
 			list[last].seen[s] += list[i].seen[s];
 	}
-	seen->nr_suspects = last + 1;
+	seen->scene.nr_suspects = last + 1;
 	return 0;
 }
 
@@ -110,9 +108,9 @@ static int watch_sample(const struct psiscope_snapshot *snap, void *arg)
 	struct watch *watch = arg;
 	struct observation *seen = watch->seen;
 
-	if (seen->snap)
-		note_sample(seen, seen->snap, snap);
-	copy_snapshot(&seen->snap, snap);
+	if (seen->scene.snap)
+		note_sample(seen, seen->scene.snap, snap);
+	copy_snapshot(&seen->scene.snap, snap);
 	if (!watch->start) {
 		copy_snapshot(&watch->start, snap);
 		copy_snapshot(&watch->mark, snap);
@@ -146,17 +144,18 @@ static int watch_group(struct watch *watch, const struct options *opts)
 
 		sampler_watch(opts);
 		if (options_snapshot(opts, &snap) || checker_check(&seen->checker, snap) ||
-		    sample_cgroups(&seen->table, opts->src))
+		    sample_cgroups(&seen->scene.table, opts->src))
 			return -1;
 	}
 	watch->sampler.duration = live ? LONGEST_NS : opts->duration;
-	if (sampler_run(&watch->sampler, opts) || options_enabled(opts, seen->snap) ||
-	    sample_cgroups(&seen->table, opts->src) || checker_check(&seen->checker, seen->snap))
+	if (sampler_run(&watch->sampler, opts) || options_enabled(opts, seen->scene.snap) ||
+	    sample_cgroups(&seen->scene.table, opts->src) ||
+	    checker_check(&seen->checker, seen->scene.snap))
 		return -1;
 
-	interval_measure(&seen->interval, watch->start, seen->snap);
+	interval_measure(&seen->scene.interval, watch->start, seen->scene.snap);
 	for (int s = 0; !seen->sampled && s < PSISCOPE_NR_STALLS; s++)
-		seen->backlog[s] = psiscope_backlog(seen->snap, s);
+		seen->backlog[s] = psiscope_backlog(seen->scene.snap, s);
 	return 0;
 }
 
@@ -174,6 +173,7 @@ int observe(struct observation *seen, const struct options *opts)
 	int err;
 
 	seen->opts = opts;
+	seen->scene.cgroup = opts->group.id;
 	seen->checker.opts = opts;
 	err = options_enabled(opts, NULL) ? -1 : watch_group(&watch, opts);
 	free(watch.start);
@@ -183,104 +183,9 @@ int observe(struct observation *seen, const struct options *opts)
 
 void observation_free(struct observation *seen)
 {
-	free(seen->snap);
-	free(seen->suspects);
-	interval_free(&seen->interval);
-	cgroup_table_free(&seen->table);
+	free(seen->scene.snap);
+	free(seen->scene.suspects);
+	interval_free(&seen->scene.interval);
+	cgroup_table_free(&seen->scene.table);
 	checker_free(&seen->checker);
-}
-
-static int by_share(const void *left, const void *right)
-{
-	const struct contribution *a = left, *b = right;
-
-	if (a->share != b->share)
-		return a->share > b->share ? -1 : 1;
-	if (a->weight != b->weight)
-		return a->weight > b->weight ? -1 : 1;
-	return a->id < b->id ? -1 : 1;
-}
-
-static void account_cpus(struct account *account, const struct interval *interval)
-{
-	const struct psiscope_snapshot *snap = interval->snap;
-	u64 sum = 0;
-
-	for (u32 i = 0; i < snap->nr_cpus; i++)
-		sum += (u64)interval_stall(interval, i, account->state) *
-		       interval_weight(interval, i);
-
-	account->cpus = xzalloc(snap->nr_cpus * sizeof(*account->cpus));
-	for (u32 i = 0; i < snap->nr_cpus; i++) {
-		u32 stall = interval_stall(interval, i, account->state);
-		u64 weight = interval_weight(interval, i);
-
-		if (weight)
-			account->cpus[account->nr_cpus++] = (struct contribution){
-				snap->cpu[i].id, stall, ratio(stall, interval->elapsed),
-				ratio(weight, interval->weights), ratio(stall * weight, sum),
-			};
-	}
-	qsort(account->cpus, account->nr_cpus, sizeof(*account->cpus), by_share);
-}
-
-/* How much of the pressure a task can answer for: by its CPU, and how often it was seen. */
-static u64 blame(const struct account *account, const struct suspect *suspect)
-{
-	u64 seen = suspect->seen[account->state];
-
-	if (!account->level)
-		return seen;
-	for (size_t i = 0; seen && i < account->nr_cpus; i++) {
-		if (account->cpus[i].id == suspect->task.cpu)
-			return seen * account->cpus[i].share;
-	}
-	return 0;
-}
-
-static void account_tasks(struct account *account, const struct observation *seen)
-{
-	u64 blames[CULPRITS + 1] = {};
-
-	for (size_t i = 0; i < seen->nr_suspects; i++) {
-		const struct suspect *suspect = &seen->suspects[i];
-		u64 own = blame(account, suspect);
-		size_t place = account->nr_tasks;
-
-		if (!own || !cgroup_table_within(&seen->table, suspect->task.cgroup,
-						 seen->opts->group.id))
-			continue;
-		for (; place && blames[place - 1] < own; place--) {
-			blames[place] = blames[place - 1];
-			if (place < CULPRITS)
-				account->tasks[place] = account->tasks[place - 1];
-		}
-		blames[place] = own;
-		if (place < CULPRITS)
-			account->tasks[place] = suspect;
-		account->nr_tasks += account->nr_tasks < CULPRITS;
-	}
-
-	/* Leave out those that were only passing through. */
-	while (account->nr_tasks && blames[account->nr_tasks - 1] * 4 < blames[0])
-		account->nr_tasks--;
-}
-
-void account_for(struct account *account, const struct observation *seen,
-		 enum psiscope_state state)
-{
-	struct psiscope_snapshot *current = NULL;
-
-	*account = (struct account){ .state = state };
-	account->level = interval_level(&seen->interval, state);
-	copy_snapshot(&current, seen->snap);
-	psiscope_aggregate(current);
-	for (int w = 0; w < PSISCOPE_NR_WINDOWS; w++)
-		account->avg[w] = psiscope_percent(current->avg[w][state]);
-	free(current);
-
-	account_cpus(account, &seen->interval);
-	account_tasks(account, seen);
-	account->nr_cgroups = cgroup_table_worst(&seen->table, seen->opts->group.id, BIT(state),
-						 account->cgroups, CULPRITS);
 }

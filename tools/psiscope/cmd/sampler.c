@@ -42,7 +42,8 @@ static int take(struct sampler *s, const struct options *opts)
 
 	if (err == SOURCE_GONE && s->samples) {
 		opts->src->removed = true;
-		return fail("cgroup %s was removed after %s", opts->group.path, duration(s->elapsed).s);
+		return fail("cgroup %s was removed after %s", opts->group.path,
+			    duration(s->elapsed).s);
 	}
 	if (err)
 		return -1;

@@ -121,7 +121,8 @@ struct source *saved_open(const struct input *input)
 	struct contents *has = &saved->has;
 	struct input in = *input;
 
-	if (input_begins(&in, PSISCOPE_BINARY_MAGIC) ? read_binary(has, &in) : scan_text(has, &in)) {
+	if (input_begins(&in, PSISCOPE_BINARY_MAGIC) ? read_binary(has, &in) :
+						       scan_text(has, &in)) {
 		saved_close(src);
 		return NULL;
 	}

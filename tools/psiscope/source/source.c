@@ -33,7 +33,7 @@ int source_examine(struct source *src, struct psiscope_report *report)
 	const struct source_ops *ops = src->ops;
 	bool verdict = src->gives & SOURCE_VERDICT;
 
-	/* The module has run the same checks on all it has. A saved verdict is of another moment. */
+	/* The module runs these checks itself. A saved verdict is of another moment. */
 	if (verdict && src->kind == SOURCE_LIVE)
 		return ops->verdict(src, report);
 

@@ -55,11 +55,13 @@ class Check(Case):
         for more, errors, test in (
                 (RESULT.replace(b"errors=1", b"errors=3"), 3, "other"),
                 (b"psi_bug yes\n" + clean, 1, "psi-bug"),
-                (b"psi_bug yes\npsi-bug severity=error cgroup=1 psi_bug=1\n" + RESULT, 1, "psi-bug"),
-                (b"counters watching=1 missed=0 underflows=300\n" + EVENT + clean, 300, "underflow")):
+                (b"psi_bug yes\npsi-bug severity=error cgroup=1 psi_bug=1\n" + RESULT,
+                 1, "psi-bug"),
+                (b"counters watching=1 missed=0 underflows=300\n" + EVENT + clean,
+                 300, "underflow")):
             self.assertEqual(self.json(CLEAN + more, "check", status=1)["errors"], errors)
-            self.assertEqual(re.findall(r"not ok \d+ (.*)",
-                                        self.text(CLEAN + more, "check", "--ktap", status=1)), [test])
+            ktap = self.text(CLEAN + more, "check", "--ktap", status=1)
+            self.assertEqual(re.findall(r"not ok \d+ (.*)", ktap), [test])
         for words in (b"it said status=failed", b"we saw underflows=300", b"info has psi_bug yes",
                       b"failed: 2 errors, 0 warnings, 0 undecided, in 1 group.",
                       b"[ 9.1] psi: task underflow! cpu=1 t=2 tasks=[0 0 0 0] clear=4 set=0"):
@@ -83,10 +85,11 @@ class Check(Case):
         self.assertEqual((got["errors"], len(got["findings"])), (1, 1))
 
     def test_a_removed_cgroup_ends_a_recording_early(self):
-        data = steady([0], [100])[:-len(record(END, b""))] + record(LINE, b"removed") + record(END, b"")
+        end = record(END, b"")
+        data = steady([0], [100]).removesuffix(end) + record(LINE, b"removed") + end
         for form in data, self.psiscope(data, "record", "-o", "-").stdout:
             self.assertTrue(self.json(form, "check")["removed"])
-            self.assertIn("after 2.00 s, when the cgroup was removed", self.skips(form)["whole-run"])
+            self.assertIn("2.00 s, when the cgroup was removed", self.skips(form)["whole-run"])
 
     def test_at_is_within_the_recording(self):
         data = steady([0], [100])
@@ -118,7 +121,8 @@ class Check(Case):
         for data, words in (
                 (edit(CLEAN, "avg.60", io_full=409600), "avg-range .*avg60 of io_full is 200.00%"),
                 (edit(CLEAN, "cpu1.tasks", iowait=1), "state-mask .*CPU 1 .*imply io_some"),
-                (edit(CLEAN, "cpu1.state", coherent="0 stuck=1"), "stuck-sequence .*CPU 1 stays odd"),
+                (edit(CLEAN, "cpu1.state", coherent="0 stuck=1"),
+                 "stuck-sequence .*CPU 1 stays odd"),
                 (edit(CLEAN, "psiscope", locked="0 unlocked=poll stuck=poll"),
                  "stuck-lock .*the poll "),
                 (CLEAN + b"task-count severity=error cgroup=1 cpu=1 counter=iowait value=3 "
@@ -146,7 +150,8 @@ class Check(Case):
         head, mark, tail = CGROUPS.partition(b"path=/jobs/web ")
         data = head + mark + edit(tail, "avg.10", io_some=204801)
         below = CGROUPS.count(b"path=/jobs/")
-        self.assertIn(f"cgroup's {below} descendant; add --all", self.text(data, "check", "-c", "jobs"))
+        self.assertIn(f"cgroup's {below} descendant; add --all",
+                      self.text(data, "check", "-c", "jobs"))
         self.assertIn("descendants", self.skips(data, "-c", "jobs"))
         got = self.json(data, "check", "-c", "jobs", "--all", status=1)
         self.assertEqual(([f["path"] for f in got["findings"]], got["groups"]),

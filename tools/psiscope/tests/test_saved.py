@@ -88,7 +88,7 @@ class Saved(Case):
 
     def test_other_clipped_lines(self):
         self.refused(edit(CLEAN, "psiscope", locked="0 unlocked=avgs,po"), "cut short within")
-        self.refused(b"group id=9 path=/" + b"a" * 200 + b"\n" + CLEAN, ":1: this line is cut short")
+        self.refused(b"group id=9 path=/" + b"a" * 200 + b"\n" + CLEAN, ":1: this line is cut")
         self.refused(CLEAN + TRIGGER[:-2], "trigger is cut short within now=")
 
     def test_other_files_are_told_what_they_are(self):

@@ -51,8 +51,9 @@ char *xstrdup(const char *string);
 void *xgrow(void *array, size_t count, size_t size);
 
 /* Grow @array, of @count elements, by a zeroed one, and give its address. */
-#define APPEND(array, count) \
-	((array) = (typeof(array))xgrow((void *)(array), count, sizeof(*(array))), &(array)[(count)++])
+#define APPEND(array, count)								\
+	((array) = (typeof(array))xgrow((void *)(array), count, sizeof(*(array))),	\
+	 &(array)[(count)++])
 
 /* As tsearch(), but returns the element itself: @key, or the equal one before it. */
 void *xtsearch(void *key, void **tree, int (*compare)(const void *, const void *));

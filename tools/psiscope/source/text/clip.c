@@ -138,13 +138,17 @@ static bool next_scale(const u64 value[3], u64 scale[3])
 }
 
 /* nonidle is the last of each row. */
-static bool times_cut(struct clip *clip, const struct line_end *ends, const struct psiscope_cpu *cpu)
+static bool times_cut(struct clip *clip, const struct line_end *ends,
+		      const struct psiscope_cpu *cpu)
 {
-	u64 value[3] = { cpu->times[PSISCOPE_NONIDLE], cpu->times_prev[PSISCOPE_AVGS][PSISCOPE_NONIDLE] };
+	u64 value[3] = {
+		cpu->times[PSISCOPE_NONIDLE], cpu->times_prev[PSISCOPE_AVGS][PSISCOPE_NONIDLE]
+	};
 	u32 live = psiscope_sample(cpu, PSISCOPE_NONIDLE) - cpu->times[PSISCOPE_NONIDLE];
 	u64 scale[3] = { 1, 1, 1 };
 
-	if (ends[PENDING].pairs != ends[TIMES].pairs || !parse_u64(ends[PENDING].value, &value[PENDING]) ||
+	if (ends[PENDING].pairs != ends[TIMES].pairs ||
+	    !parse_u64(ends[PENDING].value, &value[PENDING]) ||
 	    value[PENDING] > U32_MAX || completes(value, scale, live))
 		return false;
 
@@ -203,11 +207,14 @@ int clip_check(struct clip *clip, const struct psiscope_group *group,
 	make_room(clip, snap->nr_cpus);
 	cut = group_cut(clip, group, snap, last, last + 1);
 	for (size_t i = 0; !cut && i < snap->nr_cpus; i++)
-		cut = cpu_cut(clip, clip->ends + NR_GROUP + i * NR_CPU, snap, &snap->cpu[i], last + 2);
+		cut = cpu_cut(clip, clip->ends + NR_GROUP + i * NR_CPU, snap, &snap->cpu[i],
+			      last + 2);
 	psiscope_project(snap, PSISCOPE_AVGS, growth);
 	cut = cut || derived_cut(clip, &clip->ends[PROJECTED], last + 1, decimal(growth[last]).s);
 
 	clip->nr = 0;
 	clip->longest = 0;
-	return cut ? fail("this line is cut short, as the others show; save the text again, unclipped") : 0;
+	if (!cut)
+		return 0;
+	return fail("this line is cut short, as the others show; save the text again, unclipped");
 }

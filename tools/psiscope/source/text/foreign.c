@@ -20,7 +20,7 @@ const char *foreign_kind(const char *text)
 		{ "# TYPE psiscope_", OWN("Prometheus text") },
 		{ "TOTAL.AVGS", OWN("table") },
 		{ "class=\"title\" x=", OWN("plot") },
-		{ " avg10=", "the text of a pressure file, which has none of the raw counters; " INSTEAD },
+		{ " avg10=", "the text of a pressure file, which lacks the raw counters; " INSTEAD },
 		{ "\"MESSAGE\"", json_log },
 		{ "{\"log\"", json_log },
 	};
@@ -67,5 +67,6 @@ bool foreign_alarm(const char *text)
 		if (strstr(text, marks[i]))
 			return true;
 	}
-	return counts(text, "underflows=") || (counts(text, "failed: ") && strstr(text, " undecided"));
+	return counts(text, "underflows=") ||
+	       (counts(text, "failed: ") && strstr(text, " undecided"));
 }

@@ -194,7 +194,8 @@ static int feed_header(struct parser *p, const struct line *line)
 	    line_enum(line, "kernel_clamp", psiscope_answer_names, &snap->kernel_clamp) ||
 	    line_enum(line, "clock", psiscope_clock_names, &snap->clock) ||
 	    (!locked && line_bits(line, "unlocked", psiscope_aggregator_names, &unlocked)) ||
-	    (line_find(line, "stuck") && line_bits(line, "stuck", psiscope_aggregator_names, &stuck)))
+	    (line_find(line, "stuck") &&
+	     line_bits(line, "stuck", psiscope_aggregator_names, &stuck)))
 		return -1;
 	snap->unlocked = unlocked;
 	snap->stuck = stuck & unlocked;

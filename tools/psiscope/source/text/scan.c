@@ -181,7 +181,8 @@ static int scan_line(struct scan *scan, char *text)
 	if (type == LINE_ROW && !scan->parser.open) {
 		if (!after_stray) {
 			scan->stray = scan->in->line;
-			sscanf(start, "%31s", scan->stray_key);
+			snprintf(scan->stray_key, sizeof(scan->stray_key), "%.*s",
+				 (int)strcspn(start, " "), start);
 		}
 		return 0;
 	}

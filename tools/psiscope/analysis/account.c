@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "account.h"
+#include "core/aggregate.h"
+#include "core/decode.h"
+#include "util/units.h"
+#include "util/util.h"
+
+static int by_share(const void *left, const void *right)
+{
+	const struct contribution *a = left, *b = right;
+
+	if (a->share != b->share)
+		return a->share > b->share ? -1 : 1;
+	if (a->weight != b->weight)
+		return a->weight > b->weight ? -1 : 1;
+	return a->id < b->id ? -1 : 1;
+}
+
+static void account_cpus(struct account *account, const struct interval *interval)
+{
+	const struct psiscope_snapshot *snap = interval->snap;
+	u64 sum = 0;
+
+	for (u32 i = 0; i < snap->nr_cpus; i++)
+		sum += (u64)interval_stall(interval, i, account->state) *
+		       interval_weight(interval, i);
+
+	account->cpus = xzalloc(snap->nr_cpus * sizeof(*account->cpus));
+	for (u32 i = 0; i < snap->nr_cpus; i++) {
+		u32 stall = interval_stall(interval, i, account->state);
+		u64 weight = interval_weight(interval, i);
+
+		if (weight)
+			account->cpus[account->nr_cpus++] = (struct contribution){
+				snap->cpu[i].id, stall, ratio(stall, interval->elapsed),
+				ratio(weight, interval->weights), ratio(stall * weight, sum),
+			};
+	}
+	qsort(account->cpus, account->nr_cpus, sizeof(*account->cpus), by_share);
+}
+
+/* How much of the pressure a task can answer for: by its CPU, and how often it was seen. */
+static u64 blame(const struct account *account, const struct suspect *suspect)
+{
+	u64 seen = suspect->seen[account->state];
+
+	if (!account->level)
+		return seen;
+	for (size_t i = 0; seen && i < account->nr_cpus; i++) {
+		if (account->cpus[i].id == suspect->task.cpu)
+			return seen * account->cpus[i].share;
+	}
+	return 0;
+}
+
+static void account_tasks(struct account *account, const struct scene *scene)
+{
+	u64 blames[CULPRITS + 1] = {};
+
+	for (size_t i = 0; i < scene->nr_suspects; i++) {
+		const struct suspect *suspect = &scene->suspects[i];
+		u64 own = blame(account, suspect);
+		size_t place = account->nr_tasks;
+
+		if (!own || !cgroup_table_within(&scene->table, suspect->task.cgroup, scene->cgroup))
+			continue;
+		for (; place && blames[place - 1] < own; place--) {
+			blames[place] = blames[place - 1];
+			if (place < CULPRITS)
+				account->tasks[place] = account->tasks[place - 1];
+		}
+		blames[place] = own;
+		if (place < CULPRITS)
+			account->tasks[place] = suspect;
+		account->nr_tasks += account->nr_tasks < CULPRITS;
+	}
+
+	/* Leave out those that were only passing through. */
+	while (account->nr_tasks && blames[account->nr_tasks - 1] * 4 < blames[0])
+		account->nr_tasks--;
+}
+
+void account_for(struct account *account, const struct scene *scene, enum psiscope_state state)
+{
+	struct psiscope_snapshot *current = NULL;
+
+	*account = (struct account){ .state = state };
+	account->level = interval_level(&scene->interval, state);
+	copy_snapshot(&current, scene->snap);
+	psiscope_aggregate(current);
+	for (int w = 0; w < PSISCOPE_NR_WINDOWS; w++)
+		account->avg[w] = psiscope_percent(current->avg[w][state]);
+	free(current);
+
+	account_cpus(account, &scene->interval);
+	account_tasks(account, scene);
+	account->nr_cgroups = cgroup_table_worst(&scene->table, scene->cgroup, BIT(state),
+						 account->cgroups, CULPRITS);
+}
