@@ -7,9 +7,9 @@
 #include "format/format.h"
 #include "image.h"
 #include "object/capture.h"
+#include "object/recount.h"
 #include "object/tasks.h"
 #include "object/triggers.h"
-#include "recount.h"
 
 struct image {
 	struct source src;
@@ -165,38 +165,11 @@ static int image_triggers(struct source *src, source_trigger_fn *fn, void *arg)
 	return end(image, ret) ?: walk.partial ? SOURCE_PARTIAL : 0;
 }
 
-struct count_walk {
-	struct image *image;
-	source_count_fn *fn;
-	void *arg;
-	struct recount recount;
-};
-
-static int give_counts(const struct cgroup *cgroup, const struct psiscope_group *name, void *arg)
-{
-	struct count_walk *walk = arg;
-	int ret = capture(walk->image, cgroup);
-
-	if (ret <= 0)
-		return ret;
-	recount_check(&walk->image->kernel, &walk->recount, cgroup, walk->image->snap,
-		      walk->fn, walk->arg);
-	return 0;
-}
-
 static int image_counts(struct source *src, source_count_fn *fn, void *arg)
 {
 	struct image *image = container_of(src, struct image, src);
-	struct count_walk walk = { .image = image, .fn = fn, .arg = arg };
-	int ret = begin(image, true);
 
-	if (!ret)
-		recount_tasks(&image->kernel, &walk.recount);
-	if (!ret)
-		ret = walk.recount.stamps ? cgroups_walk(&image->kernel, give_counts, &walk) :
-					    SOURCE_PARTIAL;
-	recount_free(&walk.recount);
-	return end(image, ret);
+	return end(image, begin(image, true) ?: recount_groups(&image->kernel, fn, arg));
 }
 
 static void image_close(struct source *src)

@@ -11,8 +11,9 @@
 
 /* A type at a place in the outermost structure. */
 struct place {
-	u32 type;
 	u64 offset;
+	u32 type;
+	u8 flag;
 };
 
 static bool is_named(const struct btf *btf, u32 name_off, const char *name)
@@ -44,9 +45,11 @@ static bool descend(const struct btf *btf, struct place *place, const char *name
 			continue;
 		for (int i = 0; i < btf_vlen(type); i++) {
 			const struct btf_member *member = btf_members(type) + i;
+			u32 width = btf_member_bitfield_size(type, i);
 
-			if (btf_member_bitfield_size(type, i))
+			if (width > 1)
 				continue;
+			place->flag = width << btf_member_bit_offset(type, i) % 8;
 			place->type = member->type;
 			place->offset = outer.offset + btf_member_bit_offset(type, i) / 8;
 			if (is_named(btf, member->name_off, name))
@@ -64,6 +67,10 @@ static bool measure(const struct btf *btf, const struct place *place, s64 limit,
 	s64 whole = btf__resolve_size(btf, place->type), size;
 	u32 element = place->type;
 
+	if (place->flag) {
+		*member = (struct member){ place->offset, 1, 1, place->flag };
+		return (s64)place->offset < limit;
+	}
 	for (int i = 0; i < DIMENSIONS_MAX; i++) {
 		const struct btf_type *type = bare(btf, element);
 
@@ -74,7 +81,7 @@ static bool measure(const struct btf *btf, const struct place *place, s64 limit,
 	size = btf__resolve_size(btf, element);
 	if (size <= 0 || whole < size || (s64)place->offset + whole > limit)
 		return false;
-	*member = (struct member){ place->offset, size, whole / size };
+	*member = (struct member){ place->offset, size, whole / size, 0 };
 	return true;
 }
 

@@ -30,11 +30,13 @@ struct btf_search {
  * @offset: in bytes
  * @size: of the member or, if it is an array, of one element
  * @count: its elements over all dimensions; 1 if it is no array, 0 if absent
+ * @flag: if it is a field of one bit, that bit within its byte; else 0
  */
 struct member {
 	u32 offset;
 	u32 size;
 	u32 count;
+	u8 flag;
 };
 
 /**
@@ -73,6 +75,8 @@ static inline u64 member_value(const struct member *member, const u8 *object, si
 		memcpy(&value, from, sizeof(u64));
 	else if (member->size == sizeof(u32))
 		memcpy(&value, from, sizeof(u32));
+	else if (member->flag)
+		*(u8 *)&value = !!(*from & member->flag);
 	else
 		memcpy(&value, from, member->size);
 	return le64toh(value);

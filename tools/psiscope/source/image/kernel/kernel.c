@@ -76,7 +76,11 @@ int kernel_integer(struct kernel *k, u64 address, u32 size, u64 *value)
 
 int kernel_get(struct kernel *k, u64 object, const struct member *member, u64 *value)
 {
-	return kernel_integer(k, object + member->offset, member->size, value);
+	if (kernel_integer(k, object + member->offset, member->size, value))
+		return -1;
+	if (member->flag)
+		*value = !!(*value & member->flag);
+	return 0;
 }
 
 int kernel_highest(struct kernel *k, int variable, const struct member *member, u64 *value)

@@ -15,7 +15,7 @@ struct wanted {
 	size_t at;
 	const char *path;
 	enum shape shape;
-	/* Where PREEMPT_RT has it instead. */
+	/* Where PREEMPT_RT or an older kernel has it instead. */
 	const char *other;
 };
 
@@ -89,6 +89,27 @@ static const struct wanted tasks[] = {
 	{}
 };
 
+static const struct wanted runqueue[] = {
+	{ .at = AT(rq.curr), "rq.curr" },
+	{ .at = AT(rq.nr_running), "rq.nr_running" },
+	{ .at = AT(rq.nr_fair), "rq.cfs.h_nr_queued", INTEGER, "rq.cfs.h_nr_running" },
+	{ .at = AT(rq.cfs_tasks), "rq.cfs_tasks", EMBEDDED },
+	{ .at = AT(rq.nr_rt), "rq.rt.rt_nr_running" },
+	{ .at = AT(rq.rt_queued), "rq.rt.rt_queued" },
+	{ .at = AT(rq.rt_bitmap), "rq.rt.active.bitmap" },
+	{ .at = AT(rq.rt_lists), "rq.rt.active.queue", EMBEDDED },
+	{ .at = AT(rq.dl_bandwidth), "rq.dl.this_bw" },
+	{ .at = AT(rq.server[0].bandwidth), "rq.fair_server.dl_bw", OPTIONAL },
+	{ .at = AT(rq.server[0].attached), "rq.fair_server.dl_bw_attached", OPTIONAL },
+	{ .at = AT(rq.server[1].bandwidth), "rq.ext_server.dl_bw", OPTIONAL },
+	{ .at = AT(rq.server[1].attached), "rq.ext_server.dl_bw_attached", OPTIONAL },
+	{ .at = AT(task.fair_node), "task_struct.se.group_node", EMBEDDED },
+	{ .at = AT(task.rt_node), "task_struct.rt.run_list", EMBEDDED },
+	{ .at = AT(task.rt_group), "task_struct.rt.my_q", OPTIONAL },
+	{ .at = AT(task.throttle_node), "task_struct.throttle_node.next", OPTIONAL },
+	{}
+};
+
 static const struct wanted triggers[] = {
 	{ .at = AT(group.triggers[PSISCOPE_AVGS]), "psi_group.avg_triggers", EMBEDDED },
 	{ .at = AT(group.triggers[PSISCOPE_POLL]), "psi_group.rtpoll_triggers", EMBEDDED },
@@ -111,6 +132,7 @@ static const struct wanted *const parts[] = {
 	[SCHEMA_PSI] = psi,
 	[SCHEMA_CGROUPS] = cgroups,
 	[SCHEMA_TASKS] = tasks,
+	[SCHEMA_RUNQUEUE] = runqueue,
 	[SCHEMA_TRIGGERS] = triggers,
 };
 

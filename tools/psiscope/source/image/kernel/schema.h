@@ -15,6 +15,7 @@ enum schema_part {
 	SCHEMA_PSI,
 	SCHEMA_CGROUPS,
 	SCHEMA_TASKS,
+	SCHEMA_RUNQUEUE,
 	SCHEMA_TRIGGERS,
 };
 
@@ -39,6 +40,11 @@ struct schema {
 	} list;
 	struct {
 		struct member cpu, idle, clock, lock, core_enabled;
+		struct member curr, nr_running, nr_fair, cfs_tasks;
+		struct member nr_rt, rt_queued, rt_bitmap, rt_lists, dl_bandwidth;
+		struct dl_server {
+			struct member bandwidth, attached;
+		} server[2];
 	} rq;
 	struct {
 		struct member whole, parent, enabled, pcpu, total, avg, avg_total;
@@ -58,6 +64,7 @@ struct schema {
 	struct {
 		struct member tasks, signal, thread_head, thread_node;
 		struct member pid, comm, cpu, psi_flags, cgroups, dfl_cgrp;
+		struct member fair_node, rt_node, rt_group, throttle_node;
 	} task;
 	struct {
 		struct member whole, node, group, state, threshold;

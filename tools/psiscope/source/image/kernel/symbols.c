@@ -12,6 +12,7 @@ static const char names[SYM_ARCH][SYMBOL_LEN] = {
 	[SYM_ONLINE_MASK]	= "__cpu_online_mask",
 	[SYM_MAX_PFN]		= "max_pfn",
 	[SYM_TOTAL_FORKS]	= "total_forks",
+	[SYM_BANDWIDTH_USED]	= "__cfs_bandwidth_used",
 	[SYM_CLOCK_IRQTIME]	= "sched_clock_irqtime",
 	[SYM_PSI_SYSTEM]	= "psi_system",
 	[SYM_PSI_PERIOD]	= "psi_period",

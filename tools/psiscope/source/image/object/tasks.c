@@ -15,11 +15,11 @@ static u32 decode_flags(const struct schema *s, u64 raw)
 	return flags;
 }
 
-static int read_task(struct kernel *k, u64 task, struct holders *holders)
+int tasks_add(struct kernel *k, u64 task, struct holders *holders)
 {
 	const struct schema *s = &k->schema;
 	u64 cpu, flags, cpu_after, pid;
-	struct holder holder = {};
+	struct holder holder = { .address = task };
 	struct cgroup cgroup;
 
 	if (kernel_get(k, task, &s->task.cpu, &cpu) ||
@@ -59,7 +59,7 @@ static int read_process(struct kernel *k, u64 leader, struct objects *threads,
 	    kernel_list(k, signal + s->task.thread_head.offset, &s->task.thread_node, threads))
 		return -1;
 	for (size_t i = 0; i < threads->count; i++) {
-		if (read_task(k, threads->address[i], holders))
+		if (tasks_add(k, threads->address[i], holders))
 			return -1;
 	}
 	return 0;
@@ -86,13 +86,19 @@ static int read_processes(struct kernel *k, struct objects *leaders, struct obje
 	return 0;
 }
 
+int tasks_prepare(struct kernel *k)
+{
+	if (kernel_symbol(k, SYM_CGROUP_ROOT) && schema_load(&k->schema, k->btf, SCHEMA_CGROUPS))
+		return -1;
+	return schema_load(&k->schema, k->btf, SCHEMA_TASKS);
+}
+
 int tasks_read(struct kernel *k, struct holders *holders)
 {
 	struct objects leaders = {}, threads = {};
 	int ret;
 
-	if (schema_load(&k->schema, k->btf, SCHEMA_TASKS) ||
-	    (kernel_symbol(k, SYM_CGROUP_ROOT) && schema_load(&k->schema, k->btf, SCHEMA_CGROUPS)))
+	if (tasks_prepare(k))
 		return -1;
 	ret = read_processes(k, &leaders, &threads, holders);
 	free(leaders.address);

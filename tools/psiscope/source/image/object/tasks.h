@@ -8,10 +8,12 @@
 /**
  * struct holder - one of them
  * @task: its record
+ * @address: of its task_struct
  * @group: the address of the psi_group that counts it first
  */
 struct holder {
 	struct psiscope_task task;
+	u64 address;
 	u64 group;
 };
 
@@ -27,7 +29,13 @@ struct holders {
 	bool blurred;
 };
 
-/* Fill @holders. Return 0, or the result of fail(). */
+/* Each returns 0, or the result of fail(). The first must precede tasks_add(). */
+int tasks_prepare(struct kernel *k);
+
+/* Add one task, if it holds a flag. */
+int tasks_add(struct kernel *k, u64 task, struct holders *holders);
+
+/* Add all that are on the task lists, which an exiting task leaves before it last runs. */
 int tasks_read(struct kernel *k, struct holders *holders);
 
 #endif
