@@ -22,6 +22,11 @@ with_irq()
 	agrees ram --vmlinux built.btf
 }
 
+with_types()
+{
+	{ "$PSISCOPE" check --json --from ram --vmlinux built.btf || true; } | names_count quiet 1 1 0
+}
+
 make_btf
 rm -f ram
 start_guest 7.x 384
@@ -29,4 +34,5 @@ ask make_quiet
 ask record quiet >inside
 try 'built without BTF: refused' refuses 'no BTF.*--vmlinux' ram
 try 'built with IRQ time: every stored field of a quiet group' with_irq
+try 'built: a running count that is too high' too_high quiet 1 with_types
 end_guest

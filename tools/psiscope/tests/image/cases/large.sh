@@ -15,6 +15,7 @@ start_guest 6.12-rt 3584
 ask make_quiet
 ask record quiet >inside
 try 'PREEMPT_RT, hole at 3 GiB: every stored field of a quiet group' agrees ram
+try 'PREEMPT_RT: a running count that is too high' too_high quiet 1 finds_count ram quiet 1 1 0
 try 'PREEMPT_RT: a held lock is marked' held_lock
 end_guest
 

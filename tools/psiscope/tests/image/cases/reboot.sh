@@ -48,6 +48,7 @@ ask record quiet >inside
 peek ram "$(vmcoreinfo_at ram)" 4096 >old
 try '6.1, five levels: every stored field of a quiet group' five_levels
 try '6.1: an odd sequence is marked' stuck_sequence
+try '6.1: a running count that is too high' too_high quiet 1 finds_count ram quiet 1 1 0
 try '6.1: psi_bug is found' psi_bug
 end_guest
 try 'a kernel is stale once the trampoline is not its own' stale_without_trampoline

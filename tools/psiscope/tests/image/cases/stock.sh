@@ -14,13 +14,14 @@ progresses()
 		raw ram --cgroup /busy >snapshot
 		now=$(pair cpu0.state now <snapshot)
 		((now >= last)) || fail "the clock went back from $last to $now"
-		: "${first:=$now}"
 		last=$now
 		! grep -Eq 'pending.avgs.*=42[0-9]{8}( |$)' snapshot || late ||
 			fail "$(<snapshot)"
 	done
+	# Nothing changes in this group, so its own fields do not tell the time.
+	first=$(raw ram --cgroup /waiting | pair cpu1.state now)
 	ask sleep 0.1
-	(($(raw ram --cgroup /busy | pair cpu0.state now) > first))
+	(($(raw ram --cgroup /waiting | pair cpu1.state now) > first))
 }
 
 # A delta near 2^32 is honest if the host kept the guest waiting for as long.
@@ -31,6 +32,36 @@ recorded()
 	"$PSISCOPE" record --from ram --cgroup /busy --rate 200 --duration 1 -o recording
 	says 0 '^(ok|incomplete): 0 errors' check --from recording
 	says 0 'clock=stored' show --raw --from recording
+}
+
+kcore_agrees()
+{
+	diff <(stored <inside) <(ask psiscope show --raw --from /proc/kcore --cgroup /quiet | stored)
+}
+
+# Within one process, which no copy of a page would survive.
+kcore_moves()
+{
+	local first last
+
+	ask psiscope record --from /proc/kcore --cgroup /busy --rate 20 --duration 1 -o /tmp/moves
+	first=$(ask psiscope show --raw --from /tmp/moves --at 0 | pair cpu0.state now)
+	last=$(ask psiscope show --raw --from /tmp/moves | pair cpu0.state now)
+	((last > first))
+}
+
+# makedumpfile 1.7.2 looks for the program headers only just behind the ELF header.
+by_makedumpfile()
+{
+	local at count
+
+	read -r count at < <(readelf -lW crash.elf | awk '/^There are/ { print $3, $NF }')
+	cp crash.elf crash.core
+	peek crash.elf "$at" $((count * 56)) | poke crash.core 64
+	le64 64 | poke crash.core 32
+	makedumpfile -F -d 1 "$1" crash.core >crash.made
+	same crash.made
+	blames_the_cut crash.made
 }
 
 no_false_error()
@@ -88,13 +119,15 @@ ask psiscope-load uring -b -t 1000 -c 1 -g /sys/fs/cgroup/waiting >/dev/null
 ask record quiet >inside
 learn_symbols
 try 'running: every stored field of a quiet group' agrees ram
+try '/proc/kcore: every stored field of a quiet group' kcore_agrees
 try 'running: the file is opened read-only' read_only
-try 'running: a stale trigger is found' says 0 '^ok 9 stale-trigger$' check --ktap --from ram
+try 'running: a stale trigger is found' says 0 '^# warning: stale-trigger' check --ktap --from ram
 try 'running: and its cgroup is named' says 0 '^warning: .*/armed' check --from ram
 ask contend busy
 try 'running: the total lies between two readings inside' brackets
 try 'running: the stored clock advances, and no delta is negative' progresses
 try 'running: record' recorded
+try '/proc/kcore: time passes' kcore_moves
 try 'running: explain names the busy cgroup' says 0 /busy explain --from ram
 try 'running or stopped: no false error while cgroups and tasks come and go' no_false_error
 qmp cont
@@ -131,6 +164,8 @@ dump crash.flat kdump-zlib
 end_guest
 try 'ELF: with a note' with_note crash.elf
 try 'kdump: with a note' same crash.flat
+try 'makedumpfile: a flattened kdump with LZO' by_makedumpfile -l
+try 'makedumpfile: a flattened ELF dump' by_makedumpfile -E
 try 'panicked: check names the underflow' finding underflow \
 	'"path":"/spike".*"cpu":"1","state":"io_some","aggregator":"avgs","delta":"-500"'
 try 'panicked: check names the task count' finding task-count \

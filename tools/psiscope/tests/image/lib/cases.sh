@@ -50,6 +50,28 @@ brackets()
 		fail "$outside ns is not between $before and $after us"
 }
 
+# too_high CGROUP CPU COMMAND...: while the group counts one running task too many.
+too_high()
+{
+	ask inject count "$1" "$2" running 1
+	# shellcheck disable=SC2064 # $1 is gone by then
+	trap "ask inject count $1 $2 running -1" EXIT
+	"${@:3}"
+}
+
+# names_count CGROUP CPU VALUE HOLDERS: the JSON on standard input has that error.
+names_count()
+{
+	local finding='"task-count","severity":"error",[^{]*"path":"/%s"[^{]*[{][^}]*'
+
+	finding+='"cpu":"%s","counter":"running","value":"%s","holders":"%s"'
+	# shellcheck disable=SC2059 # it is a format
+	tee said | tr -d ' \n' | grep -E "$(printf "$finding" "$@")" || fail "$(<said)"
+}
+
+# finds_count FILE CGROUP CPU VALUE HOLDERS
+finds_count() { { "$PSISCOPE" check --json --from "$1" || true; } | names_count "${@:2}"; }
+
 # poke FILE OFFSET: overwrite with standard input.
 poke() { dd of="$1" bs=64K seek="$2" oflag=seek_bytes conv=notrunc status=none; }
 

@@ -9,7 +9,7 @@ learn_symbols()
 
 	names=$(cd "$TOP/tools/psiscope/source/image" &&
 		sed -En 's/^\t(\[SYM.*= )?"(\w+)",$/\2/p' kernel/symbols.c arch/x86_64.c | xargs)
-	ask "printf '%s\n' $names _text kallsyms_names __log_buf >/tmp/names;" \
+	ask "printf '%s\n' $names _text kallsyms_names init_top_pgt __log_buf >/tmp/names;" \
 		"awk 'NR == FNR { want[\$1]; next } \$3 in want' /tmp/names /proc/kallsyms" >symbols
 	text_at=0x$(ask cat /proc/iomem | sed -n 's/^ *\(.*\)-.* : Kernel code/\1/p')
 }
@@ -53,10 +53,40 @@ damaged()
 # renamed SED_SCRIPT COMMAND...: the same, with names of the BTF replaced.
 renamed() { damaged "$(physical __start_BTF)" "LC_ALL=C sed -z '$1' btf" "${@:2}"; }
 
-cut_short()
+# blames_the_cut FILE [LENGTH]...: at these lengths, and at some thirty others.
+blames_the_cut()
 {
-	head -c $(($(stat -c %s "$1") * $2 / 100)) "$1" >short
-	refuses 'cut short' short
+	local size length lengths=("${@:2}") shortest=1
+
+	size=$(stat -c %s "$1")
+	# RAM has no signature: it takes this much to tell it from text.
+	[[ $1 != *ram ]] || shortest=64
+	for ((length = shortest; length < size; length = length * 2 + 1)); do
+		lengths+=("$length")
+	done
+	for length in {1..10}; do
+		lengths+=($((size * (length * 10 - 1) / 100)))
+	done
+	cp --sparse=always "$1" short
+	for length in $(printf '%s\n' "${lengths[@]}" | sort -rn); do
+		truncate -s "$length" short
+		refuses 'it is cut short.* again' short
+		! grep -E 'corrupt|stale|vmlinux' said || fail "at $length bytes"
+	done
+}
+
+# With its VMCOREINFO at the start, the kernel is found and then loses one part at a time.
+cut_within_the_kernel()
+{
+	local symbol lengths=()
+
+	cp --sparse=always ram early.ram
+	peek ram "$(vmcoreinfo_at ram)" 4096 | poke early.ram $((0x20000))
+	same early.ram
+	for symbol in _text kallsyms_names __start_BTF __stop_BTF init_task init_top_pgt; do
+		lengths+=($(($(physical $symbol) + 1)))
+	done
+	blames_the_cut early.ram "${lengths[@]}"
 }
 
 swapped()
@@ -82,6 +112,13 @@ foreign()
 	head -c 4096 plain.elf >foreign.elf
 	printf '\xb7' | poke foreign.elf 18
 	refuses 'not the dump of an x86-64 machine' foreign.elf
+}
+
+marked_incomplete()
+{
+	cp plain.kdump short
+	printf '\11' | poke short $((0x1a8))
+	refuses 'cut short: makedumpfile has marked' short
 }
 
 # A header that asks for a bitmap of 8 GiB.
@@ -153,15 +190,19 @@ damage_cases()
 	try 'corrupt: a size in a note crashes nothing' long_note
 	try 'cut: while it is open' shrinks
 
-	for file in ram plain.elf plain.kdump plain.flat; do
-		try "cut: $file, by a hundredth" cut_short $file 99
-		try "cut: $file, to a tenth" cut_short $file 10
+	for file in ram plain.elf; do
+		try "cut anywhere: $file" blames_the_cut $file
 	done
+	for file in plain.kdump plain.flat; do
+		try "cut anywhere: $file" blames_the_cut $file $(($(stat -c %s $file) - 1))
+	done
+	try 'cut anywhere: RAM that keeps its VMCOREINFO' cut_within_the_kernel
+	try 'cut: makedumpfile ran out of space' marked_incomplete
 	truncate -s 64G zeros
 	tail -c 8M plain.kdump >noise
 	try 'not Linux: 64 GiB of zeros' refuses 'not Linux' zeros
 	try 'not Linux: noise' refuses 'not Linux' noise
 	try 'not a dump: a program' refuses 'not a dump' "$PSISCOPE"
 	try 'not x86-64' foreign
-	rm -f copy short zeros noise
+	rm -f copy short early.ram zeros noise
 }

@@ -89,3 +89,89 @@ churn()
 		rmdir churn/a/b churn/a churn/c || true
 	done >/dev/null 2>&1 &
 }
+
+# Tasks that compete, and tasks that fork and exit, on every CPU.
+turmoil()
+{
+	contend busy
+	mkdir -p forks
+	for _ in 1 2; do
+		sh -c 'echo $$ >forks/cgroup.procs; while :; do /bin/true; done' >/dev/null 2>&1 &
+	done
+	churn
+}
+
+calm()
+{
+	touch /tmp/enough
+	empty busy
+	empty forks
+}
+
+# checks N: the last word of each of N checks of /proc/kcore, and any errors.
+checks()
+{
+	for _ in $(seq "$1"); do
+		psiscope check --from /proc/kcore 2>&1 |
+			grep -E '^(ok|incomplete|failed|error|psiscope):'
+	done
+}
+
+# Let a realtime task keep CPU 1 to itself, and preempt a task that is exiting.
+allow_hogging()
+{
+	local server=/sys/kernel/debug/sched/fair_server/cpu1/runtime
+
+	echo full >/sys/kernel/debug/sched/preempt
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	[ "$(cat $server)" = 0 ] || echo 0 >$server
+	echo +cpu >cgroup.subtree_control
+}
+
+# hold_in_exit CGROUP POLICY [COMMAND]: leave a task of the cgroup on CPU 1's queue, and
+# on no list. Its exit wakes its parent, which preempts it, reaps it, runs the command,
+# and then spins until let_exit.
+hold_in_exit()
+{
+	mkdir -p "$1"
+	rm -f /tmp/held /tmp/go
+	taskset 2 chrt -f 2 sh -c ". /guest/functions
+		chrt $2 sh -c 'echo 0 >$1/cgroup.procs'
+		${3-}
+		: >/tmp/held
+		until [ -e /tmp/go ]; do :; done" >/dev/null 2>&1 &
+	until [ -e /tmp/held ]; do sleep 0.05; done
+}
+
+let_exit() { touch /tmp/go; }
+
+# The parent gives up the CPU for a while, once a task on CPU 0 has spent the quota.
+# Until then it must not sleep, and so runs no program.
+spend_quota()
+{
+	local key value throttled=0 i=0
+
+	echo 1000 1000000 >"$1/cpu.max"
+	while [ "$throttled" = 0 ]; do
+		while read -r key value; do
+			[ "$key" != nr_throttled ] || throttled=$value
+		done <"$1/cpu.stat"
+	done
+	while [ $((i += 1)) -lt 500 ]; do :; done
+	usleep 20000
+}
+
+# If the task is still there after this, cpu.max has held it.
+throttle_in_exit()
+{
+	mkdir -p "$1"
+	taskset 1 sh -c "echo 0 >$1/cgroup.procs; while :; do :; done" >/dev/null 2>&1 &
+	until grep -q . "$1/cgroup.procs"; do sleep 0.1; done
+	hold_in_exit "$1" '-o 0' "spend_quota $1"
+}
+
+deadline_task()
+{
+	chrt -d -T 10000000 -P 100000000 0 sleep 1000 >/dev/null 2>&1 &
+	until chrt -p $! | grep -q DEADLINE; do sleep 0.1; done
+}
