@@ -10,8 +10,15 @@
 # aggregator as well, which is true but not what is asked here.
 explain()
 {
+	local start
+
+	start=$(date +%s)
 	run 0 psiscope explain "$@"
-	! grep -q ' are a gap: ' out || skip "the machine stood still for seconds"
+	if grep -q ' are a gap: ' out; then
+		! grep -q ' are a gap: a CPU was copied' out || skip "a CPU stood still in an update"
+		[ $(($(date +%s) - start)) -ge 4 ] || fail "nothing accounts for this: $(cat out)"
+		skip "the machine stood still for seconds"
+	fi
 	FIRST=$(sed '/^aggregator-late /,+1d' out | awk 'NR > 1 && !/^  / { exit } 1')
 	note "$FIRST"
 }

@@ -78,6 +78,7 @@ recording_keeps_the_totals_that_polling_loses()
 
 	lost_during psiscope record --rate 1000 --duration 3 -o file
 	note "record: $(samples) samples in 3 s; $RESULT"
+	expect "$(samples)" -ge 30
 	expect "$LOST" -eq 0
 
 	# Shell builtins only, since a fork would take longer than a jiffy.
