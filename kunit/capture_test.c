@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module's capture, on a private group and on sequences of our own. */
+/* The module's capture, on a scratch group and on sequences of our own. */
+#include <linux/delay.h>
 #include <linux/percpu.h>
 #include <linux/sched/clock.h>
 #include <linux/seqlock.h>
 #include <linux/slab.h>
 
 #include "../module/kernel/capture.h"
+#include "../module/kernel/lock_holder.h"
 #include "../module/kernel/symbols.h"
 #include "kernel_compare.h"
 
@@ -91,54 +93,123 @@ static void every_field_is_copied_and_none_changed(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, budget.expired, 0);
 }
 
-static struct psiscope_text *findings(struct kunit *test)
+static struct psiscope_cpu *last_cpu(struct psiscope_snapshot *snap)
 {
-	struct psiscope_report report = fixture_report(test);
-	struct comparison *cmp = test->priv;
-
-	PSISCOPE_EXAMINE(&report, GROUP, 7, .snap = cmp->kernel);
-	return report_text(&report);
+	return &snap->cpu[snap->nr_cpus - 1];
 }
 
-/* Capture with the last CPU's sequence odd, as if its writer never left. */
-static void capture_stuck(struct kunit *test, struct psiscope_wait_budget *budget)
+/**
+ * struct intruder - another task, which acts while a capture waits
+ * @work: runs it
+ * @cmp: the case's state
+ * @budget: the capture's
+ * @seq: the sequence that the capture waits for
+ */
+struct intruder {
+	struct work_struct work;
+	struct comparison *cmp;
+	struct psiscope_wait_budget *budget;
+	seqcount_t *seq;
+};
+
+/* Capture with the last CPU's sequence odd, while @intrude, if any, runs beside it. */
+static void capture_odd(struct kunit *test, struct psiscope_wait_budget *budget,
+			work_func_t intrude)
 {
-	seqcount_t __percpu *seq = comparison_alloc_sequences(test);
+	struct intruder intruder = { .cmp = test->priv, .budget = budget };
+	seqcount_t __percpu *live = psiscope_kernel.seq;
 	struct comparison *cmp = test->priv;
-	struct psiscope_cpu *last = &cmp->input->cpu[cmp->input->nr_cpus - 1];
 
-	raw_write_seqcount_begin(per_cpu_ptr(seq, last->id));
-	last->coherent = false;
-	last->stuck = !budget->expired;
+	/* The kernel's own sequences must never be written to. */
+	psiscope_kernel.seq = comparison_alloc_sequences(test);
+	intruder.seq = per_cpu_ptr(psiscope_seq_of(cmp->group, psiscope_kernel.seq),
+				   last_cpu(cmp->input)->id);
+	raw_write_seqcount_begin(intruder.seq);
 
-	psiscope_capture_cpus(cmp->kernel, cmp->group->pcpu, seq, budget);
-	psiscope_capture_group(cmp->kernel, cmp->group);
-	free_percpu(seq);
+	INIT_WORK_ONSTACK(&intruder.work, intrude);
+	if (intrude)
+		queue_work(system_long_wq, &intruder.work);
+	psiscope_capture(cmp->kernel, cmp->group, budget);
+	if (intrude)
+		flush_work(&intruder.work);
+	destroy_work_on_stack(&intruder.work);
+
+	free_percpu(psiscope_kernel.seq);
+	psiscope_kernel.seq = live;
 }
 
-static void sequence_that_stays_odd_is_copied_and_marked(struct kunit *test)
+static void sequence_that_stays_odd_is_copied_and_marked_stuck(struct kunit *test)
 {
 	struct psiscope_wait_budget budget = {};
+	struct comparison *cmp = test->priv;
 
 	prepare(test);
-	capture_stuck(test, &budget);
+	capture_odd(test, &budget, NULL);
+	last_cpu(cmp->input)->coherent = false;
+	last_cpu(cmp->input)->stuck = true;
 	expect_input_captured(test);
 	KUNIT_EXPECT_EQ(test, budget.expired, 1);
 	/* A healthy CPU has been seen to stay inside for 24 ms. */
 	KUNIT_EXPECT_GE(test, budget.spent_ns, 100 * MSEC);
 	KUNIT_EXPECT_LE(test, budget.spent_ns, 500 * MSEC);
-	EXPECT_HAS(test, findings(test), "stuck-sequence severity=error cgroup=7 ");
 }
 
-static void sweep_stops_waiting_after_two_stuck_groups(struct kunit *test)
+static void writer_on_a_stalled_cpu_is_not_marked_stuck(struct kunit *test)
 {
-	struct psiscope_wait_budget budget = { .expired = 2 };
+	struct psiscope_wait_budget budget = {};
+	struct comparison *cmp = test->priv;
 
 	prepare(test);
-	capture_stuck(test, &budget);
+	comparison_cpu_stalled = true;
+	capture_odd(test, &budget, NULL);
+	comparison_cpu_stalled = false;
+	last_cpu(cmp->input)->coherent = false;
+	expect_input_captured(test);
+	KUNIT_EXPECT_EQ(test, budget.expired, 1);
+}
+
+static void wait_that_is_skipped_marks_nothing_stuck(struct kunit *test)
+{
+	struct psiscope_wait_budget budget = { .expired = 2 };
+	struct comparison *cmp = test->priv;
+
+	prepare(test);
+	mutex_lock(&cmp->group->avgs_lock);
+	capture_odd(test, &budget, NULL);
+	mutex_unlock(&cmp->group->avgs_lock);
+	cmp->input->unlocked = BIT(PSISCOPE_AVGS);
+	last_cpu(cmp->input)->coherent = false;
 	expect_input_captured(test);
 	KUNIT_EXPECT_EQ(test, budget.spent_ns, 0);
-	KUNIT_EXPECT_TRUE(test, budget.doubtful);
+}
+
+/* Aggregate as the triggers' worker would, and only then end the capture's wait. */
+static void serve_triggers(struct work_struct *work)
+{
+	struct intruder *intruder = container_of(work, struct intruder, work);
+	struct psi_group *group = intruder->cmp->group;
+	struct psiscope_cpu *cpu;
+
+	while (!READ_ONCE(intruder->budget->spent_ns))
+		usleep_range(100, 200);
+	mutex_lock(&group->rtpoll_trigger_lock);
+	psiscope_for_each_cpu(cpu, intruder->cmp->input) {
+		per_cpu_ptr(group->pcpu, cpu->id)->times_prev[PSI_POLL][PSI_IO_SOME]++;
+		cpu->times_prev[PSISCOPE_POLL][PSISCOPE_IO_SOME]++;
+	}
+	raw_write_seqcount_end(intruder->seq);
+	mutex_unlock(&group->rtpoll_trigger_lock);
+}
+
+static void trigger_lock_is_free_while_a_capture_waits(struct kunit *test)
+{
+	struct psiscope_wait_budget budget = {};
+
+	prepare(test);
+	capture_odd(test, &budget, serve_triggers);
+	KUNIT_EXPECT_EQ(test, budget.expired, 0);
+	/* Also the CPUs that had been copied before it aggregated. */
+	expect_input_captured(test);
 }
 
 static const struct lock {
@@ -153,7 +224,8 @@ static const struct lock {
 
 DEFINE_TABLE(locks);
 
-static void lock_that_stays_held_is_copied_and_marked(struct kunit *test)
+/* The holder is the capturing task itself, and so it is awake at every look. */
+static void lock_whose_holder_is_awake_is_not_marked_stuck(struct kunit *test)
 {
 	const struct lock *row = test->param_value;
 	struct psiscope_wait_budget budget = {};
@@ -166,19 +238,52 @@ static void lock_that_stays_held_is_copied_and_marked(struct kunit *test)
 	mutex_unlock(lock);
 
 	cmp->input->unlocked = BIT(row->aggregator);
-	cmp->input->stuck = BIT(row->aggregator);
 	expect_input_captured(test);
 	KUNIT_EXPECT_EQ(test, budget.expired, 1);
 	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&cmp->group->avgs_lock));
 	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&cmp->group->rtpoll_trigger_lock));
-	EXPECT_HAS(test, findings(test), "stuck-lock severity=error cgroup=7 ");
+}
+
+/* Of a holder that has been seen since @since_ms, in a wait of 400 ms. */
+static const struct history {
+	const char *name;
+	u64 since_ms;
+	u64 awake_ms;
+	u64 ran_ms;
+	bool sequence_stuck;
+	bool stuck;
+} histories[] = {
+	{ "asleep throughout", 0, 0, 0, false, true },
+	{ "woke up half way", 0, 200, 0, false, false },
+	{ "running, for all that is known", 0, 400, 400, false, false },
+	{ "spinning on a stuck sequence", 0, 400, 400, true, true },
+	{ "short of CPU time beside a stuck sequence", 0, 400, 1, true, false },
+	{ "changed hands half way", 200, 400, 200, true, false },
+};
+
+DEFINE_TABLE(histories);
+
+static void only_a_holder_that_cannot_go_on_is_stuck(struct kunit *test)
+{
+	const struct history *row = test->param_value;
+	const struct psiscope_holder holder = {
+		.since_ns = row->since_ms * MSEC,
+		.awake_ns = row->awake_ms * MSEC,
+		.ran_ns = row->ran_ms * MSEC,
+	};
+
+	KUNIT_EXPECT_EQ(test, psiscope_holder_stuck(&holder, 400 * MSEC, row->sequence_stuck),
+			row->stuck);
 }
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(every_field_is_copied_and_none_changed),
-	KUNIT_CASE(sequence_that_stays_odd_is_copied_and_marked),
-	KUNIT_CASE(sweep_stops_waiting_after_two_stuck_groups),
-	TABLE_CASE(lock_that_stays_held_is_copied_and_marked, locks),
+	KUNIT_CASE(sequence_that_stays_odd_is_copied_and_marked_stuck),
+	KUNIT_CASE(writer_on_a_stalled_cpu_is_not_marked_stuck),
+	KUNIT_CASE(wait_that_is_skipped_marks_nothing_stuck),
+	KUNIT_CASE(trigger_lock_is_free_while_a_capture_waits),
+	TABLE_CASE(lock_whose_holder_is_awake_is_not_marked_stuck, locks),
+	TABLE_CASE(only_a_holder_that_cannot_go_on_is_stuck, histories),
 	{}
 };
 

@@ -8,7 +8,7 @@
 
 /**
  * struct comparison - what comparison_init() leaves in test->priv
- * @group: a private group
+ * @group: a scratch group
  * @size: the size of each snapshot
  * @input: the state for a case to fill in. It starts idle and never due.
  * @kernel: what the kernel made of @input
@@ -25,6 +25,9 @@ struct comparison {
 	char kernel_text[256];
 	char core_text[256];
 };
+
+/* Set it to play a CPU that stands still with interrupts off: no grace period ends. */
+extern bool comparison_cpu_stalled;
 
 int comparison_init(struct kunit *test);
 void comparison_exit(struct kunit *test);
@@ -59,7 +62,7 @@ void comparison_read_clocks(struct psiscope_snapshot *snap);
 void comparison_await_uptime(struct comparison *cmp);
 
 /**
- * comparison_store() - copy the input to the private group
+ * comparison_store() - copy the input to the scratch group
  * @cmp: the comparison, whose input gets the raw masks that go with its active states
  */
 void comparison_store(struct comparison *cmp);

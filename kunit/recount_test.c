@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The proof behind "task-count". Its races are too rare to wait for, so this
- * file plays the scheduler, in place of tally.c, fence.c and groups.c.
+ * The proof behind "task-count". Its races are too rare to wait for, so this file
+ * plays the scheduler, in place of all that recount.c calls in module/kernel/.
  */
+#include <linux/delay.h>
 #include <linux/percpu.h>
 
+#define psiscope_run_queue_sequence	played_run_queue_sequence
+#define usleep_range(...)		cond_resched()
 #include "../module/kernel/recount.c"
 #include "kernel_compare.h"
 
@@ -12,38 +15,56 @@ enum race {
 	NO_RACE,
 	/* The counter was read first, and the tasks catch up with it. */
 	CATCHES_UP,
-	/* A task changes state during every tally. */
+	/* Every count of all tasks includes one that has since gone to sleep. */
+	ONE_HAS_LEFT,
+	/* A task changes state whenever they are counted. */
 	NEVER_QUIET,
-	/* Each tally sees a task's new flags; the sequence moves only later. */
+	/* Each count sees a task's new flags; the sequence moves only later. */
 	FLAGS_FIRST,
-	/* Each tally misses a different number of tasks. */
+	/* Each count misses a different number of tasks. */
 	UNSTEADY,
+	/* The hidden task ends its exit just before it is searched for. */
+	EXIT_ENDS,
+	/* The hidden tasks turn out to be dead ones, which are freed. */
+	DEAD_ARE_FREED,
+	/* Every other search misses the hidden task. */
+	SEARCH_SLIPS,
 	SEQUENCE_ODD,
-	FENCE_FAILS,
+	NO_RUN_QUEUE,
 	NO_MEMORY,
 };
+
+enum outcome { CLEAN, ERROR, DOUBT, NOT_EXAMINED };
 
 static const struct play {
 	const char *name;
 	enum psiscope_count count;
 	u32 value;
 	u32 holders;
+	u32 hidden;
 	enum race race;
-	u32 errors;
-	u32 undecided;
+	enum outcome outcome;
 } plays[] = {
-	{ "they agree", PSISCOPE_IOWAIT, 2, 2, NO_RACE, 0, 0 },
-	{ "iowait too high", PSISCOPE_IOWAIT, 3, 2, NO_RACE, 1, 0 },
-	{ "memstall too low", PSISCOPE_MEMSTALL, 0, 1, NO_RACE, 1, 0 },
-	{ "running too low", PSISCOPE_RUNNING, 1, 2, NO_RACE, 1, 0 },
-	{ "an exiting task is still counted", PSISCOPE_RUNNING, 2, 1, NO_RACE, 0, 1 },
-	{ "a passing difference", PSISCOPE_IOWAIT, 3, 2, CATCHES_UP, 0, 0 },
-	{ "a CPU that is never quiet", PSISCOPE_IOWAIT, 3, 2, NEVER_QUIET, 0, 1 },
-	{ "flags change outside the sequence", PSISCOPE_IOWAIT, 2, 3, FLAGS_FIRST, 0, 1 },
-	{ "never the same difference", PSISCOPE_IOWAIT, 9, 2, UNSTEADY, 0, 1 },
-	{ "an update that never ends", PSISCOPE_IOWAIT, 3, 2, SEQUENCE_ODD, 0, 1 },
-	{ "a CPU that takes no interrupt", PSISCOPE_IOWAIT, 3, 2, FENCE_FAILS, 0, 1 },
-	{ "no memory for a tally", PSISCOPE_IOWAIT, 3, 2, NO_MEMORY, 0, 0 },
+	{ "they agree", PSISCOPE_IOWAIT, 2, 2, 0, NO_RACE, CLEAN },
+	{ "iowait too high", PSISCOPE_IOWAIT, 3, 2, 1, NO_RACE, ERROR },
+	{ "memstall too low", PSISCOPE_MEMSTALL, 0, 1, 0, NO_RACE, ERROR },
+	{ "running too low", PSISCOPE_RUNNING, 1, 2, U32_MAX, NO_RACE, ERROR },
+	{ "running too high", PSISCOPE_RUNNING, 2, 1, 0, NO_RACE, ERROR },
+	{ "too high for one exiting task", PSISCOPE_RUNNING, 3, 1, 1, NO_RACE, ERROR },
+	{ "too high once the dead are freed", PSISCOPE_RUNNING, 2, 1, 5, DEAD_ARE_FREED, ERROR },
+	{ "a task held up in exit", PSISCOPE_RUNNING, 2, 1, 1, NO_RACE, DOUBT },
+	{ "no bound on exiting tasks", PSISCOPE_RUNNING, 9, 1, U32_MAX, NO_RACE, DOUBT },
+	{ "an exit that ends meanwhile", PSISCOPE_RUNNING, 2, 1, 0, EXIT_ENDS, DOUBT },
+	{ "a search that slips", PSISCOPE_RUNNING, 2, 1, 1, SEARCH_SLIPS, DOUBT },
+	{ "a passing difference", PSISCOPE_IOWAIT, 3, 2, 0, CATCHES_UP, CLEAN },
+	{ "agreement by chance", PSISCOPE_RUNNING, 2, 2, 0, ONE_HAS_LEFT, DOUBT },
+	{ "agreement on a busy CPU", PSISCOPE_RUNNING, 2, 2, 0, NEVER_QUIET, CLEAN },
+	{ "a CPU that is never quiet", PSISCOPE_IOWAIT, 3, 2, 0, NEVER_QUIET, DOUBT },
+	{ "flags change outside the sequence", PSISCOPE_IOWAIT, 2, 3, 0, FLAGS_FIRST, DOUBT },
+	{ "never the same difference", PSISCOPE_IOWAIT, 9, 2, 0, UNSTEADY, DOUBT },
+	{ "an update that never ends", PSISCOPE_IOWAIT, 3, 2, 0, SEQUENCE_ODD, DOUBT },
+	{ "a run queue out of reach", PSISCOPE_IOWAIT, 3, 2, 0, NO_RUN_QUEUE, DOUBT },
+	{ "no memory to count in", PSISCOPE_IOWAIT, 3, 2, 0, NO_MEMORY, NOT_EXAMINED },
 };
 
 DEFINE_TABLE(plays);
@@ -52,7 +73,7 @@ static struct {
 	const struct play *play;
 	u32 cpu;
 	seqcount_t *seq;
-	u32 tallies;
+	u32 rounds;
 	int refs;
 } stage;
 
@@ -62,35 +83,57 @@ static void task_changes_state(void)
 	raw_write_seqcount_end(stage.seq);
 }
 
-int psiscope_task_counts_take(struct psiscope_task_counts *tally)
+int psiscope_task_counts_take(struct psiscope_task_counts *counts)
 {
-	stage.tallies++;
-	if (stage.play->race == NEVER_QUIET)
+	stage.rounds++;
+	if (stage.play->race == NEVER_QUIET || stage.play->race == ONE_HAS_LEFT)
 		task_changes_state();
 	return stage.play->race == NO_MEMORY ? -ENOMEM : 0;
 }
 
-u32 psiscope_task_counts_of(struct psiscope_task_counts *tally, const struct psi_group *group,
+u32 psiscope_task_counts_of(struct psiscope_task_counts *counts, const struct psi_group *group,
 			    u32 cpu, enum psiscope_count count)
 {
 	const struct play *play = stage.play;
 
 	if (cpu != stage.cpu || count != play->count)
 		return 0;
-	if (play->race == CATCHES_UP && stage.tallies > 3)
+	if (play->race == CATCHES_UP && stage.rounds > 3)
 		return play->value;
-	return play->holders + (play->race == UNSTEADY ? stage.tallies % 2 : 0);
+	return play->holders + (play->race == UNSTEADY ? stage.rounds % 2 : 0);
 }
 
-void psiscope_task_counts_free(struct psiscope_task_counts *tally)
+u32 psiscope_task_counts_again(struct psiscope_task_counts *counts, const struct psi_group *group,
+			       u32 cpu, enum psiscope_count count)
+{
+	return psiscope_task_counts_of(counts, group, cpu, count) -
+	       (stage.play->race == ONE_HAS_LEFT);
+}
+
+void psiscope_task_counts_free(struct psiscope_task_counts *counts)
 {
 }
 
-bool psiscope_sync_cpus(void)
+u32 psiscope_hidden_tasks(const struct psiscope_ref *ref, u32 cpu,
+			  struct psiscope_task_counts *counts)
+{
+	enum race race = stage.play->race;
+
+	if (race == EXIT_ENDS)
+		task_changes_state();
+	if ((race == DEAD_ARE_FREED && stage.rounds > 2) ||
+	    (race == SEARCH_SLIPS && stage.rounds % 2))
+		return 0;
+	return stage.play->hidden;
+}
+
+bool played_run_queue_sequence(unsigned long ticket, int cpu, const seqcount_t *seq,
+			       unsigned int *value)
 {
 	if (stage.play->race == FLAGS_FIRST)
 		task_changes_state();
-	return stage.play->race != FENCE_FAILS;
+	*value = raw_read_seqcount(seq);
+	return stage.play->race != NO_RUN_QUEUE;
 }
 
 struct psiscope_ref psiscope_ref_get(const struct psiscope_ref *ref)
@@ -110,7 +153,7 @@ static void perform(struct comparison *cmp, struct psiscope_recount *recount,
 	struct psiscope_ref ref = { .group = cmp->group, .id = 42 };
 
 	stage.seq = per_cpu_ptr(psiscope_seq_of(cmp->group, psiscope_kernel.seq), stage.cpu);
-	stage.tallies = 0;
+	stage.rounds = 0;
 	stage.refs = 0;
 	if (stage.play->race == SEQUENCE_ODD)
 		raw_write_seqcount_begin(stage.seq);
@@ -144,12 +187,12 @@ static void only_a_proven_difference_is_an_error(struct kunit *test)
 	free_percpu(psiscope_kernel.seq);
 	psiscope_kernel.seq = live;
 
-	KUNIT_EXPECT_EQ(test, report.errors, row->errors);
-	KUNIT_EXPECT_EQ(test, report.undecided, row->undecided);
+	KUNIT_EXPECT_EQ(test, report.errors, row->outcome == ERROR);
+	KUNIT_EXPECT_EQ(test, report.undecided, row->outcome == DOUBT);
 	KUNIT_EXPECT_EQ(test, psiscope_report_skipped(&report),
-			row->undecided || row->race == NO_MEMORY ? BIT(PSISCOPE_FIND_TASK_COUNT) : 0);
+			row->outcome >= DOUBT ? BIT(PSISCOPE_FIND_TASK_COUNT) : 0);
 	KUNIT_EXPECT_EQ(test, stage.refs, 0);
-	if (row->errors) {
+	if (row->outcome == ERROR) {
 		snprintf(evidence, sizeof(evidence), " value=%u holders=%u\n",
 			 row->value, row->holders);
 		EXPECT_HAS(test, report_text(&report), evidence);

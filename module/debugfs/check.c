@@ -27,7 +27,6 @@ static void check_group(struct psiscope_reader *reader)
 	struct check_state *state = reader->state;
 	struct psiscope_report *report = &state->report;
 
-	reader->budget.doubtful = false;
 	psiscope_capture(reader->snap, state->ref.group, &reader->budget);
 	PSISCOPE_EXAMINE(report, GROUP, state->ref.id, .snap = reader->snap);
 	psiscope_recount_compare(&state->recount, &state->ref, reader->snap);

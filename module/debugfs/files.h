@@ -20,16 +20,8 @@ extern const struct psiscope_view psiscope_check_view;
 extern const struct psiscope_view psiscope_watch_view;
 extern const struct psiscope_view psiscope_events_view;
 
-/**
- * psiscope_debugfs_init() - create the directory, and a file for each view
- *
- * Return: 0, or a negative errno after one line in the log that says why.
- */
+/* Returns 0, or a negative errno after one line in the log that says why. */
 int psiscope_debugfs_init(void);
-
-/**
- * psiscope_debugfs_exit() - remove them
- */
 void psiscope_debugfs_exit(void);
 
 #endif

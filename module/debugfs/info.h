@@ -11,12 +11,7 @@ enum psiscope_feature {
 	PSISCOPE_HAS_WATCH,
 };
 
-/**
- * psiscope_absence() - why a feature is absent
- * @feature: the feature
- *
- * Return: a one-word reason followed by the remedy, or NULL if it is present.
- */
+/* A one-word reason followed by the remedy, or NULL if @feature is present. */
 const char *psiscope_absence(enum psiscope_feature feature);
 
 #endif

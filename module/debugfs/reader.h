@@ -79,12 +79,7 @@ struct psiscope_reader {
 /* For a file whose i_private is its view. */
 extern const struct file_operations psiscope_reader_fops;
 
-/**
- * psiscope_line_size() - the record_size of a view whose records are lines
- * @nr_cpus: ignored
- *
- * Return: bytes.
- */
+/* The record_size of a view whose records are single lines. */
 size_t psiscope_line_size(u32 nr_cpus);
 
 #endif

@@ -3,6 +3,8 @@
 #include <linux/slab.h>
 
 #include "capture.h"
+#include "lock_holder.h"
+#include "run_queue.h"
 #include "symbols.h"
 
 /* The scheduler nearly always leaves its section within this many tries. */
@@ -47,10 +49,13 @@ static bool copy_cpu(struct psiscope_cpu *to, const struct psi_group_cpu *from,
 	return to->coherent;
 }
 
+static seqcount_t *seq_of(struct psi_group *group, int cpu)
+{
+	return per_cpu_ptr(psiscope_seq_of(group, psiscope_kernel.seq), cpu);
+}
+
 /* Copy each CPU that still lacks a coherent copy; true if none is left. */
-static bool copy_cpus(struct psiscope_snapshot *snap,
-		      struct psi_group_cpu __percpu *pcpu,
-		      seqcount_t __percpu *seq)
+static bool copy_cpus(struct psiscope_snapshot *snap, struct psi_group *group)
 {
 	struct psiscope_cpu *cpu;
 	bool all = true;
@@ -58,8 +63,8 @@ static bool copy_cpus(struct psiscope_snapshot *snap,
 
 	psiscope_for_each_cpu(cpu, snap) {
 		for (spins = 0; !cpu->coherent && spins < CAPTURE_SPINS; spins++) {
-			if (!copy_cpu(cpu, per_cpu_ptr(pcpu, cpu->id),
-				      per_cpu_ptr(seq, cpu->id)))
+			if (!copy_cpu(cpu, per_cpu_ptr(group->pcpu, cpu->id),
+				      seq_of(group, cpu->id)))
 				cpu_relax();
 		}
 		all &= cpu->coherent;
@@ -67,23 +72,21 @@ static bool copy_cpus(struct psiscope_snapshot *snap,
 	return all;
 }
 
-void psiscope_capture_cpus(struct psiscope_snapshot *snap,
-			   struct psi_group_cpu __percpu *pcpu,
-			   seqcount_t __percpu *seq,
-			   struct psiscope_wait_budget *budget)
+/* An aggregation while the locks were free may have sampled beyond our copies. */
+static void drop_outdated_cpus(struct psiscope_snapshot *snap, struct psi_group *group)
 {
+	u32 times_prev[PSISCOPE_NR_STATES];
 	struct psiscope_cpu *cpu;
+	int a;
 
 	psiscope_for_each_cpu(cpu, snap) {
-		cpu->online = cpu_online(cpu->id);
-		cpu->coherent = false;
+		for (a = 0; a < NR_PSI_AGGREGATORS; a++) {
+			psiscope_layout_times(&psiscope_kernel_layout, times_prev,
+					      per_cpu_ptr(group->pcpu, cpu->id)->times_prev[a]);
+			if (memcmp(times_prev, cpu->times_prev[a], sizeof(times_prev)))
+				cpu->coherent = false;
+		}
 	}
-
-	budget->spent_ns = 0;
-	while (!copy_cpus(snap, pcpu, seq) && psiscope_nap(budget))
-		;
-	psiscope_for_each_cpu(cpu, snap)
-		cpu->stuck = !cpu->coherent && !budget->doubtful;
 }
 
 static __always_inline void
@@ -121,17 +124,99 @@ void psiscope_capture_group(struct psiscope_snapshot *snap,
 		copy_stall(snap, s, group, psiscope_kernel_layout.index[s]);
 }
 
+enum attempt {
+	FIRST_ATTEMPT,
+	FURTHER_ATTEMPT,
+	/* Copy what is there, with whichever locks are free. */
+	LAST_ATTEMPT,
+};
+
+/* This alone takes the locks, and it never waits. Returns whether the copy is whole. */
+static bool attempt(struct psiscope_snapshot *snap, struct psi_group *group, enum attempt which)
+{
+	unsigned int held = 0;
+	bool whole = false;
+	int a;
+
+	for (a = 0; a < NR_PSI_AGGREGATORS; a++) {
+		if (mutex_trylock(psiscope_lock_of(group, a)))
+			held |= BIT(a);
+	}
+	snap->unlocked = BOTH_LOCKS & ~held;
+
+	if (!snap->unlocked || which == LAST_ATTEMPT) {
+		if (which != FIRST_ATTEMPT)
+			drop_outdated_cpus(snap, group);
+		whole = copy_cpus(snap, group) && !snap->unlocked;
+		/* Last, so that no CPU's live time reaches beyond the group's now. */
+		psiscope_capture_group(snap, group);
+	}
+
+	for (a = NR_PSI_AGGREGATORS - 1; a >= 0; a--) {
+		if (held & BIT(a))
+			mutex_unlock(psiscope_lock_of(group, a));
+	}
+	return whole;
+}
+
+/*
+ * A writer whose virtual CPU has been descheduled leaves the count odd for any
+ * length of time too, but holds the run queue lock all the while.
+ */
+static bool mark_stuck_sequences(struct psiscope_snapshot *snap, struct psi_group *group,
+				 unsigned long ticket)
+{
+	struct psiscope_cpu *cpu;
+	unsigned int count;
+	bool any = false;
+
+	psiscope_for_each_cpu(cpu, snap) {
+		cpu->stuck = !cpu->coherent &&
+			     psiscope_run_queue_sequence(ticket, cpu->id, seq_of(group, cpu->id),
+							 &count) &&
+			     count & 1;
+		any |= cpu->stuck;
+	}
+	return any;
+}
+
+static noinline void capture_after_waiting(struct psiscope_snapshot *snap, struct psi_group *group,
+					   struct psiscope_wait_budget *budget)
+{
+	struct psiscope_holder holders[NR_PSI_AGGREGATORS] = {};
+	unsigned long ticket = psiscope_run_queue_ticket();
+	bool sequence_stuck;
+	int a;
+
+	budget->spent_ns = 0;
+	while (psiscope_nap(budget)) {
+		if (attempt(snap, group, FURTHER_ATTEMPT))
+			return;
+		for (a = 0; a < NR_PSI_AGGREGATORS; a++)
+			psiscope_holder_look(&holders[a], psiscope_lock_of(group, a),
+					     budget->spent_ns);
+	}
+	if (attempt(snap, group, LAST_ATTEMPT) || budget->spent_ns < PSISCOPE_WAIT_NS)
+		return;
+
+	sequence_stuck = mark_stuck_sequences(snap, group, ticket);
+	for (a = 0; a < NR_PSI_AGGREGATORS; a++) {
+		if (psiscope_holder_stuck(&holders[a], budget->spent_ns, sequence_stuck))
+			snap->stuck |= snap->unlocked & BIT(a);
+	}
+}
+
 void psiscope_capture(struct psiscope_snapshot *snap, struct psi_group *group,
 		      struct psiscope_wait_budget *budget)
 {
-	unsigned int held = psiscope_lock(group, BOTH_LOCKS, budget);
+	struct psiscope_cpu *cpu;
 
-	psiscope_capture_cpus(snap, group->pcpu,
-			      psiscope_seq_of(group, psiscope_kernel.seq),
-			      budget);
-	/* Last, so that no CPU's live time reaches beyond the group's now. */
-	psiscope_capture_group(snap, group);
-	psiscope_unlock(group, held);
-	snap->unlocked = BOTH_LOCKS & ~held;
-	snap->stuck = budget->doubtful ? 0 : snap->unlocked;
+	snap->stuck = 0;
+	psiscope_for_each_cpu(cpu, snap) {
+		cpu->online = cpu_online(cpu->id);
+		cpu->coherent = false;
+		cpu->stuck = false;
+	}
+	if (!attempt(snap, group, FIRST_ATTEMPT))
+		capture_after_waiting(snap, group, budget);
 }

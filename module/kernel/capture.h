@@ -6,40 +6,17 @@
 #include "compat.h"
 #include "wait_budget.h"
 
-/**
- * psiscope_snapshot_alloc() - make room for a group of this machine
- *
- * Return: a snapshot for kvfree(), zeroed but for its CPUs' number and ids; or
- * NULL.
- */
+/* Returns a snapshot for kvfree(), zeroed but for its CPUs' number and ids; or NULL. */
 struct psiscope_snapshot *psiscope_snapshot_alloc(void);
 
-/**
- * psiscope_capture() - copy a group coherently, or mark the copy; may sleep
- * @snap: from psiscope_snapshot_alloc()
- * @group: the group
- * @budget: the read's waits
+/*
+ * Copy a group coherently into a snapshot from the function above, or else mark
+ * what is wrong with the copy. May sleep, but holds none of the kernel's locks then.
  */
 void psiscope_capture(struct psiscope_snapshot *snap, struct psi_group *group,
 		      struct psiscope_wait_budget *budget);
 
-/**
- * psiscope_capture_cpus() - the per-CPU half of a capture; may sleep
- * @snap: from psiscope_snapshot_alloc()
- * @pcpu: the group's CPUs
- * @seq: the sequence counters that guard them
- * @budget: the read's waits
- */
-void psiscope_capture_cpus(struct psiscope_snapshot *snap,
-			   struct psi_group_cpu __percpu *pcpu,
-			   seqcount_t __percpu *seq,
-			   struct psiscope_wait_budget *budget);
-
-/**
- * psiscope_capture_group() - the other half; never sleeps, and takes no lock
- * @snap: the snapshot
- * @group: the group
- */
+/* Copy only what is not per CPU. Never sleeps, and takes no lock. */
 void psiscope_capture_group(struct psiscope_snapshot *snap,
 			    const struct psi_group *group);
 

@@ -78,6 +78,12 @@ static inline enum psiscope_answer psiscope_read_flag(const void *flag)
 	return set ? PSISCOPE_YES : PSISCOPE_NO;
 }
 
+/* The mutex that guards the rows of PSI_AVGS or of PSI_POLL. */
+static inline struct mutex *psiscope_lock_of(struct psi_group *group, int aggregator)
+{
+	return aggregator == PSI_AVGS ? &group->avgs_lock : &group->rtpoll_trigger_lock;
+}
+
 /* Both kinds of mutex keep flags in the low bits of the owner's address. */
 static inline struct task_struct *psiscope_mutex_owner(struct mutex *lock)
 {
@@ -90,19 +96,12 @@ static inline struct task_struct *psiscope_mutex_owner(struct mutex *lock)
 	return (struct task_struct *)(owner & ~7UL);
 }
 
-/* Whether another task waits for a CPU. It may have been freed long ago. */
-static inline bool psiscope_task_preempted(struct task_struct *task)
-{
-	unsigned int state;
-#ifdef CONFIG_SMP
-	typeof(task->on_cpu) on_cpu;
-
-	if (get_kernel_nofault(on_cpu, &task->on_cpu) || on_cpu)
-		return false;
-#endif
-	return !get_kernel_nofault(state, &task->__state) &&
-	       state == TASK_RUNNING;
-}
+/* The head of struct cgrp_cset_link, which is private, and the same in every kernel so far. */
+struct psiscope_cset_link {
+	struct cgroup *cgroup;
+	struct css_set *cset;
+	struct list_head node;
+};
 
 /* UML, for one, can neither probe a function nor find its arguments. */
 #if defined(CONFIG_KRETPROBES) && defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Nothing here takes cgroup_mutex, for which there is no waiting by deadline. */
+/* Nothing here takes cgroup_mutex, since a wait for it could have no deadline. */
 #include <linux/cgroup.h>
 #include <linux/nsproxy.h>
 

@@ -8,57 +8,38 @@
 #include "task_counts.h"
 
 /**
- * struct psiscope_recount - a recount under way
+ * struct psiscope_recount - a recount under way; start it zeroed
  * @report: where its findings go
  * @counts: the latest count of the tasks
  * @suspects: the counters that disagreed with it
  * @nr_suspects: how many were ever added
- * @failed: whether the tally is unusable, for lack of memory
+ * @ticket: for the run queue locks
+ * @failed: whether @counts is unusable, for lack of memory
  */
 struct psiscope_recount {
 	struct psiscope_report *report;
 	struct psiscope_task_counts counts;
 	struct list_head suspects;
 	unsigned int nr_suspects;
+	unsigned long ticket;
 	bool failed;
 };
 
-/**
- * psiscope_recount_begin() - count the tasks for a first time
- * @recount: zeroed
- * @report: where its findings go
- */
+/* Count the tasks for a first time. All of these may sleep. */
 void psiscope_recount_begin(struct psiscope_recount *recount,
 			    struct psiscope_report *report);
 
-/**
- * psiscope_recount_compare() - note a group's counters that disagree
- * @recount: the recount
- * @ref: the group
- * @snap: a capture of it
- */
+/* Note the counters that disagree in @snap, a capture of @ref. */
 void psiscope_recount_compare(struct psiscope_recount *recount,
 			      const struct psiscope_ref *ref,
 			      const struct psiscope_snapshot *snap);
 
-/**
- * psiscope_recount_settle() - prove or dismiss them, as far as time allows
- * @recount: the recount
- */
+/* Prove or dismiss them, as far as a second allows. */
 void psiscope_recount_settle(struct psiscope_recount *recount);
 
-/**
- * psiscope_recount_report() - report one of those that remain, and drop it
- * @recount: the recount
- *
- * Return: false if none remained.
- */
+/* Report one of those that remain, and drop it. Returns false if none remained. */
 bool psiscope_recount_report(struct psiscope_recount *recount);
 
-/**
- * psiscope_recount_end() - free all that a recount holds
- * @recount: the recount
- */
 void psiscope_recount_end(struct psiscope_recount *recount);
 
 #endif

@@ -13,7 +13,7 @@ void psiscope_scratch_free(struct psi_group *group)
 	kfree(group);
 }
 
-/* Even for a private group, the aggregator may read the live psi_seq. */
+/* Even for a scratch group, the aggregator may read the live psi_seq. */
 static int prepare_sequences(struct psi_group *group)
 {
 	struct psiscope_snapshot *snap = psiscope_snapshot_alloc();

@@ -8,22 +8,18 @@
 /**
  * psiscope_scratch_alloc() - make an idle group whose averages are never due
  *
- * It has no parent, by which the watcher knows that it is private.
+ * It has no parent, by which the watcher tells it from a live group.
  *
  * Return: the group, or an ERR_PTR: -EOPNOTSUPP if PSI is off, and -EBUSY if a
- * sequence counter is stuck, since the aggregator would spin on it.
+ * sequence counter stays odd, since the aggregator would spin on it.
  */
 struct psi_group *psiscope_scratch_alloc(void);
 
-/**
- * psiscope_scratch_free() - free such a group
- * @group: the group
- */
 void psiscope_scratch_free(struct psi_group *group);
 
 /**
  * psiscope_scratch_show() - aggregate a group as a read of its file would
- * @group: a private group
+ * @group: a scratch group
  * @res: which file
  * @buf: where the file's text goes, terminated
  * @size: the size of @buf, not 0
@@ -33,11 +29,7 @@ void psiscope_scratch_free(struct psi_group *group);
 int psiscope_scratch_show(struct psi_group *group, enum psi_res res, char *buf,
 			  size_t size);
 
-/**
- * psiscope_kernel_clamps() - find out by experiment whether the kernel clamps
- *
- * Return: the answer.
- */
+/* Find out by experiment. */
 enum psiscope_answer psiscope_kernel_clamps(void);
 
 #endif

@@ -17,9 +17,15 @@ struct psiscope_kernel psiscope_kernel;
 DECLARE_STATIC_CALL(psiscope_call_lookup, kallsyms_lookup_name);
 DECLARE_STATIC_CALL(psiscope_call_show, psi_show);
 DECLARE_STATIC_CALL(psiscope_call_cgroups, cgroup_psi_enabled);
+DECLARE_STATIC_CALL(psiscope_call_idle_task, idle_task);
+DECLARE_STATIC_CALL(psiscope_call_on_task, task_call_func);
 DEFINE_STATIC_CALL_NULL(psiscope_call_lookup, kallsyms_lookup_name);
 DEFINE_STATIC_CALL_NULL(psiscope_call_show, psi_show);
 DEFINE_STATIC_CALL_NULL(psiscope_call_cgroups, cgroup_psi_enabled);
+DEFINE_STATIC_CALL_NULL(psiscope_call_idle_task, idle_task);
+DEFINE_STATIC_CALL_NULL(psiscope_call_on_task, task_call_func);
+
+static bool can_call_on_idle_task;
 
 unsigned long psiscope_lookup(const char *name)
 {
@@ -30,6 +36,16 @@ int psiscope_psi_show(struct seq_file *m, struct psi_group *group,
 		      enum psi_res res)
 {
 	return static_call(psiscope_call_show)(m, group, res);
+}
+
+int psiscope_call_on_idle_task(int cpu, task_call_f func, void *arg)
+{
+	struct task_struct *idle;
+
+	if (!can_call_on_idle_task)
+		return -EOPNOTSUPP;
+	idle = static_call(psiscope_call_idle_task)(cpu);
+	return idle ? static_call(psiscope_call_on_task)(idle, func, arg) : -ENODEV;
 }
 
 /*
@@ -90,6 +106,19 @@ static int find_functions(void)
 	return 0;
 }
 
+/* Without these, some findings stay undecided, and all else works. */
+static void find_optional(struct psiscope_kernel *k)
+{
+	unsigned long idle = psiscope_lookup("idle_task");
+	unsigned long call = psiscope_lookup("task_call_func");
+
+	static_call_update(psiscope_call_idle_task, (void *)idle);
+	static_call_update(psiscope_call_on_task, (void *)call);
+	can_call_on_idle_task = idle && call;
+	k->css_set_lock = (void *)psiscope_lookup("css_set_lock");
+	k->lists_exiting = psiscope_lookup("cgroup_task_dead");
+}
+
 static int find_data(struct psiscope_kernel *k)
 {
 	struct psi_group *system = (void *)psiscope_lookup("psi_system");
@@ -136,6 +165,7 @@ int psiscope_symbols_init(void)
 
 	if (err)
 		return err;
+	find_optional(&psiscope_kernel);
 	psiscope_kernel.states = psiscope_layout_states(&psiscope_kernel_layout);
 	if (IS_ENABLED(CONFIG_KALLSYMS_ALL))
 		return find_data(&psiscope_kernel);

@@ -16,6 +16,10 @@ struct seq_file;
  * @bug: psi_bug, for psiscope_read_flag()
  * @irqtime: sched_clock_irqtime, likewise
  * @cgroups: whether cgroups have groups of their own
+ * @css_set_lock: that lock, or NULL
+ * @lists_exiting: whether a task stays on its css_set's list until it last leaves
+ *	the CPU, as it does since "cgroup: Defer task cgroup unlink until after the
+ *	task is done switching out"
  * @clamp: whether it clamps; unknown until someone stores the answer of
  *	psiscope_kernel_clamps() here
  */
@@ -27,6 +31,8 @@ struct psiscope_kernel {
 	const void *bug;
 	const void *irqtime;
 	bool cgroups;
+	spinlock_t *css_set_lock;
+	bool lists_exiting;
 	enum psiscope_answer clamp;
 };
 
@@ -54,12 +60,15 @@ unsigned long psiscope_lookup(const char *name);
 /**
  * psiscope_psi_show() - call the kernel's psi_show()
  * @m: where the text goes
- * @group: a private group, never a live one, since this aggregates it
+ * @group: a scratch group, never a live one, since this aggregates it
  * @res: the resource
  *
  * Return: what psi_show() does.
  */
 int psiscope_psi_show(struct seq_file *m, struct psi_group *group,
 		      enum psi_res res);
+
+/* task_call_func() on the idle task of @cpu; -EOPNOTSUPP if the kernel has no such symbol. */
+int psiscope_call_on_idle_task(int cpu, task_call_f func, void *arg);
 
 #endif

@@ -15,34 +15,27 @@ struct psiscope_task_counts {
 	DECLARE_HASHTABLE(table, 10);
 };
 
-/**
- * psiscope_task_counts_take() - count every task afresh; may sleep
- * @counts: the tally
- *
- * The scheduler does not stop for this, so a count is only as good as the
- * caller's proof that nothing changed meanwhile.
- *
- * Return: 0 or -ENOMEM.
+/*
+ * Count every task afresh; may sleep. The scheduler does not stop for this, so a
+ * count is only as good as the caller's proof that nothing changed meanwhile.
+ * Returns 0 or -ENOMEM.
  */
 int psiscope_task_counts_take(struct psiscope_task_counts *counts);
 
-/**
- * psiscope_task_counts_of() - look up one count
- * @counts: the tally
- * @group: the group, whose descendants' tasks are included
- * @cpu: the CPU
- * @count: the flag
- *
- * Return: how many tasks hold the flag there.
- */
+/* The tasks of @group and its descendants that hold a flag on @cpu. */
 u32 psiscope_task_counts_of(struct psiscope_task_counts *counts,
 			    const struct psi_group *group, u32 cpu,
 			    enum psiscope_count count);
 
-/**
- * psiscope_task_counts_free() - empty a tally
- * @counts: the tally
+/*
+ * The same as of now, among the few tasks that have lately been found there. That is
+ * quick enough to fit between two updates of a busy CPU, but misses any newcomer. If
+ * the latest count found more than a few, this is just that count.
  */
+u32 psiscope_task_counts_again(struct psiscope_task_counts *counts,
+			       const struct psi_group *group, u32 cpu,
+			       enum psiscope_count count);
+
 void psiscope_task_counts_free(struct psiscope_task_counts *counts);
 
 #endif

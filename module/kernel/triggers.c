@@ -36,14 +36,14 @@ int psiscope_next_triggers(struct psiscope_triggers *list,
 	struct list_head *head = list->aggregator == PSISCOPE_AVGS ?
 				 &ref->group->avg_triggers :
 				 &ref->group->rtpoll_triggers;
-	unsigned int held, skip = list->done;
+	struct mutex *lock = psiscope_lock_of(ref->group, list->aggregator);
+	unsigned int skip = list->done;
 	struct psi_trigger *trigger;
 	int n = 0;
 
 	if (list_empty(head))
 		return 0;
-	held = psiscope_lock(ref->group, BIT(list->aggregator), budget);
-	if (!held)
+	if (!psiscope_lock(lock, budget))
 		return -EBUSY;
 
 	/* Oldest first, so that a trigger armed meanwhile moves no other. */
@@ -56,7 +56,7 @@ int psiscope_next_triggers(struct psiscope_triggers *list,
 		if (++n == PSISCOPE_TRIGGER_BATCH)
 			break;
 	}
-	psiscope_unlock(ref->group, held);
+	mutex_unlock(lock);
 
 	list->done += n;
 	return n;

@@ -5,8 +5,6 @@
 
 #include "wait_budget.h"
 
-/* A stuck sequence and the lock of the aggregator on it: under a second. */
-#define WAIT_NS		(400ULL * NSEC_PER_MSEC)
 #define MAX_EXPIRED	2
 #define NAP_MIN_US	20
 #define NAP_MAX_US	5000
@@ -15,13 +13,11 @@
 
 bool psiscope_nap(struct psiscope_wait_budget *budget)
 {
-	bool exhausted = budget->expired >= MAX_EXPIRED;
 	u64 start = ktime_get_ns();
 	unsigned long us;
 
-	if (exhausted || budget->spent_ns >= WAIT_NS) {
+	if (budget->expired >= MAX_EXPIRED || budget->spent_ns >= PSISCOPE_WAIT_NS) {
 		budget->expired++;
-		budget->doubtful |= exhausted;
 		return false;
 	}
 
@@ -35,65 +31,12 @@ bool psiscope_nap(struct psiscope_wait_budget *budget)
 	return true;
 }
 
-void psiscope_unlock(struct psi_group *group, unsigned int held)
+bool psiscope_lock(struct mutex *lock, struct psiscope_wait_budget *budget)
 {
-	int a;
-
-	for (a = NR_PSI_AGGREGATORS - 1; a >= 0; a--) {
-		if (held & BIT(a))
-			mutex_unlock(psiscope_lock_of(group, a));
-	}
-}
-
-static unsigned int try_locks(struct psi_group *group, unsigned int wanted)
-{
-	unsigned int held = 0;
-	int a;
-
-	for (a = 0; a < NR_PSI_AGGREGATORS; a++) {
-		if (wanted & BIT(a) && mutex_trylock(psiscope_lock_of(group, a)))
-			held |= BIT(a);
-	}
-	return held;
-}
-
-/* The locks that have changed hands, or whose holder only lacks a CPU. */
-static unsigned int moving_locks(struct psi_group *group,
-				 struct task_struct *first[NR_PSI_AGGREGATORS])
-{
-	unsigned int moving = 0;
-	int a;
-
-	for (a = 0; a < NR_PSI_AGGREGATORS; a++) {
-		struct task_struct *owner = psiscope_mutex_owner(psiscope_lock_of(group, a));
-
-		if (!first[a])
-			first[a] = owner;
-		if (!owner || owner != first[a] ||
-		    (owner != current && psiscope_task_preempted(owner)))
-			moving |= BIT(a);
-	}
-	return moving;
-}
-
-unsigned int psiscope_lock(struct psi_group *group, unsigned int wanted,
-			   struct psiscope_wait_budget *budget)
-{
-	struct task_struct *first[NR_PSI_AGGREGATORS] = {};
-	unsigned int held, moving = 0;
-
 	budget->spent_ns = 0;
-	do {
-		held = try_locks(group, wanted);
-		if (held == wanted)
-			return held;
-		/* Never keep one aggregator waiting because of the other. */
-		psiscope_unlock(group, held);
-		moving |= moving_locks(group, first);
-	} while (psiscope_nap(budget));
-
-	held = try_locks(group, wanted);
-	if (wanted & ~held & moving)
-		budget->doubtful = true;
-	return held;
+	while (!mutex_trylock(lock)) {
+		if (!psiscope_nap(budget))
+			return false;
+	}
+	return true;
 }

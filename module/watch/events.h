@@ -36,21 +36,11 @@ struct psiscope_event_log {
 struct file;
 struct poll_table_struct;
 
-/**
- * psiscope_events_count() - add to the counters; never sleeps
- * @more: what to add
- */
+/* These two never sleep. Latching sets the event's seq, and wakes those who poll(). */
 void psiscope_events_count(const struct psiscope_counters *more);
-
-/**
- * psiscope_events_latch() - keep an anomaly and wake pollers; never sleeps
- * @event: the anomaly, whose @seq this sets
- */
 void psiscope_events_latch(struct psiscope_event *event);
 
-/**
- * psiscope_events_flush() - finish that waking, before the module goes away
- */
+/* Finish that waking, before the module goes away. */
 void psiscope_events_flush(void);
 
 void psiscope_events_copy(struct psiscope_event_log *to);

@@ -25,9 +25,6 @@ void psiscope_pollers_note(const struct psi_group *group, u64 cgroup, u64 now,
  */
 void psiscope_pollers_check(struct psiscope_report *report);
 
-/**
- * psiscope_pollers_forget() - forget them all
- */
 void psiscope_pollers_forget(void);
 
 #endif

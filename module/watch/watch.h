@@ -3,16 +3,10 @@
 #ifndef PSISCOPE_WATCH_H
 #define PSISCOPE_WATCH_H
 
-/**
- * psiscope_watch_init() - get ready, and obey a watch=1 given at load
- *
- * Return: 0, or a negative errno after one line in the log that says why.
- */
+/* Obeys a watch=1 given at load. Returns 0, or a negative errno after logging why. */
 int psiscope_watch_init(void);
 
-/**
- * psiscope_watch_exit() - stop for good, once no file can be open
- */
+/* Call it only once no file can be open. */
 void psiscope_watch_exit(void);
 
 /* Keep the watcher on, until released. Returns 0 or a negative errno. */

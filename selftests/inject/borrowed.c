@@ -6,6 +6,8 @@
 #include "../../module/kernel/capture.c"
 #include "../../module/kernel/discover.c"
 #include "../../module/kernel/groups.c"
+#include "../../module/kernel/lock_holder.c"
+#include "../../module/kernel/run_queue.c"
 #include "../../module/kernel/scratch_group.c"
 #include "../../module/kernel/symbols.c"
 #include "../../module/kernel/wait_budget.c"

@@ -5,7 +5,6 @@
 
 #include "../../module/kernel/scratch_group.h"
 #include "../../module/kernel/symbols.h"
-#include "../../module/kernel/wait_budget.h"
 #include "faults.h"
 
 static struct mutex *fault_lock(const struct inject_fault *fault)
@@ -126,16 +125,21 @@ int inject_scratch(const struct inject_fault *fault)
 }
 
 static struct inject_fault held;
+static bool held_awake;
 static DECLARE_COMPLETION(taken);
 static DECLARE_COMPLETION(released);
 
 /* In a worker, since no task may return to user space with a mutex held. */
 static void hold_lock(struct work_struct *work)
 {
+	unsigned long timeout = msecs_to_jiffies(held.number), end = jiffies + timeout;
+
 	mutex_lock(fault_lock(&held));
 	complete(&taken);
-	wait_for_completion_interruptible_timeout(&released,
-						  msecs_to_jiffies(held.number));
+	if (!held_awake)
+		wait_for_completion_interruptible_timeout(&released, timeout);
+	while (held_awake && !completion_done(&released) && time_before(jiffies, end))
+		cond_resched();
 	mutex_unlock(fault_lock(&held));
 	psiscope_ref_put(&held.ref);
 }
@@ -150,14 +154,25 @@ int inject_release(const struct inject_fault *fault)
 	return 0;
 }
 
-int inject_hold(const struct inject_fault *fault)
+static int start_holder(const struct inject_fault *fault, bool awake)
 {
 	if (fault->number < 0)
 		return -EINVAL;
 	inject_release(NULL);
 	held = *fault;
+	held_awake = awake;
 	held.ref = psiscope_ref_get(&fault->ref);
 	queue_work(system_long_wq, &holder);
 	wait_for_completion(&taken);
 	return 0;
+}
+
+int inject_hold(const struct inject_fault *fault)
+{
+	return start_holder(fault, false);
+}
+
+int inject_dawdle(const struct inject_fault *fault)
+{
+	return start_holder(fault, true);
 }

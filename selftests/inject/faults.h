@@ -33,6 +33,7 @@ int inject_mask(const struct inject_fault *fault);
 int inject_avg(const struct inject_fault *fault);
 int inject_sequence(const struct inject_fault *fault);
 int inject_hold(const struct inject_fault *fault);
+int inject_dawdle(const struct inject_fault *fault);
 int inject_release(const struct inject_fault *fault);
 int inject_scratch(const struct inject_fault *fault);
 

@@ -18,8 +18,11 @@
  *	Flip the parity of the sequence counter. Every aggregator that it guards
  *	will spin, so defer them first, and flip it back soon.
  * hold GROUP avgs|poll MS
- *	Hold an aggregator's lock, asleep, for MS or until:
+ *	Hold an aggregator's lock, asleep, for MS.
+ * dawdle GROUP avgs|poll MS
+ *	The same but runnable, like a holder that is short of CPU time.
  * release
+ *	End either of those early.
  * scratch
  *	Make the kernel aggregate an underflow in a scratch group.
  */
@@ -44,6 +47,7 @@ static const struct command {
 	{ "avg",	"gsn",	 inject_avg },
 	{ "sequence",	"gc",	 inject_sequence },
 	{ "hold",	"gan",	 inject_hold },
+	{ "dawdle",	"gan",	 inject_dawdle },
 	{ "release",	"",	 inject_release },
 	{ "scratch",	"",	 inject_scratch },
 };

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The errors of "check" but for underflow and psi-bug, each caused and then cleared. */
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "../lib/module.h"
 #include "../lib/snapshot.h"
 #include "../lib/text.h"
@@ -63,7 +66,8 @@ static void low_count_is_shown_beside_its_holders(void)
 	for (int i = 0; i < 1000 && !line; i++)
 		line = find_line(try_read(PSISCOPE "check") ?: "", "task-count");
 	inject("count %lld 0 running 1", group->id);
-	LINE(line ?: "", "task-count cgroup=%lld cpu=0 counter=running value=2 holders=3", group->id);
+	LINE(line ?: "", "task-count cgroup=%lld cpu=0 counter=running value=2 holders=3",
+	     group->id);
 	expect_no_error();
 }
 
@@ -94,30 +98,46 @@ static void average_above_100_percent_is_out_of_range(void)
 	expect_no_error();
 }
 
-/* The read returns while the lock is still held, whatever the machine's speed. */
+static _Atomic s64 *ticks;
+
+/* A clock that stands still whenever the host keeps this CPU from running. */
+static void start_ticking(void)
+{
+	ticks = mmap(NULL, sizeof(*ticks), PROT_READ | PROT_WRITE,
+		     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	EXPECT(ticks != MAP_FAILED);
+	pin(0);
+	if (MUST(fork()))
+		return;
+	for (;; ++*ticks)
+		sleep_ns(10 * MS);
+}
+
+/* The result of a read, which must have taken less than a second by that clock. */
+#define WITHIN_A_SECOND(read) ({		\
+	s64 before_ = *ticks;			\
+	char *text_ = (read);			\
+						\
+	EXPECT_IN(*ticks - before_, 0, 99);	\
+	text_;					\
+})
+
 static void expect_stuck_lock(const struct group *group, const char *aggregator)
 {
-	s64 start, snapshot_ns, triggers_ns;
 	char *text;
 
+	start_ticking();
 	arm(group, aggregator, "some 2000000 2000000");
 	inject("hold %lld %s 60000", group->id, aggregator);
 	undo_with("release");
-	start = now_ns();
-	text = group_text(group);
-	snapshot_ns = now_ns() - start;
+	text = WITHIN_A_SECOND(group_text(group));
 	EXPECT(text);
-	LINE(text, "psiscope locked=0 unlocked=%s", aggregator);
+	LINE(text, "psiscope locked=0 unlocked=%s stuck=%s", aggregator, aggregator);
 	LINE(text, "end");
 	finding("stuck-lock severity=error cgroup=%lld aggregator=%s", group->id, aggregator);
 
-	start = now_ns();
-	text = read_file(PSISCOPE "triggers");
-	triggers_ns = now_ns() - start;
+	text = WITHIN_A_SECOND(read_file(PSISCOPE "triggers"));
 	LINE(text, "unreadable cgroup=%lld aggregator=%s locked=0", group->id, aggregator);
-	/* A stall of the host may lengthen one of them. */
-	note("reads took %lld and %lld ms", snapshot_ns / MS, triggers_ns / MS);
-	EXPECT(snapshot_ns < SECOND || triggers_ns < SECOND);
 	if (group == whole_system)
 		EXPECT_ERRNO(!try_read(PSISCOPE "pressure"), EBUSY);
 
@@ -137,11 +157,41 @@ static void held_poll_lock_does_not_hang_a_reader(void)
 	expect_stuck_lock(new_group(NULL, NULL), "poll");
 }
 
+static void hold_awake(const struct group *group)
+{
+	inject("dawdle %lld avgs 60000", group->id);
+	undo_with("release");
+}
+
+static void capture_that_gave_up_on_a_runnable_holder_is_not_stuck(void)
+{
+	struct group *group = new_group(NULL, NULL);
+	char *line;
+
+	hold_awake(group);
+	line = LINE(group_text(group) ?: "", "psiscope locked=0 unlocked=avgs");
+	EXPECT(!among("avgs", value(line, "stuck") ?: ""));
+	line = LINE(expect_no_error(), "result status=incomplete");
+	EXPECT(among("stuck-lock", value(line, "skipped")));
+}
+
+static void error_is_listed_although_its_groups_wait_ran_out(void)
+{
+	struct group *group = new_group(NULL, NULL);
+	char *text, *skipped;
+
+	inject("mask %lld 0 io_full", group->id);
+	hold_awake(group);
+	text = read_file(PSISCOPE "check");
+	LINE(text, "state-mask severity=error cgroup=%lld cpu=0", group->id);
+	skipped = value(LINE(text, "result status=failed errors=1"), "skipped");
+	EXPECT(skipped && among("stuck-lock", skipped) && among("underflow", skipped));
+}
+
 /* The counter may be shared by all groups, and any aggregator would spin on it. */
 static void odd_sequence_does_not_hang_a_reader(void)
 {
 	char *text, *check;
-	s64 start, snapshot_ns, check_ns;
 
 	need("cgroups");
 	need_disposable();
@@ -150,24 +200,20 @@ static void odd_sequence_does_not_hang_a_reader(void)
 		skip("there are cgroups, whose aggregators would lock up");
 	/* Until the last of them has been freed, which cancels its work. */
 	sleep_ns(SECOND);
-	pin(0);
+	start_ticking();
 	defer_worker(whole_system);
 	inject("sequence 1 0");
 	undo_with("sequence 1 0");
 
-	start = now_ns();
-	text = read_file(PSISCOPE "snapshot");
-	snapshot_ns = now_ns() - start;
-	check = read_file(PSISCOPE "check");
-	check_ns = now_ns() - start - snapshot_ns;
+	text = WITHIN_A_SECOND(read_file(PSISCOPE "snapshot"));
+	check = WITHIN_A_SECOND(read_file(PSISCOPE "check"));
+	finding("stuck-sequence severity=error cgroup=1 cpu=0 online=1");
 	EXPECT_ERRNO(!try_read(PSISCOPE "pressure"), EBUSY);
 	undo_latest();
 
 	LINE(text, "psiscope locked=1");
 	LINE(text, "cpu0.state coherent=0");
-	LINE(check, "stuck-sequence severity=error cgroup=1 cpu=0 online=1");
-	note("reads took %lld and %lld ms", snapshot_ns / MS, check_ns / MS);
-	EXPECT(snapshot_ns < SECOND || check_ns < SECOND);
+	NO_LINE(check, "result status=ok");
 	capture(whole_system);
 	expect_no_error();
 }
@@ -183,6 +229,8 @@ int main(int argc, char **argv)
 		QUICK(average_above_100_percent_is_out_of_range),
 		QUICK(held_avgs_lock_does_not_hang_a_reader),
 		LONG(held_poll_lock_does_not_hang_a_reader),
+		QUICK(capture_that_gave_up_on_a_runnable_holder_is_not_stuck),
+		QUICK(error_is_listed_although_its_groups_wait_ran_out),
 		LONG(odd_sequence_does_not_hang_a_reader),
 		{}
 	};

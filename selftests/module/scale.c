@@ -192,7 +192,8 @@ static void five_thousand_cgroups(void)
 		last = new_group(parent ?: top, format("%d", i));
 		parent = parent ?: last;
 	}
-	EXPECT_EQ(count_lines(read_list("cgroups"), "group parent=%lld", parent->id), NR_CGROUPS - 1);
+	EXPECT_EQ(count_lines(read_list("cgroups"), "group parent=%lld", parent->id),
+		  NR_CGROUPS - 1);
 	EXPECT_EQ(count_lines(buffer, "end"), others + NR_CGROUPS);
 	LINE(expect_no_error(), "result groups=%d", others + NR_CGROUPS);
 
@@ -307,6 +308,7 @@ static void no_false_error_in_ten_thousand_checks(void)
 	}
 	forks = flat_number("/proc/stat", "processes") - forks;
 	note("%lld checks left something undecided, while %lld tasks were made", undecided, forks);
+	EXPECT_IN(undecided, 0, 100);
 	EXPECT(forks && !waitpid(-1, NULL, WNOHANG));
 }
 
