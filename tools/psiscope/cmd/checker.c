@@ -94,7 +94,8 @@ static int sort_in(struct checker *checker, const struct batch *batch)
 
 	learn(checker, opts->group.id, opts->group.path, true);
 	learn(checker, PSISCOPE_ROOT_CGROUP, "/", false);
-	for (const struct psiscope_finding *f = batch->list; f < batch->list + batch->nr; f++) {
+	for (size_t i = 0; i < batch->nr; i++) {
+		const struct psiscope_finding *f = &batch->list[i];
 		bool everyones = !checker_narrowed(checker) ||
 				 f->check->subject == PSISCOPE_OF_KERNEL;
 		const struct known_cgroup *cgroup;
