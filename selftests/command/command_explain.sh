@@ -10,8 +10,6 @@
 # aggregator as well, which is true but not what is asked here.
 explain()
 {
-	local start
-
 	start=$(date +%s)
 	run 0 psiscope explain "$@"
 	if grep -q ' are a gap: ' out; then
