@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Appending a line of bounded length with one test for room, not one for each
- * character. This is for the lines that every CPU has. Each psiscope_emit*()
- * writes at @to, untested, and returns the end of what it wrote.
+ * character. This is for the lines that every CPU has, which are written with
+ * psiscope_emit*().
  */
 #ifndef PSISCOPE_CORE_LINE_H
 #define PSISCOPE_CORE_LINE_H
@@ -42,40 +42,5 @@ static __always_inline void psiscope_line_end(struct psiscope_text *text, char *
 		psiscope_put(text, spare);
 	}
 }
-
-/* For a literal, whose length the compiler knows. */
-static __always_inline char *psiscope_emit(char *to, const char *literal)
-{
-	memcpy(to, literal, __builtin_strlen(literal));
-	return to + __builtin_strlen(literal);
-}
-
-/* This overwrites sizeof(key->text) bytes, however short the key is. */
-static __always_inline char *psiscope_emit_key(char *to, const struct psiscope_key *key)
-{
-	memcpy(to, key->text, sizeof(key->text));
-	return to + key->len;
-}
-
-/* This overwrites eight bytes, however short the number is. */
-char *psiscope_emit_digits(char *to, u64 value);
-
-/* Flags, most counts and the times of unused states have one digit. */
-static __always_inline char *psiscope_emit_u64(char *to, u64 value)
-{
-	if (value > 9)
-		return psiscope_emit_digits(to, value);
-	*to = (char)('0' + value);
-	return to + 1;
-}
-
-/* @key is a literal, with its space and its '='. */
-static __always_inline char *psiscope_emit_pair(char *to, const char *key, u64 value)
-{
-	return psiscope_emit_u64(psiscope_emit(to, key), value);
-}
-
-/* As psiscope_pair_row(). */
-char *psiscope_emit_row(char *to, const struct psiscope_key *keys, u32 which, const u32 *values);
 
 #endif

@@ -5,7 +5,7 @@
  * reason a whole row is one call, and the helpers keep the length in a register:
  * a store through a char pointer would force it to be reloaded from the struct.
  */
-#include "line.h"
+#include "text.h"
 
 #define MAX_DIGITS	20
 /* Digits are made in groups of eight. */

@@ -12,7 +12,7 @@
 #include "../core/snapshot.h"
 #include "../core/text.h"
 #include "../kernel/wait_budget.h"
-#include "info.h"
+#include "absence.h"
 
 /* The distance between the records of an indexed view: 16 MiB. */
 #define PSISCOPE_INDEX_SHIFT	24

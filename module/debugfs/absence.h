@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What this kernel lacks, and why. */
-#ifndef PSISCOPE_INFO_H
-#define PSISCOPE_INFO_H
+#ifndef PSISCOPE_ABSENCE_H
+#define PSISCOPE_ABSENCE_H
 
 enum psiscope_feature {
 	PSISCOPE_HAS_ALWAYS,
