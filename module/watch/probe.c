@@ -88,6 +88,7 @@ static void copy_samples(u32 to[PSISCOPE_NR_STATES],
 			      from->times_prev[agg->aggregator]);
 }
 
+/* This may be entered by a breakpoint, which counts as an NMI: take no lock. */
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct psi_group *group = (void *)psiscope_argument(regs, 0);
@@ -105,7 +106,6 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 	*(struct aggregation **)instance->data = agg;
 	agg->group = group;
 	agg->aggregator = aggregator;
-	agg->cgroup = psiscope_group_id(group);
 
 	psiscope_capture_group(agg->snap, group);
 	psiscope_for_each_cpu(cpu, agg->snap)
@@ -175,6 +175,7 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	struct psiscope_cpu *cpu;
 	int s;
 
+	agg->cgroup = psiscope_group_id(agg->group);
 	psiscope_for_each_cpu(cpu, snap)
 		copy_samples(cpu->times, agg, cpu->id);
 	memcpy(agg->added, total, sizeof(agg->added));

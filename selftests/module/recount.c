@@ -164,29 +164,35 @@ static bool hides_a_task(const struct group *group)
 }
 
 /*
- * A child that reaps itself first wakes its parent, and then offers the CPU while it
- * clears its entries from /proc. The parent, being real-time, takes it.
+ * An exiting child wakes its parent, which being real-time takes the CPU at the next
+ * chance. In a preemptible kernel that is at once, and the parent can reap the child.
+ * Otherwise it comes when a child that reaps itself clears its entries from /proc.
  */
 static void catch_in_exit(const struct group *group, int policy)
 {
-	pid_t pid;
-	int gate = start_gated(group, false, &pid);
-
-	set_policy(pid, policy, policy == SCHED_FIFO);
-	signal(SIGCHLD, SIG_IGN);
 	set_policy(0, SCHED_FIFO | SCHED_RESET_ON_FORK, 3);
-	MUST(write(gate, "", 1));
-	EXPECT_ERRNO(waitpid(pid, NULL, 0) < 0, ECHILD);
+	for (int reaps_itself = 0; reaps_itself <= 1; reaps_itself++) {
+		pid_t pid;
+		int gate = start_gated(group, false, &pid);
+
+		set_policy(pid, policy, policy == SCHED_FIFO);
+		signal(SIGCHLD, reaps_itself ? SIG_IGN : SIG_DFL);
+		MUST(write(gate, "", 1));
+		EXPECT_EQ(waitpid(pid, NULL, 0), reaps_itself ? -1 : pid);
+		if (hides_a_task(group))
+			return;
+	}
+	skip("this kernel let the task finish its exit");
 }
 
-/* The task must be hidden both before and after, or nothing has been shown. */
+/* The scheduler lets some tasks go on in the end, and then nothing is in doubt. */
 static void expect_doubt_at_most(const struct group *counted_in)
 {
 	bool before = hides_a_task(counted_in);
 	char *result = LINE(expect_no_error(), "result");
 
 	if (!before)
-		skip("this kernel let the task finish its exit");
+		skip("this kernel did not keep the task waiting");
 	if (hides_a_task(counted_in))
 		EXPECT(among("task-count", value(LINE(result, "result status=incomplete"),
 						 "skipped")));
