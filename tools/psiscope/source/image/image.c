@@ -38,7 +38,7 @@ static enum psiscope_answer is_set(struct kernel *k, enum symbol symbol)
 	return value ? PSISCOPE_YES : PSISCOPE_NO;
 }
 
-/* Only cgroups have parts whose pages may be mapped anew. */
+/* The system group stays where it is, but the pages of cgroups may be mapped anew. */
 static int begin(struct image *image, bool cgroups)
 {
 	struct kernel *k = &image->kernel;
@@ -51,7 +51,7 @@ static int begin(struct image *image, bool cgroups)
 	return attach_verify(k);
 }
 
-/* A walk takes what it cannot read for gone, so running out of time overrides. */
+/* Past the deadline every read fails, which a walk mistakes for removed cgroups. */
 static int end(struct image *image, int ret)
 {
 	ret = kernel_in_time(&image->kernel) ?: ret;

@@ -56,7 +56,7 @@ static kdump_status open_fd(kdump_ctx_t *ctx, int fd)
 	       kdump_set_number_attr(ctx, "cache.size", CACHED_PAGES) ?: kdump_open_fd(ctx, fd);
 }
 
-/* The library trusts the sizes in a dump's notes, so let a child go first. */
+/* The library trusts the sizes in a dump's notes, so try in a child process first. */
 static int rehearse(kdump_ctx_t *ctx, int fd)
 {
 	pid_t child = fork();

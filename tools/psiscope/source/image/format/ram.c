@@ -28,13 +28,16 @@ bool ram_probe(int fd, u64 size)
 {
 	u8 page[MEMORY_PAGE];
 	ssize_t length = pread(fd, page, sizeof(page), 0);
-	int rare = 0;
+	int rare = 0, zeros = 0;
 
-	if (length <= 0 || !memchr(page, 0, length))
-		return false;
-	for (ssize_t i = 0; i < length; i++)
+	for (ssize_t i = 0; i < length; i++) {
 		rare += page[i] >= RARE_BYTE;
-	return rare >= RARE_ENOUGH || (size >= MIB && size % MEMORY_PAGE == 0);
+		zeros += !page[i];
+	}
+	/* A short file is more likely a console's log, which can begin with line noise. */
+	if (size < MIB)
+		return rare >= RARE_ENOUGH && zeros >= length / 8;
+	return zeros && (rare >= RARE_ENOUGH || size % MEMORY_PAGE == 0);
 }
 
 /* Let the read of a file that was cut under us finish, so that it can fail. */

@@ -53,15 +53,7 @@ int btf_member(struct btf_search *search, const char *path, struct member *membe
 /* The same for an integer or a pointer, or an array of either. */
 int btf_integer(struct btf_search *search, const char *path, struct member *member);
 
-/**
- * btf_enumerator() - find the value of an enumerator
- * @search: the types
- * @type: the name of its enum, or "" if that has none
- * @name: its own name
- * @value: set to its value
- *
- * Return: 0, or the result of a fail() that names it.
- */
+/* @type is "" for an enum without a name. Return 0, or the result of a fail() that names @name. */
 int btf_enumerator(struct btf_search *search, const char *type, const char *name, int *value);
 
 /* Element @index of an integer @member, in a copy of its structure. */

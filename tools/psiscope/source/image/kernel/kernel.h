@@ -97,15 +97,7 @@ int kernel_highest(struct kernel *k, int variable, const struct member *member, 
 /* Read a string of less than @size bytes, or that much of a longer one. */
 int kernel_string(struct kernel *k, u64 address, char *to, size_t size);
 
-/**
- * kernel_list() - read a list_head's entries
- * @k: the kernel
- * @head: the address of the head
- * @node: the member that links the objects
- * @objects: zeroed or used before, and replaced. The caller frees its array.
- *
- * Return: 0, or the result of fail().
- */
+/* Replace @objects, zeroed or used before, by those that @node links. Free its array. */
 int kernel_list(struct kernel *k, u64 head, const struct member *node, struct objects *objects);
 
 #endif

@@ -2,7 +2,7 @@
 #include "capture.h"
 #include "clock.h"
 
-/* The second reading of the aggregators' side lies behind the snapshot. */
+/* With room after it for a second reading of what the mutexes guard. */
 struct psiscope_snapshot *capture_alloc(const struct kernel *k)
 {
 	return xzalloc(2 * psiscope_snapshot_size(k->nr_cpus));

@@ -8,25 +8,10 @@
 /* Room for the snapshots of @k, for the caller to free. */
 struct psiscope_snapshot *capture_alloc(const struct kernel *k);
 
-/**
- * capture_group() - copy a group
- * @k: the kernel
- * @group: the address of a psi_group
- * @snap: from capture_alloc(). What did not hold still is marked in it.
- *
- * Return: 0, or the result of fail().
- */
+/* Copy the psi_group at @group, and mark what did not hold still. Return 0, or fail(). */
 int capture_group(struct kernel *k, u64 group, struct psiscope_snapshot *snap);
 
-/**
- * capture_sequence() - read the counter that guards a CPU's side of a group
- * @k: the kernel
- * @pcpu: the group's per-CPU pointer
- * @cpu: the CPU
- * @sequence: set to the count, which is odd during an update
- *
- * Return: 0, or the result of fail().
- */
+/* The counter that guards a CPU's side of a group; odd during an update. Return 0, or fail(). */
 int capture_sequence(struct kernel *k, u64 pcpu, const struct kernel_cpu *cpu, u64 *sequence);
 
 #endif

@@ -5,15 +5,9 @@
 
 #include "source/image/kernel/kernel.h"
 
-/**
- * clocks_read() - find the bounds
- * @k: the kernel
- * @clocks: set to them
- *
+/*
  * Call this before copying the states. Whatever is active in the copy then ends
- * after these times, and so is never oversampled.
- *
- * Return: 0, or the result of fail().
+ * after these times, and so is never oversampled. Return 0, or fail().
  */
 int clocks_read(struct kernel *k, struct clocks *clocks);
 

@@ -80,7 +80,7 @@ static int read_processes(struct kernel *k, struct objects *leaders, struct obje
 			continue;
 		if (!kernel_moving(k))
 			return -1;
-		/* In a running guest, it may simply have exited. */
+		/* In moving memory, it may simply have exited. */
 		holders->blurred = true;
 	}
 	return 0;

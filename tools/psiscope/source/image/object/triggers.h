@@ -17,15 +17,7 @@ struct triggers {
 	u8 unreadable;
 };
 
-/**
- * triggers_capture() - capture a group together with its triggers
- * @k: the kernel
- * @cgroup: the group's cgroup
- * @snap: as for capture_group()
- * @triggers: replaced by the triggers
- *
- * Return: 0, or the result of fail().
- */
+/* As capture_group(), and replace @triggers by those of the same moment. */
 int triggers_capture(struct kernel *k, const struct cgroup *cgroup,
 		     struct psiscope_snapshot *snap, struct triggers *triggers);
 

@@ -29,6 +29,7 @@ late() { (($(pair avg.clock now <snapshot) - $(pair avg.clock last_update <snaps
 
 recorded()
 {
+	rm -f recording
 	"$PSISCOPE" record --from ram --cgroup /busy --rate 200 --duration 1 -o recording
 	says 0 '^(ok|incomplete): 0 errors' check --from recording
 	says 0 'clock=stored' show --raw --from recording
@@ -44,6 +45,7 @@ kcore_moves()
 {
 	local first last
 
+	ask rm -f /tmp/moves
 	ask psiscope record --from /proc/kcore --cgroup /busy --rate 20 --duration 1 -o /tmp/moves
 	first=$(ask psiscope show --raw --from /tmp/moves --at 0 | pair cpu0.state now)
 	last=$(ask psiscope show --raw --from /tmp/moves | pair cpu0.state now)

@@ -128,14 +128,19 @@ greedy()
 	printf '\0\0\40\0' | poke short $((0x1b4))
 	truncate -s 9G short
 	refuses 'dump is corrupt' short
+	! grep stall said
 }
 
-# A first note that claims to be nearly 4 GiB long.
-long_note()
+survives() { "$PSISCOPE" show --from "$1" >/dev/null || (($? == 2)); }
+
+# A first note of nearly 4 GiB, and program headers of no size, which crash libkdumpfile 0.5.1.
+bad_sizes()
 {
 	cp plain.elf short
 	printf '\371' | poke short $(($(readelf -lW short | awk '$1 == "NOTE" { print $2 }') + 7))
-	"$PSISCOPE" show --from short >/dev/null || (($? == 2))
+	survives short
+	printf '\0' | poke short 54
+	survives short
 }
 
 # This ruins the copy.
@@ -187,7 +192,7 @@ damage_cases()
 		damaged $(($(physical init_task) + $(offset task_struct tasks))) 'le64 0' \
 		says 0 'task-count # SKIP' check --ktap --from copy
 	try 'corrupt: a size in the header' greedy
-	try 'corrupt: a size in a note crashes nothing' long_note
+	try 'corrupt: sizes in an ELF dump crash nothing' bad_sizes
 	try 'cut: while it is open' shrinks
 
 	for file in ram plain.elf; do
