@@ -6,17 +6,20 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "file.h"
 #include "ram.h"
 
 /* Bytes from here on are rare in text of any encoding. */
 #define RARE_BYTE	0xf0
 #define RARE_ENOUGH	16
+/* A fault can map megabytes of the file, which pays only if it is read again and again. */
+#define UNMAPPED_READS	1024
+#define SHRUNK		"the file was cut short while it was open"
 
 struct ram {
 	struct memory mem;
 	int fd;
 	const u8 *map;
+	u64 reads;
 };
 
 /* The one RAM file that is open. */
@@ -67,25 +70,33 @@ static int locate(struct memory *mem, u64 address, size_t size, u64 *offset)
 	return fail("physical address %#llx is outside the file", address);
 }
 
-static int ram_read(struct memory *mem, u64 address, void *to, size_t size)
+static int ram_read_once(struct memory *mem, u64 address, void *to, size_t size)
 {
+	ssize_t done;
 	u64 offset;
 
 	if (locate(mem, address, size, &offset))
 		return -1;
-	memcpy(to, container_of(mem, struct ram, mem)->map + offset, size);
-	/* A running guest's sequence counters rely on the order of reads. */
-	atomic_thread_fence(memory_order_acquire);
-	return shrunk ? fail("the file was cut short while it was open") : 0;
+	done = pread(container_of(mem, struct ram, mem)->fd, to, size, (off_t)offset);
+	if (done < 0)
+		return fail("cannot read it: %s", strerror(errno));
+	return done == size ? 0 : fail(SHRUNK);
 }
 
-static int ram_read_once(struct memory *mem, u64 address, void *to, size_t size)
+static int ram_read(struct memory *mem, u64 address, void *to, size_t size)
 {
+	struct ram *ram = container_of(mem, struct ram, mem);
 	u64 offset;
 
-	return locate(mem, address, size, &offset) ?:
-	       file_read(container_of(mem, struct ram, mem)->fd, offset, to, size,
-			 "what it held when it was opened");
+	/* A running guest's sequence counters rely on the order of reads. */
+	atomic_thread_fence(memory_order_acquire);
+	if (ram->reads++ < UNMAPPED_READS)
+		return ram_read_once(mem, address, to, size);
+	if (locate(mem, address, size, &offset))
+		return -1;
+	memcpy(to, ram->map + offset, size);
+	atomic_signal_fence(memory_order_acquire);
+	return shrunk ? fail(SHRUNK) : 0;
 }
 
 /* Only used while the addresses are the file's offsets. */
