@@ -152,6 +152,12 @@ int attach_verify(struct kernel *k)
 	return 0;
 }
 
+static int blame_length(const struct kernel *k)
+{
+	return fail_cut("the Linux %s in it reaches past its %llu bytes", k->info.release,
+			k->vm.mem->size);
+}
+
 /* A file with a header has proven its length, and may leave out any free page. */
 static int check_length(struct kernel *k)
 {
@@ -161,7 +167,7 @@ static int check_length(struct kernel *k)
 	if (!k->vm.mem->bare)
 		return 0;
 	if (kernel_integer(k, kernel_symbol(k, SYM_MAX_PFN), sizeof(u64), &pages))
-		return -1;
+		return blame_length(k);
 	if (memory_read_once(k->vm.mem, pages * k->info.page_size - 1, &byte, 1))
 		return fail_cut("it has %llu bytes, and the guest's addresses run to %llu",
 				k->vm.mem->size, pages * k->info.page_size);
@@ -227,8 +233,7 @@ static bool try_candidate(const struct vmcoreinfo *info, const char *text, void 
 
 	/* Whatever a step makes of a table that it cannot read, the file is to blame. */
 	if (mem->overrun)
-		(void)fail_cut("the Linux %s in it reaches past its %llu bytes", info->release,
-			       mem->size);
+		blame_length(k);
 	if (done > attempt->steps) {
 		free(attempt->error);
 		attempt->error = xstrdup(failure());

@@ -83,7 +83,7 @@ cut_within_the_kernel()
 	cp --sparse=always ram early.ram
 	peek ram "$(vmcoreinfo_at ram)" 4096 | poke early.ram $((0x20000))
 	same early.ram
-	for symbol in _text kallsyms_names __start_BTF __stop_BTF init_task init_top_pgt; do
+	for symbol in _text kallsyms_names __start_BTF __stop_BTF init_task init_top_pgt max_pfn; do
 		lengths+=($(($(physical $symbol) + 1)))
 	done
 	blames_the_cut early.ram "${lengths[@]}"
