@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -252,6 +253,26 @@ static void unloading_waits_for_an_open_file(void)
 	capture(whole_system);
 }
 
+static void read_into_a_bad_buffer_gives_what_fits(void)
+{
+	long page = sysconf(_SC_PAGESIZE);
+	char *map = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int fd = open_file("snapshot");
+	char *start;
+	s64 copied;
+
+	EXPECT(map != MAP_FAILED);
+	MUST(mprotect(map + page, page, PROT_NONE));
+	EXPECT_ERRNO(pread(fd, map + page, page, 0) < 0, EFAULT);
+
+	/* An architecture may give up somewhat before the fault. */
+	start = map + page - 512;
+	copied = MUST(pread(fd, start, page, 0));
+	EXPECT_IN(copied, 256, 512);
+	EXPECT(!memcmp(start, "psiscope format=", strlen("psiscope format=")));
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
@@ -260,6 +281,7 @@ int main(int argc, char **argv)
 		QUICK(one_byte_reads_get_one_capture),
 		QUICK(offset_zero_takes_a_fresh_capture),
 		QUICK(concurrent_readers_each_get_one_capture),
+		QUICK(read_into_a_bad_buffer_gives_what_fits),
 		QUICK(only_root_may_read),
 		QUICK(writes_are_refused),
 		QUICK(unloading_waits_for_an_open_file),
