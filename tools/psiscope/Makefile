@@ -12,6 +12,11 @@ MODULE := ../../module
 PACKAGES := ncursesw zlib libbpf libkdumpfile libaddrxlat libelf
 
 cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(MODULE)
+# Optional: it opens a kdump file sooner.
+ifeq ($(shell $(PKG_CONFIG) --exists libdeflate && echo y),y)
+PACKAGES += libdeflate
+cppflags += -DHAVE_LIBDEFLATE
+endif
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	  -Wno-unused-parameter -Wno-sign-compare
 

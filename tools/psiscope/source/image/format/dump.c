@@ -185,6 +185,24 @@ static int dump_read(struct memory *mem, u64 address, void *to, size_t size)
 	return 0;
 }
 
+/* Unpacking the kernel's symbols and BTF is most of the time to open a kdump file. */
+static int dump_read_once(struct memory *mem, u64 address, void *to, size_t size)
+{
+	const struct dump *dump = container_of(mem, struct dump, mem);
+
+	if (dump->is_elf)
+		return dump_read(mem, address, to, size);
+	for (size_t done = 0, part; done < size; done += part) {
+		part = MIN(size - done, MEMORY_PAGE - (address + done) % MEMORY_PAGE);
+		if (part == MEMORY_PAGE &&
+		    kdump_inflate(&dump->kdump, address + done, (u8 *)to + done))
+			continue;
+		if (dump_read(mem, address + done, (u8 *)to + done, part))
+			return -1;
+	}
+	return 0;
+}
+
 static u64 dump_next(struct memory *mem, u64 address)
 {
 	kdump_addr_t pfn = address / MEMORY_PAGE;
@@ -212,7 +230,7 @@ static void dump_close(struct memory *mem)
 static const struct memory_ops dump_ops = {
 	.load		= dump_load,
 	.read		= dump_read,
-	.read_once	= dump_read,
+	.read_once	= dump_read_once,
 	.next		= dump_next,
 	.close		= dump_close,
 };

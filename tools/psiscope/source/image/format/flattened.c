@@ -22,10 +22,17 @@ struct piece {
 	u64 size;
 };
 
-/* The positions of the first and the last piece that touch it; 0 once it is filled. */
+/* The same in this machine's order, with the position of its data. */
+struct flattened_piece {
+	u64 offset;
+	u64 size;
+	u64 data;
+};
+
+/* The pieces from the first to the last that touch it; none once it is filled. */
 struct flattened_chunk {
-	u64 first;
-	u64 last;
+	size_t first;
+	size_t end;
 };
 
 static int read_piece(int fd, u64 position, struct piece *piece)
@@ -58,9 +65,13 @@ static int find_pieces(struct flattened *flat, u64 size)
 		if (!piece.size || piece.offset > size + GAPS_MAX)
 			return fail("the flattened dump is corrupt at byte %llu", position);
 		for (u64 i = piece.offset / CHUNK; i * CHUNK < piece.offset + piece.size; i++) {
-			flat->chunks[i].first = flat->chunks[i].first ?: position;
-			flat->chunks[i].last = position;
+			if (!flat->chunks[i].end)
+				flat->chunks[i].first = flat->nr_pieces;
+			flat->chunks[i].end = flat->nr_pieces + 1;
 		}
+		*APPEND(flat->pieces, flat->nr_pieces) = (struct flattened_piece){
+			piece.offset, piece.size, position + sizeof(piece)
+		};
 		flat->size = MAX(flat->size, piece.offset + piece.size);
 		position += sizeof(piece) + piece.size;
 	}
@@ -97,6 +108,7 @@ void flattened_close(struct flattened *flat)
 {
 	if (flat->to >= 0)
 		close(flat->to);
+	free(flat->pieces);
 	free(flat->chunks);
 	free(flat);
 }
@@ -116,20 +128,15 @@ static int copy_range(const struct flattened *flat, u64 position, u64 offset, u6
 /* In the order of the file, since a later piece may replace an earlier one. */
 static int fill_chunk(const struct flattened *flat, struct flattened_chunk *chunk, u64 start)
 {
-	struct piece piece;
+	for (; chunk->first < chunk->end; chunk->first++) {
+		const struct flattened_piece *piece = &flat->pieces[chunk->first];
+		u64 low = MAX(start, piece->offset);
+		u64 high = MIN(start + CHUNK, piece->offset + piece->size);
 
-	for (u64 at = chunk->first; at && at <= chunk->last; at += sizeof(piece) + piece.size) {
-		u64 low, high;
-
-		if (read_piece(flat->from, at, &piece))
-			return -1;
-		low = MAX(start, piece.offset);
-		high = MIN(start + CHUNK, piece.offset + piece.size);
 		if (low < high &&
-		    copy_range(flat, at + sizeof(piece) + (low - piece.offset), low, high - low))
+		    copy_range(flat, piece->data + (low - piece->offset), low, high - low))
 			return -1;
 	}
-	chunk->first = 0;
 	return 0;
 }
 

@@ -13,12 +13,16 @@
  * @to: an unnamed file in $TMPDIR, since libkdumpfile 0.5.1 cannot read @from.
  *	It is sparse, and holds only what flattened_fill() was asked for.
  * @size: of @to
+ * @pieces: those of @from, in its order
+ * @nr_pieces: their number
  * @chunks: where in @from the pieces of each part of @to lie
  */
 struct flattened {
 	int from;
 	int to;
 	u64 size;
+	struct flattened_piece *pieces;
+	size_t nr_pieces;
 	struct flattened_chunk *chunks;
 };
 

@@ -6,10 +6,13 @@
 #include <stdlib.h>
 
 #include "file.h"
+#include "inflate.h"
 #include "kdump.h"
 
 /* In the status: makedumpfile ran out of space. */
 #define INCOMPLETE	8
+/* In a descriptor. */
+#define COMPRESSED_ZLIB	1
 #define BATCH		1024
 /* After the signature, the version and four other fields of a utsname. */
 #define MACHINE_AT	(12 + 4 * KDUMP_NAME_LEN)
@@ -120,13 +123,19 @@ int kdump_load(struct kdump *kdump, u64 size)
 	return fill(kdump, 0, kdump->table) ?: fill(kdump, end, size - end);
 }
 
-static int fill_page(const struct kdump *kdump, u64 word, u64 bit)
+static int get_descriptor(const struct kdump *kdump, u64 word, u64 bit, struct descriptor *found)
 {
 	u64 index = kdump->before[word] + __builtin_popcountll(kdump->bitmap[word] & (bit - 1));
+
+	return get(kdump, kdump->table + index * sizeof(*found), found, sizeof(*found),
+		   "its table of pages");
+}
+
+static int fill_page(const struct kdump *kdump, u64 word, u64 bit)
+{
 	struct descriptor found;
 
-	if (get(kdump, kdump->table + index * sizeof(found), &found, sizeof(found),
-		"its table of pages") || fill(kdump, found.offset, found.size))
+	if (get_descriptor(kdump, word, bit, &found) || fill(kdump, found.offset, found.size))
 		return -1;
 	kdump->filled[word] |= bit;
 	return 0;
@@ -142,6 +151,19 @@ int kdump_fill(const struct kdump *kdump, u64 address, size_t size)
 			return -1;
 	}
 	return 0;
+}
+
+bool kdump_inflate(const struct kdump *kdump, u64 address, void *to)
+{
+	u64 page = address / MEMORY_PAGE, word = page / 64, bit = 1ULL << page % 64;
+	struct descriptor found;
+	u8 packed[MEMORY_PAGE];
+
+	return kdump->page_size == MEMORY_PAGE && word < kdump->nr_words &&
+	       kdump->bitmap[word] & bit && !get_descriptor(kdump, word, bit, &found) &&
+	       found.compression == COMPRESSED_ZLIB && found.size <= sizeof(packed) &&
+	       !get(kdump, found.offset, packed, found.size, "its pages") &&
+	       inflate_exactly(to, MEMORY_PAGE, packed, found.size);
 }
 
 void kdump_unload(struct kdump *kdump)

@@ -40,6 +40,9 @@ int kdump_identify(struct kdump *kdump);
 int kdump_load(struct kdump *kdump, u64 size);
 int kdump_fill(const struct kdump *kdump, u64 address, size_t size);
 
+/* Unpack the page that begins at @address. False leaves it to libkdumpfile, errors too. */
+bool kdump_inflate(const struct kdump *kdump, u64 address, void *to);
+
 void kdump_unload(struct kdump *kdump);
 
 #endif

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "vm.h"
 
 #define LEVELS_MAX	5
 /* Ten times the BTF of a distribution's kernel. */
 #define TABLE_MAX	(64 * MIB)
+#define HUGE_PAGE	(2 * MIB)
 
 /* One walk. The library keeps pointers to the entries that it has read. */
 struct walk {
@@ -120,7 +122,13 @@ void *vm_load(struct vm *vm, u64 start, u64 end)
 		set_failure("a table's bounds are impossible");
 		return NULL;
 	}
-	table = xzalloc(end - start);
+	/* In small pages, faulting it in would take longer than reading it. */
+	table = aligned_alloc(HUGE_PAGE, roundup(end - start + 1, HUGE_PAGE));
+	if (!table) {
+		set_failure("out of memory");
+		return NULL;
+	}
+	madvise(table, roundup(end - start, HUGE_PAGE), MADV_HUGEPAGE);
 	if (memory_read_once(vm->mem, vm->mem->virtual ? start : phys, table, end - start)) {
 		free(table);
 		return NULL;
