@@ -57,7 +57,7 @@ check: $(O)/psiscope
 # Each target in tests/fuzz/ is linked with all that does not need a library.
 fuzzers := $(patsubst tests/fuzz/%.c,$(O)/obj/fuzz-%,$(wildcard tests/fuzz/*.c))
 fuzzed := $(patsubst %.c,$(O)/obj/fuzz/%.o,$(core) \
-	  $(filter-out main.c source/open.c source/image/% cmd/top%,$(sources)))
+	  $(filter-out main.c source/open.c source/live.c source/kcore.c source/image/% cmd/top%,$(sources)))
 fuzz_cc := $(FUZZ_CC) $(cppflags) $(cflags) -O1 -g -MMD -MP \
 	   -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 

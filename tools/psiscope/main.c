@@ -6,6 +6,8 @@
 #include "cmd/cmd.h"
 #include "core/names.h"
 #include "source/cgroup.h"
+#include "source/kcore.h"
+#include "source/module.h"
 #include "source/open.h"
 #include "source/text/line.h"
 #include "util/util.h"
@@ -30,6 +32,7 @@ static const char usage[] =
 "      --all               check: the cgroup's descendants too\n"
 "  -f, --from FILE         a recording, a saved snapshot, a guest's RAM or a crash\n"
 "                          dump instead of the module; - is standard input\n"
+"      --source NAME       module, kcore or files, instead of the best there is\n"
 "      --vmlinux FILE      BTF and symbols, for an image that lacks them\n"
 "      --at SECONDS        show, explain: this far into a recording, not its end\n"
 "  -d, --duration SECONDS  check, record, plot: for this long\n"
@@ -55,6 +58,7 @@ static const struct option long_options[] = {
 	{ "prometheus",	no_argument,		NULL, 'p' },
 	{ "rate",	required_argument,	NULL, 'r' },
 	{ "raw",	no_argument,		NULL, 'R' },
+	{ "source",	required_argument,	NULL, 'S' },
 	{ "state",	required_argument,	NULL, 's' },
 	{ "version",	no_argument,		NULL, 'V' },
 	{ "vmlinux",	required_argument,	NULL, 'v' },
@@ -67,12 +71,12 @@ static const struct subcommand {
 	int (*run)(struct options *opts);
 	const char *takes;
 } subcommands[] = {
-	{ "show",	show_main,	"cfvajpR" },
-	{ "top",	top_main,	"cfvr" },
-	{ "explain",	explain_main,	"cfvaj" },
-	{ "check",	check_main,	"cAfvdjk-" },
-	{ "record",	record_main,	"cfvdroF-" },
-	{ "plot",	plot_main,	"cfvdroFs" },
+	{ "show",	show_main,	"cfSvajpR" },
+	{ "top",	top_main,	"cfSvr" },
+	{ "explain",	explain_main,	"cfSvaj" },
+	{ "check",	check_main,	"cAfSvdjk-" },
+	{ "record",	record_main,	"cfSvdroF-" },
+	{ "plot",	plot_main,	"cfSvdroFs" },
 };
 
 /**
@@ -152,11 +156,16 @@ static int take_option(struct options *opts, int letter, const char *value)
 		if (opts->state < 0 || opts->state >= PSISCOPE_NR_STATES)
 			return fail("no state '%s'; try cpu_some, mem_full or io_some", value);
 		break;
+	case 'S':
+		opts->source = name_index(source_via_names, value);
+		if (opts->source < 0 || opts->source >= NR_LIVE_VIAS)
+			return fail("no source '%s'; choose module, kcore or files", value);
+		break;
 	case 'c':
 		opts->cgroup = value;
 		return *value ? 0 : fail("--cgroup is empty");
 	case 'f':
-		opts->from = value;
+		*APPEND(opts->from, opts->nr_from) = value;
 		break;
 	case 'o':
 		opts->output = value;
@@ -204,8 +213,10 @@ static int check_arguments(const struct arguments *args)
 		return fail("%s does not run a command; check and record do", sub->name);
 	if (args->opts.command && args->given['d'])
 		return fail("give --duration or a command, not both");
-	if (args->opts.vmlinux && !args->opts.from)
-		return fail("--vmlinux goes with --from IMAGE");
+	if (args->opts.from && args->given['S'])
+		return fail("--source is for the running kernel, and --from for a file; give one");
+	if (args->opts.vmlinux && !args->opts.from && args->opts.source != VIA_KCORE)
+		return fail("--vmlinux goes with --from IMAGE or --source kcore");
 	return 0;
 }
 
@@ -218,7 +229,7 @@ static int run_subcommand(struct arguments *args)
 	if (args->given['a'] && kind != SOURCE_REPLAY)
 		return fail("--at goes with --from RECORDING");
 	if (opts->command && kind != SOURCE_LIVE)
-		return fail("%s does not change, so no command can be run against it", opts->from);
+		return fail("%s does not change, so no command can be run against it", *opts->from);
 	if (cgroup_find(opts->src, opts->cgroup, &opts->group))
 		return -1;
 	status = args->sub->run(opts);
@@ -228,7 +239,7 @@ static int run_subcommand(struct arguments *args)
 
 static int run(int argc, char **argv)
 {
-	struct arguments args = { .opts = { .duration = U64_MAX, .state = -1 } };
+	struct arguments args = { .opts = { .duration = U64_MAX, .state = -1, .source = -1 } };
 	struct options *opts = &args.opts;
 	int status;
 
@@ -245,7 +256,10 @@ static int run(int argc, char **argv)
 	if (check_arguments(&args))
 		return -1;
 
-	opts->src = source_open(opts->from, opts->vmlinux);
+	if (opts->from)
+		opts->src = source_open(opts->from, opts->nr_from, opts->vmlinux);
+	else
+		opts->src = opts->source == VIA_KCORE ? kcore_source_open(opts->vmlinux) : module_open();
 	if (!opts->src)
 		return -1;
 	status = run_subcommand(&args);

@@ -5,7 +5,7 @@
 _psiscope()
 {
 	local current=$2 previous=$3 subcommand='' words i
-	local common='--cgroup --from --vmlinux --help'
+	local common='--cgroup --from --source --vmlinux --help'
 
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
@@ -29,6 +29,8 @@ _psiscope()
 		return ;;
 	-d | --duration | -r | --rate | --at)
 		return ;;
+	--source)
+		words='module kcore files' ;;
 	--state)
 		words='io_some io_full mem_some mem_full cpu_some cpu_full irq_full nonidle' ;;
 	*)

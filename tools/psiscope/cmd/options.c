@@ -33,12 +33,15 @@ void options_print_limits(const struct options *opts, const struct psiscope_snap
 
 static bool is_input(const struct options *opts, const struct stat *out)
 {
-	struct stat in;
+	for (size_t i = 0; i < opts->nr_from; i++) {
+		const char *path = opts->from[i];
+		struct stat in;
 
-	if (!opts->from ||
-	    (strcmp(opts->from, "-") != 0 ? stat(opts->from, &in) : fstat(STDIN_FILENO, &in)))
-		return false;
-	return in.st_dev == out->st_dev && in.st_ino == out->st_ino;
+		if (!(strcmp(path, "-") != 0 ? stat(path, &in) : fstat(STDIN_FILENO, &in)) &&
+		    in.st_dev == out->st_dev && in.st_ino == out->st_ino)
+			return true;
+	}
+	return false;
 }
 
 int options_create(const struct options *opts)

@@ -13,7 +13,9 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KT
  * struct options - the command line, with its source open
  * @src: the source
  * @group: the cgroup to look at
- * @from: --from, or NULL
+ * @from: each --from, or NULL
+ * @nr_from: their number
+ * @source: --source, or -1
  * @vmlinux: --vmlinux, or NULL
  * @cgroup: --cgroup, or NULL
  * @output: --output, or NULL
@@ -29,7 +31,9 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KT
 struct options {
 	struct source *src;
 	struct psiscope_group group;
-	const char *from;
+	const char **from;
+	size_t nr_from;
+	int source;
 	const char *vmlinux;
 	const char *cgroup;
 	const char *output;

@@ -329,6 +329,7 @@ struct source *module_open(void)
 		return NULL;
 	module = xzalloc(sizeof(*module));
 	module->src.ops = &module_ops;
+	module->src.via = VIA_MODULE;
 	module->src.kind = SOURCE_LIVE;
 	module->src.gives = SOURCE_TASKS | SOURCE_VERDICT | SOURCE_EVENTS | SOURCE_WATCH;
 	module->dir = dir;

@@ -4,7 +4,6 @@
 
 #include "core/binary.h"
 #include "image/image.h"
-#include "module.h"
 #include "open.h"
 #include "recording.h"
 #include "replay.h"
@@ -52,15 +51,17 @@ static struct source *open_input(const struct input *in, const char *vmlinux)
 	return saved_open(in);
 }
 
-struct source *source_open(const char *path, const char *vmlinux)
+struct source *source_open(const char *const *paths, size_t nr, const char *vmlinux)
 {
 	/* The one file stays open for as long as the process lasts. */
 	static FILE *file;
+	const char *path = paths[0];
 	struct input in;
 
-	if (!path)
-		return module_open();
-
+	if (nr > 1) {
+		set_failure("--from is given %zu times; give one file", nr);
+		return NULL;
+	}
 	file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
 	if (!file) {
 		set_failure("cannot open %s: %m", path);

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Choosing the source. */
+/* The sources that --from names. */
 #ifndef PSISCOPE_OPEN_H
 #define PSISCOPE_OPEN_H
 
 #include "source.h"
 
 /**
- * source_open() - open the module, or a file of any kind
- * @path: the file, "-" for standard input, or NULL for the module
+ * source_open() - open a file of any kind
+ * @paths: the file, or "-" for standard input; or the parts of a split dump
+ * @nr: their number, at least 1
  * @vmlinux: the file that --vmlinux names, or NULL
  *
  * Return: the source, or NULL after fail().
  */
-struct source *source_open(const char *path, const char *vmlinux);
+struct source *source_open(const char *const *paths, size_t nr, const char *vmlinux);
 
 #endif

@@ -221,6 +221,7 @@ struct source *replay_open(const struct input *in)
 	struct replay *r = xzalloc(sizeof(*r));
 
 	r->src.ops = &replay_ops;
+	r->src.via = VIA_RECORDING;
 	r->src.kind = SOURCE_REPLAY;
 	r->src.gives = SOURCE_EVENTS;
 	r->in = *in;

@@ -128,6 +128,7 @@ struct source *saved_open(const struct input *input)
 	}
 
 	src->ops = &saved_ops;
+	src->via = VIA_SNAPSHOT;
 	src->kind = SOURCE_INSTANT;
 	src->gives = (has->nr_tasks ? SOURCE_TASKS : 0) |
 		     (has->nr_triggers || has->unreadable_triggers ? SOURCE_TRIGGERS : 0) |

@@ -2,6 +2,15 @@
 #include "core/check.h"
 #include "source.h"
 
+const char *const source_via_names[NR_VIAS + 1] = {
+	[VIA_MODULE]	= "module",
+	[VIA_KCORE]	= "kcore",
+	[VIA_FILES]	= "files",
+	[VIA_IMAGE]	= "image",
+	[VIA_RECORDING]	= "recording",
+	[VIA_SNAPSHOT]	= "snapshot",
+};
+
 static int examine_group(const struct psiscope_group *group,
 			 const struct psiscope_snapshot *snap, void *report)
 {

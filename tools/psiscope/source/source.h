@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The one interface to the module, an image, a recording or a saved file. A new
- * source is a file beside this one, and a line in open.c.
+ * The one interface to the running kernel, an image, a recording or a saved file.
+ * A new source is a file beside this one, and a line in live.c or open.c.
  */
 #ifndef PSISCOPE_SOURCE_H
 #define PSISCOPE_SOURCE_H
@@ -19,6 +19,22 @@ enum source_kind {
 	SOURCE_LIVE,
 	SOURCE_REPLAY,
 };
+
+/* Where the data comes from. The running kernel's sources are first, best first. */
+enum source_via {
+	VIA_MODULE,
+	VIA_KCORE,
+	VIA_FILES,
+	VIA_IMAGE,
+	VIA_RECORDING,
+	VIA_SNAPSHOT,
+	NR_VIAS,
+};
+
+#define NR_LIVE_VIAS	VIA_IMAGE
+
+/* Ends in NULL. */
+extern const char *const source_via_names[NR_VIAS + 1];
 
 /* What a source can give besides its groups: each is an operation of that name. */
 enum {
@@ -89,6 +105,7 @@ struct source_ops {
 /**
  * struct source - the part of a source that subcommands see; embed it, zeroed
  * @ops: its operations
+ * @via: which it is
  * @kind: how time passes in it
  * @gives: SOURCE_TASKS and its like. What it lacks is unknown, never empty.
  * @psi_bug: whether the kernel has warned of an inconsistent task state
@@ -102,6 +119,7 @@ struct source_ops {
  */
 struct source {
 	const struct source_ops *ops;
+	enum source_via via;
 	enum source_kind kind;
 	u32 gives;
 	enum psiscope_answer psi_bug;

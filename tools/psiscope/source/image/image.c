@@ -221,6 +221,7 @@ struct source *image_open(const char *path, int fd, const char *vmlinux)
 
 	image->snap = capture_alloc(k);
 	image->src.ops = &image_ops;
+	image->src.via = image->mem->virtual ? VIA_KCORE : VIA_IMAGE;
 	image->src.gives = SOURCE_TASKS | SOURCE_TRIGGERS | SOURCE_COUNTS;
 	image->src.kind = kernel_moving(k) ? SOURCE_LIVE : SOURCE_INSTANT;
 	memcpy(image->src.release, k->info.release, sizeof(image->src.release));
