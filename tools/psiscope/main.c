@@ -6,8 +6,7 @@
 #include "cmd/cmd.h"
 #include "core/names.h"
 #include "source/cgroup.h"
-#include "source/kcore.h"
-#include "source/module.h"
+#include "source/live.h"
 #include "source/open.h"
 #include "source/text/line.h"
 #include "util/util.h"
@@ -31,7 +30,7 @@ static const char usage[] =
 "  -c, --cgroup ID|PATH    a cgroup instead of the system\n"
 "      --all               check: the cgroup's descendants too\n"
 "  -f, --from FILE         a recording, a saved snapshot, a guest's RAM or a crash\n"
-"                          dump instead of the module; - is standard input\n"
+"                          dump instead of this kernel; - is standard input\n"
 "      --source NAME       module, kcore or files, instead of the best there is\n"
 "      --vmlinux FILE      BTF and symbols, for an image that lacks them\n"
 "      --at SECONDS        show, explain: this far into a recording, not its end\n"
@@ -65,18 +64,34 @@ static const struct option long_options[] = {
 	{}
 };
 
-/* @takes: the letters of its options, and '-' if it can run a command. */
+#define RAW_VIAS	(BIT(VIA_MODULE) | BIT(VIA_KCORE))
+#define LIVE_VIAS	(RAW_VIAS | BIT(VIA_FILES))
+
+/**
+ * struct subcommand - one of them
+ * @name: its name
+ * @run: its code
+ * @takes: the letters of its options, and '-' if it can run a command
+ * @picks: the live sources that it uses unasked. A check must not become weaker,
+ *	nor a long run disturb the kernel, because the module is not loaded.
+ * @otherwise: what to try if none of those can be read
+ */
 static const struct subcommand {
 	const char *name;
 	int (*run)(struct options *opts);
 	const char *takes;
+	u32 picks;
+	const char *otherwise;
 } subcommands[] = {
-	{ "show",	show_main,	"cfSvajpR" },
-	{ "top",	top_main,	"cfSvr" },
-	{ "explain",	explain_main,	"cfSvaj" },
-	{ "check",	check_main,	"cAfSvdjk-" },
-	{ "record",	record_main,	"cfSvdroF-" },
-	{ "plot",	plot_main,	"cfSvdroFs" },
+	{ "show",	show_main,	"cfSvajpR",	LIVE_VIAS,	 NULL },
+	{ "top",	top_main,	"cfSvr",	LIVE_VIAS,	 NULL },
+	{ "explain",	explain_main,	"cfSvaj",	LIVE_VIAS,	 NULL },
+	{ "check",	check_main,	"cAfSvdjk-",	BIT(VIA_MODULE),
+	  "Root can check less without it, with --source kcore" },
+	{ "record",	record_main,	"cfSvdroF-",	RAW_VIAS,
+	  "Anyone can record less, with --source files" },
+	{ "plot",	plot_main,	"cfSvdroFs",	RAW_VIAS,
+	  "Anyone can plot less, with --source files" },
 };
 
 /**
@@ -220,6 +235,22 @@ static int check_arguments(const struct arguments *args)
 	return 0;
 }
 
+static struct source *open_source(struct arguments *args)
+{
+	struct options *opts = &args->opts;
+	u32 choice = opts->format == FORMAT_RAW ? RAW_VIAS : args->sub->picks;
+	struct source *src;
+
+	if (opts->from)
+		return source_open(opts->from, opts->nr_from, opts->vmlinux);
+	if (opts->source >= 0)
+		return live_open(BIT(opts->source), opts->vmlinux, opts->why_not);
+	src = live_open(choice, NULL, opts->why_not);
+	if (!src && args->sub->otherwise)
+		set_failure("%s. %s", failure(), args->sub->otherwise);
+	return src;
+}
+
 static int run_subcommand(struct arguments *args)
 {
 	struct options *opts = &args->opts;
@@ -230,6 +261,8 @@ static int run_subcommand(struct arguments *args)
 		return fail("--at goes with --from RECORDING");
 	if (opts->command && kind != SOURCE_LIVE)
 		return fail("%s does not change, so no command can be run against it", *opts->from);
+	if (opts->interval && opts->interval < opts->src->pace)
+		return fail("the pressure files are read at most once a second; lower --rate");
 	if (cgroup_find(opts->src, opts->cgroup, &opts->group))
 		return -1;
 	status = args->sub->run(opts);
@@ -256,14 +289,12 @@ static int run(int argc, char **argv)
 	if (check_arguments(&args))
 		return -1;
 
-	if (opts->from)
-		opts->src = source_open(opts->from, opts->nr_from, opts->vmlinux);
-	else
-		opts->src = opts->source == VIA_KCORE ? kcore_source_open(opts->vmlinux) : module_open();
-	if (!opts->src)
-		return -1;
-	status = run_subcommand(&args);
-	opts->src->ops->close(opts->src);
+	opts->src = open_source(&args);
+	status = opts->src ? run_subcommand(&args) : -1;
+	if (opts->src)
+		opts->src->ops->close(opts->src);
+	for (int via = 0; via < NR_LIVE_VIAS; via++)
+		free(opts->why_not[via]);
 	return status;
 }
 

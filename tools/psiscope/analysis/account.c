@@ -2,8 +2,6 @@
 #include <stdlib.h>
 
 #include "account.h"
-#include "core/aggregate.h"
-#include "core/decode.h"
 #include "util/units.h"
 #include "util/util.h"
 
@@ -84,15 +82,12 @@ static void account_tasks(struct account *account, const struct scene *scene)
 
 void account_for(struct account *account, const struct scene *scene, enum psiscope_state state)
 {
-	struct psiscope_snapshot *current = NULL;
+	u32 avg[PSISCOPE_NR_STALLS][PSISCOPE_NR_WINDOWS];
 
 	*account = (struct account){ .state = state };
 	account->level = interval_level(&scene->interval, state);
-	copy_snapshot(&current, scene->snap);
-	psiscope_aggregate(current);
-	for (int w = 0; w < PSISCOPE_NR_WINDOWS; w++)
-		account->avg[w] = psiscope_percent(current->avg[w][state]);
-	free(current);
+	current_averages(avg, scene->snap);
+	memcpy(account->avg, avg[state], sizeof(account->avg));
 
 	account_cpus(account, &scene->interval);
 	account_tasks(account, scene);

@@ -2,8 +2,6 @@
 #include <stdlib.h>
 
 #include "cgroup_table.h"
-#include "core/aggregate.h"
-#include "core/decode.h"
 #include "util/util.h"
 
 static int by_id(const void *left, const void *right)
@@ -24,6 +22,7 @@ void cgroup_sweep_add(struct cgroup_sweep *sweep, const struct psiscope_group *g
 		      const struct psiscope_snapshot *snap)
 {
 	struct cgroup_entry *old = cgroup_table_find(sweep->old, group->id);
+	u32 avg[PSISCOPE_NR_STALLS][PSISCOPE_NR_WINDOWS];
 	struct cgroup_table *fresh = &sweep->fresh;
 	struct cgroup_entry *entry;
 
@@ -39,12 +38,10 @@ void cgroup_sweep_add(struct cgroup_sweep *sweep, const struct psiscope_group *g
 	entry->gap = sweep->interval.gap;
 	copy_snapshot(&entry->snap, snap);
 
-	/* An idle group's stored averages stand still until something reads them. */
-	copy_snapshot(&sweep->scratch, snap);
-	psiscope_aggregate(sweep->scratch);
+	current_averages(avg, snap);
 	for (int s = 0; snap->enabled && s < PSISCOPE_NR_STALLS; s++) {
 		entry->level[s] = interval_level(&sweep->interval, s);
-		entry->avg10[s] = psiscope_percent(sweep->scratch->avg[PSISCOPE_AVG10][s]);
+		entry->avg10[s] = avg[s][PSISCOPE_AVG10];
 	}
 }
 
@@ -53,7 +50,6 @@ void cgroup_sweep_end(struct cgroup_sweep *sweep)
 	struct cgroup_table *table = sweep->old;
 
 	interval_free(&sweep->interval);
-	free(sweep->scratch);
 	cgroup_table_free(table);
 	*table = sweep->fresh;
 	if (table->nr)

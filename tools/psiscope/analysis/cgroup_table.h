@@ -33,7 +33,6 @@ struct cgroup_sweep {
 	struct cgroup_table *old;
 	struct cgroup_table fresh;
 	struct interval interval;
-	struct psiscope_snapshot *scratch;
 };
 
 void cgroup_sweep_add(struct cgroup_sweep *sweep, const struct psiscope_group *group,

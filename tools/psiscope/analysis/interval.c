@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/aggregate.h"
+#include "core/decode.h"
 #include "core/delta.h"
 #include "interval.h"
 #include "util/units.h"
@@ -61,6 +62,37 @@ static void rewind_cpu(const struct interval *interval, struct psiscope_cpu *cpu
 	}
 }
 
+static const char *gap_in_readings(const struct psiscope_snapshot *before,
+				   const struct psiscope_snapshot *after)
+{
+	if (!before)
+		return "it takes two readings to tell a pressure";
+	if (unusable(before) || unusable(after))
+		return unusable(before) ?: unusable(after);
+	if (before->now > after->now || before->states != after->states)
+		return "the samples are not of one boot";
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
+		if (before->total[PSISCOPE_AVGS][s] > after->total[PSISCOPE_AVGS][s])
+			return "a total went backwards";
+	}
+	return NULL;
+}
+
+/* Each read has had the kernel bring its totals up to date. */
+static void measure_readings(struct interval *interval, const struct psiscope_snapshot *before,
+			     const struct psiscope_snapshot *after)
+{
+	*interval = (struct interval){
+		.gap = gap_in_readings(before, after),
+		.elapsed = before && after->now > before->now ? after->now - before->now : 0,
+		.exact = before,
+		.snap = interval->snap,
+	};
+	copy_snapshot(&interval->snap, after);
+	for (int s = 0; !interval->gap && s < PSISCOPE_NR_STALLS; s++)
+		interval->growth[s] = after->total[PSISCOPE_AVGS][s] - before->total[PSISCOPE_AVGS][s];
+}
+
 void interval_measure(struct interval *interval, const struct psiscope_snapshot *before,
 		      const struct psiscope_snapshot *after)
 {
@@ -69,6 +101,10 @@ void interval_measure(struct interval *interval, const struct psiscope_snapshot 
 
 	if (before && before->now == after->now)
 		before = NULL;
+	if (!after->nr_cpus) {
+		measure_readings(interval, before, after);
+		return;
+	}
 	start = before ? before->now : after->last_update;
 	interval->elapsed = after->now > start ? after->now - start : 0;
 	interval->exact = before;
@@ -97,6 +133,22 @@ void interval_measure(struct interval *interval, const struct psiscope_snapshot 
 void interval_free(struct interval *interval)
 {
 	free(interval->snap);
+}
+
+void current_averages(u32 avg[PSISCOPE_NR_STALLS][PSISCOPE_NR_WINDOWS],
+		      const struct psiscope_snapshot *snap)
+{
+	struct psiscope_snapshot *current = NULL;
+
+	/* An idle group's stored averages stand still until something reads them. */
+	copy_snapshot(&current, snap);
+	if (current->nr_cpus)
+		psiscope_aggregate(current);
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
+		for (int w = 0; w < PSISCOPE_NR_WINDOWS; w++)
+			avg[s][w] = psiscope_percent(current->avg[w][s]);
+	}
+	free(current);
 }
 
 u32 interval_level(const struct interval *interval, enum psiscope_state state)

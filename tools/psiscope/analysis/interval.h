@@ -32,12 +32,16 @@ struct interval {
  * interval_measure() - compare two snapshots of one group
  * @interval: the result
  * @before: the earlier one. If it is NULL or no earlier, the interval begins
- *	at the last update of @after's averages.
+ *	at the last update of @after's averages; without CPUs, it is a gap.
  * @after: the later one
  */
 void interval_measure(struct interval *interval, const struct psiscope_snapshot *before,
 		      const struct psiscope_snapshot *after);
 void interval_free(struct interval *interval);
+
+/* The averages that a pressure file would give, in hundredths of a percent. */
+void current_averages(u32 avg[PSISCOPE_NR_STALLS][PSISCOPE_NR_WINDOWS],
+		      const struct psiscope_snapshot *snap);
 
 /* The pressure, in hundredths of a percent. */
 u32 interval_level(const struct interval *interval, enum psiscope_state state);

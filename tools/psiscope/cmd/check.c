@@ -6,6 +6,7 @@
 #include "cmd.h"
 #include "core/check.h"
 #include "finding_words.h"
+#include "provenance.h"
 #include "sampler.h"
 #include "util/escape.h"
 #include "util/json.h"
@@ -120,7 +121,9 @@ static void print_summary(const struct check *check, const char *prefix)
 	       checker->gaps.undecided, groups, plural(groups));
 	if (check->sampler.elapsed)
 		printf(" over %s", duration(check->sampler.elapsed).s);
-	puts(".");
+	/* On the same line, so that the verdict stays the last of a whole check. */
+	fputs(". ", stdout);
+	provenance_print(stdout, checker->opts, "", prefix);
 
 	for (int why = PSISCOPE_EXAMINED + 1; why < PSISCOPE_NR_WHYS; why++)
 		print_gaps(&checker->gaps, why, prefix);
@@ -198,7 +201,7 @@ static void print_json(const struct check *check)
 	const struct checker *checker = &check->checker;
 	const struct options *opts = checker->opts;
 
-	json_begin("check", &opts->group);
+	provenance_json(opts, "check");
 	json_string("status", status_of(check));
 	json_u32("errors", errors_of(check) < U32_MAX ? errors_of(check) : U32_MAX);
 	json_u32("warnings", checker->findings.warnings);
@@ -324,8 +327,12 @@ int check_main(struct options *opts)
 		.checker.opts = opts,
 		.sampler = { .sample = check_sample, .events.event = check_event, .arg = &check },
 	};
-	int status = gather(&check, opts) ? -1 : report(&check, opts);
+	int status;
 
+	if (opts->src->rounded)
+		return fail("the pressure files have nothing that can be checked; %s",
+			    "check needs --source module or kcore");
+	status = gather(&check, opts) ? -1 : report(&check, opts);
 	checker_free(&check.checker);
 	return status;
 }

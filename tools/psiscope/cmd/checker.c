@@ -121,8 +121,11 @@ int checker_check(struct checker *checker, const struct psiscope_snapshot *snap)
 	struct source *src = checker->opts->src;
 	/* The module's lines bear no time. */
 	u64 time = src->kind == SOURCE_LIVE ? snap->now : 0;
-	int err = source_examine(src, &batch.report);
+	int err;
 
+	if (src->rounded)
+		return 0;
+	err = source_examine(src, &batch.report);
 	for (size_t i = 0; i < batch.nr; i++)
 		batch.list[i].time = batch.list[i].time ?: time;
 	psiscope_report_merge(&checker->gaps, &batch.report);

@@ -26,7 +26,7 @@ struct checker {
 
 /* All that return an int give 0, or the result of fail(). */
 
-/* Check the source as it is now; @snap is the sample that was just taken of it. */
+/* Check the source as it is now, unless it is rounded; @snap was just taken of it. */
 int checker_check(struct checker *checker, const struct psiscope_snapshot *snap);
 int checker_event(struct checker *checker, const struct psiscope_event *event);
 

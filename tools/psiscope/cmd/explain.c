@@ -5,6 +5,7 @@
 #include "cmd.h"
 #include "core/names.h"
 #include "explain.h"
+#include "provenance.h"
 #include "util/escape.h"
 #include "util/json.h"
 #include "util/units.h"
@@ -50,13 +51,15 @@ static void print_culprits(const struct observation *seen, const struct account 
 
 static void print_account(const struct observation *seen, const struct account *a)
 {
-	printf("\n%s: %s; avg10 %s, avg60 %s, avg300 %s\n  ", psiscope_state_names[a->state],
+	printf("\n%s: %s; avg10 %s, avg60 %s, avg300 %s\n", psiscope_state_names[a->state],
 	       seen->scene.interval.gap ? "gap" : percent(a->level).s,
 	       percent(a->avg[PSISCOPE_AVG10]).s, percent(a->avg[PSISCOPE_AVG60]).s,
 	       percent(a->avg[PSISCOPE_AVG300]).s);
 	if (seen->sampled)
-		printf("last sample %s, ", percent(seen->sample[a->state]).s);
-	printf("backlog %s\n", duration(seen->backlog[a->state]).s);
+		printf("  last sample %s,", percent(seen->sample[a->state]).s);
+	if (!seen->opts->src->rounded)
+		printf("%s backlog %s\n", seen->sampled ? "" : " ",
+		       duration(seen->backlog[a->state]).s);
 	if (a->level || seen->scene.interval.gap)
 		print_culprits(seen, a);
 }
@@ -73,15 +76,19 @@ static void print_text(const struct observation *seen, const struct account *acc
 			print_account(seen, &accounts[s]);
 	}
 
-	printf(seen->scene.interval.exact ? "\nThis covers %s.\n" :
-	       "\nThis is one instant, and covers the %s since the averages were updated.\n",
-	       duration(seen->scene.interval.elapsed).s);
+	if (seen->scene.interval.exact)
+		printf("\nThis covers %s.\n", duration(seen->scene.interval.elapsed).s);
+	else if (seen->opts->src->rounded)
+		puts("\nThis is one instant.");
+	else
+		printf("\nThis is one instant, and covers the %s since the averages were updated.\n",
+		       duration(seen->scene.interval.elapsed).s);
 	if (!seen->looks)
 		puts("The source does not tell of tasks.");
-	options_print_limits(seen->opts, seen->scene.snap);
+	provenance_print_limits(seen->opts, seen->scene.snap);
 }
 
-static void culprits_json(const struct observation *seen, const struct account *a)
+static void cpus_json(const struct account *a)
 {
 	json_open("cpus", '[');
 	for (size_t i = 0; i < a->nr_cpus; i++) {
@@ -93,7 +100,10 @@ static void culprits_json(const struct observation *seen, const struct account *
 		json_close('}');
 	}
 	json_close(']');
+}
 
+static void culprits_json(const struct observation *seen, const struct account *a)
+{
 	json_open("cgroups", '[');
 	for (size_t i = 0; i < a->nr_cgroups; i++) {
 		json_open(NULL, '{');
@@ -126,7 +136,10 @@ static void account_json(const struct observation *seen, const struct account *a
 	json_hundredths("avg10_percent", a->avg[PSISCOPE_AVG10]);
 	if (seen->sampled)
 		json_hundredths("sample_percent", seen->sample[a->state]);
-	json_u64("backlog_ns", seen->backlog[a->state]);
+	if (!seen->opts->src->rounded) {
+		json_u64("backlog_ns", seen->backlog[a->state]);
+		cpus_json(a);
+	}
 	culprits_json(seen, a);
 	json_close('}');
 }
@@ -134,7 +147,7 @@ static void account_json(const struct observation *seen, const struct account *a
 static void print_json(const struct observation *seen, const struct account *accounts,
 		       const struct string *causes)
 {
-	json_begin("explain", &seen->opts->group);
+	provenance_json(seen->opts, "explain");
 	json_u64("elapsed_ns", seen->scene.interval.elapsed);
 	json_bool("instant", !seen->scene.interval.exact);
 	if (seen->scene.interval.gap)

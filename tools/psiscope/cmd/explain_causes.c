@@ -121,6 +121,8 @@ static void tell_who(FILE *out, const struct observation *seen, const struct acc
 		say(out, " hold%s iowait.", one ? "s" : "");
 	else if (a->state == PSISCOPE_MEM_SOME)
 		say(out, " %s in memstall: reclaim, refaults or swap.", one ? "is" : "are");
+	else if (seen->opts->src->rounded)
+		say(out, " wait for a CPU, behind others or under a cpu.max.");
 	else
 		say(out, " compete%s for a CPU.", one ? "s" : "");
 	if (cgroup)
@@ -161,10 +163,13 @@ static void tell_average(FILE *out, const struct observation *seen, const struct
 
 	if (a->level >= NOTABLE && abs((int)a->level - (int)avg) < TRAILING)
 		return;
-	fprintf(out, "  avg10 trails at %s; ", percent(avg).s);
+	fprintf(out, "  avg10 trails at %s", percent(avg).s);
 	if (seen->sampled)
-		fprintf(out, "the last sample was %s, and ", percent(seen->sample[a->state]).s);
-	say(out, "the backlog is %s.", duration(seen->backlog[a->state]).s);
+		fprintf(out, "; the last sample was %s, and", percent(seen->sample[a->state]).s);
+	if (!seen->opts->src->rounded)
+		fprintf(out, "%s the backlog is %s", seen->sampled ? "" : ";",
+			duration(seen->backlog[a->state]).s);
+	say(out, ".");
 	if (first)
 		say(out, "  Each 2 s sample moves avg10 only 18%% of the way.");
 }
@@ -217,7 +222,9 @@ void tell_causes(FILE *out, const struct observation *seen, const struct account
 	u32 left = all;
 
 	tell_findings(out, &seen->checker.findings);
-	if (seen->scene.interval.gap)
+	if (seen->scene.interval.gap && !seen->scene.interval.elapsed)
+		say(out, "Only the averages are known: %s.", seen->scene.interval.gap);
+	else if (seen->scene.interval.gap)
 		say(out, "The last %s are a gap: %s.", duration(seen->scene.interval.elapsed).s,
 		    seen->scene.interval.gap);
 

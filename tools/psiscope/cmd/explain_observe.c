@@ -10,7 +10,7 @@
 #include "util/util.h"
 
 #define LOOK_NS		(300 * NSEC_PER_MSEC)
-/* At least this long, and then until the averages have taken a sample. */
+/* At least this long, and then until the averages are seen to take a sample. */
 #define SHORTEST_NS	NSEC_PER_SEC
 #define LONGEST_NS	(2400 * NSEC_PER_MSEC)
 
@@ -118,7 +118,8 @@ static int watch_sample(const struct psiscope_snapshot *snap, void *arg)
 
 	if (seen->opts->src->kind != SOURCE_REPLAY)
 		return look_at_tasks(seen) ? -1 :
-		       seen->sampled && watch->sampler.elapsed >= SHORTEST_NS;
+		       (seen->sampled || seen->opts->src->rounded) &&
+		       watch->sampler.elapsed >= SHORTEST_NS;
 
 	/* Keep the last one to two seconds. */
 	if (snap->now - watch->mark->now >= SHORTEST_NS) {
@@ -164,7 +165,7 @@ int observe(struct observation *seen, const struct options *opts)
 	struct watch watch = {
 		.seen = seen,
 		.sampler = {
-			.interval = LOOK_NS,
+			.interval = options_interval(opts, LOOK_NS),
 			.sample = watch_sample,
 			.events.event = watch_event,
 			.arg = &watch,

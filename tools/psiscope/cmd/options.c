@@ -21,14 +21,17 @@ int options_enabled(const struct options *opts, const struct psiscope_snapshot *
 		    opts->group.path);
 }
 
-void options_print_limits(const struct options *opts, const struct psiscope_snapshot *snap)
+u64 options_interval(const struct options *opts, u64 usual)
 {
-	if (snap->clock != PSISCOPE_CLOCK_KERNEL)
-		puts("Active states are timed by the latest clock value found in the image.");
-	if (!(snap->states & BIT(PSISCOPE_IRQ_FULL)))
-		puts("irq_full is absent: it needs a kernel with CONFIG_IRQ_TIME_ACCOUNTING.");
-	else if (opts->src->irq_accounting == PSISCOPE_NO)
-		puts("irq_full does not grow: IRQ time accounting is switched off.");
+	/*
+	 * Not a divisor of the kernel's period: a reader that once falls between
+	 * an update's due time and the kernel's worker would do so again and again.
+	 */
+	u64 least = opts->src->pace + opts->src->pace / 20;
+
+	if (opts->interval)
+		return opts->interval;
+	return usual > least ? usual : least;
 }
 
 static bool is_input(const struct options *opts, const struct stat *out)

@@ -16,6 +16,7 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KT
  * @from: each --from, or NULL
  * @nr_from: their number
  * @source: --source, or -1
+ * @why_not: for each live source that was tried in vain, the cause
  * @vmlinux: --vmlinux, or NULL
  * @cgroup: --cgroup, or NULL
  * @output: --output, or NULL
@@ -34,6 +35,7 @@ struct options {
 	const char **from;
 	size_t nr_from;
 	int source;
+	char *why_not[NR_LIVE_VIAS];
 	const char *vmlinux;
 	const char *cgroup;
 	const char *output;
@@ -53,8 +55,8 @@ int options_snapshot(const struct options *opts, const struct psiscope_snapshot 
 /* Fail, with the remedy, if the group is switched off in @snap or, for NULL, now. */
 int options_enabled(const struct options *opts, const struct psiscope_snapshot *snap);
 
-/* Print a line for each thing that the source or its kernel cannot tell. */
-void options_print_limits(const struct options *opts, const struct psiscope_snapshot *snap);
+/* The time between two samples: from --rate, or else @usual if the source can keep up. */
+u64 options_interval(const struct options *opts, u64 usual);
 
 static inline bool options_is_system(const struct options *opts)
 {

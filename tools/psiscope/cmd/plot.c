@@ -83,7 +83,6 @@ static void append(struct plotter *p)
 	struct plot *plot = &p->plot;
 	u64 elapsed = p->interval.elapsed;
 	u64 end = plot->span + elapsed;
-	u32 rows = (p->interval.snap->nr_cpus - 1) / plot->per_row + 1;
 
 	fill_column(&p->fresh, &p->interval, plot->per_row);
 	while (end / plot->width >= PLOT_COLUMNS)
@@ -93,7 +92,7 @@ static void append(struct plotter *p)
 		u64 part = end - plot->span < room ? end - plot->span : room;
 
 		add_column(&plot->columns[plot->span / plot->width], &p->fresh,
-			   (double)part / (double)elapsed, rows);
+			   (double)part / (double)elapsed, plot_rows(plot));
 		plot->span += part;
 	}
 }
@@ -105,7 +104,7 @@ static int plot_sample(const struct psiscope_snapshot *snap, void *arg)
 
 	if (!plot->samples++) {
 		plot->origin = snap->now;
-		plot->per_row = (snap->nr_cpus - 1) / PLOT_ROWS + 1;
+		plot->per_row = (snap->nr_cpus + PLOT_ROWS - 1) / PLOT_ROWS ?: 1;
 		copy_snapshot(&plot->last, snap);
 	}
 	if (snap->nr_cpus != plot->last->nr_cpus)
@@ -128,19 +127,23 @@ static int gather(struct plotter *p, const struct options *opts)
 	bool endless = opts->src->kind == SOURCE_LIVE && opts->duration == U64_MAX;
 	struct plot *plot = &p->plot;
 	struct sampler sampler = {
-		.interval = opts->interval ? opts->interval : DEFAULT_INTERVAL,
+		.interval = options_interval(opts, DEFAULT_INTERVAL),
 		.duration = endless ? DEFAULT_DURATION : opts->duration,
 		.sample = plot_sample,
 		.events.event = plot_event,
 		.arg = p,
 	};
 
+	if (opts->state >= 0 && opts->src->rounded)
+		return fail("--state is for the map of CPUs, which the pressure files lack");
 	plot->opts = opts;
 	plot->anomalies.opts = opts;
 	plot->width = NSEC_PER_MSEC / 16;
 	sampler_watch(opts);
 	if (options_enabled(opts, NULL) || sampler_run(&sampler, opts))
 		return -1;
+	if (!plot->span && opts->src->rounded)
+		return fail("it takes two readings of the pressure files to plot anything");
 	if (opts->state >= 0 && !(plot->last->states & BIT(opts->state)))
 		return fail("%s is absent from this kernel", psiscope_state_names[opts->state]);
 

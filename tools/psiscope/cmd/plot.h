@@ -50,6 +50,12 @@ struct plot {
 	struct column columns[PLOT_COLUMNS];
 };
 
+/* Of the heat map. */
+static inline u32 plot_rows(const struct plot *plot)
+{
+	return (plot->last->nr_cpus + plot->per_row - 1) / plot->per_row;
+}
+
 void plot_svg(FILE *out, const struct plot *plot);
 
 #endif

@@ -5,6 +5,7 @@
 #include "core/names.h"
 #include "finding_words.h"
 #include "plot.h"
+#include "provenance.h"
 #include "util/escape.h"
 #include "util/units.h"
 
@@ -100,7 +101,8 @@ static void heading(const struct canvas *c)
 		plot->samples, plural(plot->samples), duration(plot->span).s,
 		*src->release ? ", Linux " : "");
 	escape(c->out, src->release, ESCAPE_XML);
-	fprintf(c->out, "%s%s</text>\n", src->cut ? "; the recording is cut short" : "",
+	fprintf(c->out, ", via %s%s%s</text>\n", source_via_names[src->via],
+		src->cut ? "; the recording is cut short" : "",
 		src->watched ? "" : "; anomalies were not watched for");
 }
 
@@ -161,16 +163,18 @@ static void series(const struct canvas *c, const char *class, int state, bool ar
 static void panel(struct canvas *c, const struct resource *resource)
 {
 	static const char *const ticks[] = { "100%", "50%", "0" };
+	bool full = c->plot->last->states & BIT(resource->full);
 
-	label(c, "head", LEFT, c->y - 8, resource->name);
+	fprintf(c->out, "<text class=\"head\" x=\"%d\" y=\"%d\">%s%s</text>\n", LEFT, c->y - 8,
+		resource->name, full ? "" : " (full is absent)");
 	for (int i = 0; i < 3; i++)
 		label(c, "end", LEFT - 6, c->y + i * PANEL / 2 + 4, ticks[i]);
 	fprintf(c->out, "<path class=\"grid\" d=\"M%d %dh%d\"/>\n", LEFT, c->y + PANEL / 2, INNER);
 	series(c, "some", resource->some, true);
-	series(c, "full", resource->full, true);
+	if (full)
+		series(c, "full", resource->full, true);
 	series(c, "avg", resource->some, false);
 	frame(c, PANEL);
-	c->y += HEADING;
 }
 
 static int heat_state(const struct plot *plot)
@@ -205,14 +209,9 @@ static void heat_cell(const struct canvas *c, double x, int y, double width, int
 	fprintf(c->out, "opacity=\"%.1f\"/>\n", (double)level / HEAT_LEVELS);
 }
 
-static int heat_rows(const struct plot *plot)
-{
-	return (int)((plot->last->nr_cpus - 1) / plot->per_row + 1);
-}
-
 static int row_height(const struct plot *plot)
 {
-	return heat_rows(plot) <= 12 ? 20 : 256 / heat_rows(plot);
+	return plot_rows(plot) <= 12 ? 20 : 256 / (int)plot_rows(plot);
 }
 
 static void heat_row(const struct canvas *c, int row, int state)
@@ -250,9 +249,9 @@ static void heat_map(struct canvas *c)
 		heat_cell(c, x, c->y - 18, 10, 11, level);
 	label(c, "key", x + 4, c->y - 8, "100%");
 
-	for (int row = 0; row < heat_rows(plot); row++)
+	for (int row = 0; row < plot_rows(plot); row++)
 		heat_row(c, row, state);
-	frame(c, heat_rows(plot) * row_height(plot));
+	frame(c, (int)plot_rows(plot) * row_height(plot));
 }
 
 static void time_axis(struct canvas *c)
@@ -299,24 +298,40 @@ static void anomalies(const struct canvas *c)
 			all->nr + all->unlisted - LISTED);
 }
 
+/* In the place of the anomalies, of which such a source has none. */
+static void wants(const struct canvas *c)
+{
+	int y = c->y + HEADING + LINE / 2;
+
+	for (int via = provenance_nr_better(c->plot->opts) - 1; via >= 0; via--, y += LINE)
+		fprintf(c->out, "<text x=\"%d\" y=\"%d\">--source %s would add %s.</text>\n",
+			LEFT, y, source_via_names[via], provenance_adds[via]);
+}
+
 void plot_svg(FILE *out, const struct plot *plot)
 {
-	struct canvas c = { out, plot, (int)(plot->span / plot->width) + 1, TOP };
+	struct canvas c = { out, plot, (int)(plot->span / plot->width) + 1, TOP - HEADING };
 	int panels = plot->last->states & BIT(PSISCOPE_IRQ_FULL) ? 4 : 3;
 	size_t found = plot->anomalies.findings.nr;
-	int notes = found > LISTED ? LISTED + 1 : (int)found;
-	int height = TOP + panels * (PANEL + HEADING) + heat_rows(plot) * row_height(plot) +
-		     HEADING + notes * LINE + LINE / 2;
+	int notes = (found > LISTED ? LISTED + 1 : (int)found) + provenance_nr_better(plot->opts);
+	int map = plot_rows(plot) ? (int)plot_rows(plot) * row_height(plot) + HEADING : 0;
+	int height = TOP + panels * (PANEL + HEADING) + map + notes * LINE + LINE / 2;
 
 	fprintf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" ",
 		WIDTH, height);
 	fprintf(out, "viewBox=\"0 0 %d %d\">\n%s", WIDTH, height, style);
 	heading(&c);
 	legend(&c);
-	for (int i = 0; i < panels; i++)
+	for (int i = 0; i < panels; i++) {
+		c.y += HEADING;
 		panel(&c, &resources[i]);
-	heat_map(&c);
+	}
+	if (map) {
+		c.y += HEADING;
+		heat_map(&c);
+	}
 	time_axis(&c);
 	anomalies(&c);
+	wants(&c);
 	fputs("</svg>\n", out);
 }

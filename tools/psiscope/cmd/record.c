@@ -7,7 +7,9 @@
 #include "cmd.h"
 #include "core/binary.h"
 #include "core/names.h"
+#include "provenance.h"
 #include "sampler.h"
+#include "source/reading.h"
 #include "source/recording.h"
 #include "util/units.h"
 #include "util/util.h"
@@ -79,11 +81,15 @@ static int record_line(char *text, void *r)
 
 static int record_sample(const struct psiscope_snapshot *snap, void *arg)
 {
-	size_t len = psiscope_binary_size(snap->nr_cpus);
 	struct recorder *r = arg;
+	bool rounded = r->opts->src->rounded;
+	size_t len = rounded ? sizeof(struct packed_reading) : psiscope_binary_size(snap->nr_cpus);
 
-	psiscope_binary_write(payload(r, len), snap);
-	if (commit(r, RECORD_SNAPSHOT, len))
+	if (rounded)
+		reading_pack(payload(r, len), snap);
+	else
+		psiscope_binary_write(payload(r, len), snap);
+	if (commit(r, rounded ? RECORD_READING : RECORD_SNAPSHOT, len))
 		return -1;
 	r->samples++;
 	return 0;
@@ -91,9 +97,11 @@ static int record_sample(const struct psiscope_snapshot *snap, void *arg)
 
 static int record_head(struct recorder *r)
 {
-	const struct recording_header header = { RECORDING_MAGIC, cpu_to_le32(RECORDING_VERSION) };
 	const struct psiscope_group *group = &r->opts->group;
 	const struct source *src = r->opts->src;
+	const struct recording_header header = {
+		RECORDING_MAGIC, cpu_to_le32(src->rounded ? RECORDING_ROUNDED : RECORDING_VERSION)
+	};
 	size_t size = PSISCOPE_LINE_MAX + 4 * strlen(group->path);
 	struct psiscope_text text = { payload(r, size), size, 0 };
 
@@ -102,6 +110,8 @@ static int record_head(struct recorder *r)
 	psiscope_pair_u64(&text, "watched", src->watched);
 	psiscope_pair_string(&text, "psi_bug", psiscope_answer_names[src->psi_bug]);
 	psiscope_pair_string(&text, "irq_accounting", psiscope_answer_names[src->irq_accounting]);
+	if (source_origin(src) != VIA_RECORDING)
+		psiscope_pair_string(&text, "via", source_via_names[source_origin(src)]);
 	if (write_all(r, &header, sizeof(header)) || commit(r, RECORD_LINE, text.len))
 		return -1;
 
@@ -126,7 +136,8 @@ static int record(struct recorder *r, struct sampler *sampler)
 
 	signal(SIGXFSZ, survive);
 	signal(SIGPIPE, survive);
-	if (sampler_watch(opts) && opts->src->kind == SOURCE_LIVE)
+	provenance_notice(opts);
+	if (sampler_watch(opts) && opts->src->kind == SOURCE_LIVE && !provenance_nr_better(opts))
 		notice("recording samples but no events: %s", failure());
 	if (record_head(r))
 		return -1;
@@ -144,7 +155,7 @@ int record_main(struct options *opts)
 {
 	struct recorder r = { .opts = opts };
 	struct sampler sampler = {
-		.interval = opts->interval ? opts->interval : DEFAULT_INTERVAL,
+		.interval = options_interval(opts, DEFAULT_INTERVAL),
 		.duration = opts->duration,
 		.sample = record_sample,
 		.events.line = record_line,

@@ -35,11 +35,29 @@ static int poll_events(struct sampler *s, const struct options *opts)
 	return events_poll(&s->events, opts->src);
 }
 
+static struct timespec timespec_of(u64 ns)
+{
+	return (struct timespec){ (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
+}
+
+static void sleep_until(u64 ns)
+{
+	struct timespec until = timespec_of(ns);
+
+	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
+		;
+}
+
 static int take(struct sampler *s, const struct options *opts)
 {
 	const struct psiscope_snapshot *snap;
-	int err = options_snapshot(opts, &snap);
+	int err;
 
+	/* Any sooner, the source would give the same sample again. */
+	if (s->samples && opts->src->pace)
+		sleep_until(s->taken + opts->src->pace);
+	err = options_snapshot(opts, &snap);
+	s->taken = monotonic_ns();
 	if (err == SOURCE_GONE && s->samples) {
 		opts->src->removed = true;
 		return fail("cgroup %s was removed after %s", opts->group.path,
@@ -110,10 +128,7 @@ static void wait_until(struct sampler *s, struct run *run, u64 deadline)
 	u64 now = monotonic_ns();
 
 	do {
-		u64 left = deadline > now ? deadline - now : 0;
-		struct timespec timeout = {
-			(time_t)(left / NSEC_PER_SEC), (long)(left % NSEC_PER_SEC)
-		};
+		struct timespec timeout = timespec_of(deadline > now ? deadline - now : 0);
 		siginfo_t info;
 
 		if (sigtimedwait(&run->signals, &info, &timeout) > 0)

@@ -18,6 +18,7 @@
  * @samples: how many were taken
  * @elapsed: from the first to the latest, by the source's clock, ns
  * @first: the time of the first
+ * @taken: when the latest was, by CLOCK_MONOTONIC
  * @status: the wait status of the command
  */
 struct sampler {
@@ -29,6 +30,7 @@ struct sampler {
 	u64 samples;
 	u64 elapsed;
 	u64 first;
+	u64 taken;
 	int status;
 };
 

@@ -8,6 +8,7 @@
 #include "core/delta.h"
 #include "core/format.h"
 #include "core/names.h"
+#include "provenance.h"
 #include "sampler.h"
 #include "show_formats.h"
 #include "util/escape.h"
@@ -27,6 +28,7 @@ static void show_raw(const struct options *opts, const struct psiscope_snapshot 
 		psiscope_format_group(&text, &opts->group, snap);
 	fwrite(text.data, 1, text.len, stdout);
 	free(text.data);
+	provenance_notice(opts);
 }
 
 static void title(const struct options *opts, const struct psiscope_snapshot *snap)
@@ -42,8 +44,28 @@ static void title(const struct options *opts, const struct psiscope_snapshot *sn
 		printf(", Linux ");
 		escape(stdout, opts->src->release, ESCAPE_TERMINAL);
 	}
-	printf(", %u CPU%s, HZ %u, kernel clamp: %s\n", snap->nr_cpus, plural(snap->nr_cpus),
-	       snap->hz, psiscope_answer_names[snap->kernel_clamp]);
+	if (!opts->src->rounded)
+		printf(", %u CPU%s, HZ %u, kernel clamp: %s", snap->nr_cpus, plural(snap->nr_cpus),
+		       snap->hz, psiscope_answer_names[snap->kernel_clamp]);
+	putchar('\n');
+}
+
+static void reading(const struct options *opts, const struct psiscope_snapshot *snap)
+{
+	printf("\n%-8s %9s %9s %9s %11s %16s\n", "STATE",
+	       "AVG10", "AVG60", "AVG300", "TOTAL", "us");
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
+		u64 total = snap->total[PSISCOPE_AVGS][s];
+
+		if (!(snap->states & BIT(s)))
+			continue;
+		printf("%-8s", psiscope_state_names[s]);
+		for (int w = 0; w < PSISCOPE_NR_WINDOWS; w++)
+			printf(" %9s", percent(psiscope_percent(snap->avg[w][s])).s);
+		printf(" %11s %16llu\n", duration(total).s, psiscope_usecs(total));
+	}
+	putchar('\n');
+	provenance_print_limits(opts, snap);
 }
 
 static void averages(const struct psiscope_snapshot *snap)
@@ -121,7 +143,6 @@ static void cpus(const struct psiscope_snapshot *snap)
 static void notes(const struct options *opts, const struct psiscope_snapshot *snap)
 {
 	printf("\nA CPU has no row for a state whose counters are 0.\n");
-	options_print_limits(opts, snap);
 	if (options_is_system(opts) && snap->total[PSISCOPE_AVGS][PSISCOPE_CPU_FULL])
 		puts("/proc/pressure/cpu prints the system's cpu_full as zeros.");
 	if (snap->now > snap->last_update &&
@@ -130,6 +151,7 @@ static void notes(const struct options *opts, const struct psiscope_snapshot *sn
 		       duration(snap->now - snap->last_update).s);
 	if (snap->unlocked)
 		puts("A lock was held, so the totals, averages and PREV may not fit together.");
+	provenance_print_limits(opts, snap);
 }
 
 static int keep(const struct psiscope_snapshot *snap, void *copy)
@@ -154,6 +176,10 @@ static int show(const struct options *opts, const struct psiscope_snapshot *snap
 		if (options_enabled(opts, snap))
 			return -1;
 		title(opts, snap);
+		if (opts->src->rounded) {
+			reading(opts, snap);
+			break;
+		}
 		averages(snap);
 		totals(snap);
 		cpus(snap);
@@ -170,8 +196,12 @@ int show_main(struct options *opts)
 		.sample = keep,
 		.arg = (void *)&snap,
 	};
-	int status = sampler_run(&sampler, opts) ? -1 : show(opts, snap);
+	int status;
 
+	if (opts->format == FORMAT_RAW && opts->src->rounded)
+		return fail("the pressure files have no raw values; %s",
+			    "--raw needs --source module or kcore");
+	status = sampler_run(&sampler, opts) ? -1 : show(opts, snap);
 	free(snap);
 	return status;
 }

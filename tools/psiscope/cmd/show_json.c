@@ -4,6 +4,7 @@
 #include "core/decode.h"
 #include "core/delta.h"
 #include "core/names.h"
+#include "provenance.h"
 #include "show_formats.h"
 #include "util/json.h"
 
@@ -14,14 +15,31 @@ static void state_json(const struct psiscope_snapshot *snap, int s, u64 projecte
 	json_open(psiscope_state_names[s], '{');
 	for (int w = 0; w < PSISCOPE_NR_WINDOWS; w++) {
 		json_open(keys[w], '{');
-		json_u64("raw", snap->avg[w][s]);
+		if (snap->nr_cpus)
+			json_u64("raw", snap->avg[w][s]);
 		json_hundredths("percent", psiscope_percent(snap->avg[w][s]));
 		json_close('}');
 	}
 	json_u64("total_avgs_ns", snap->total[PSISCOPE_AVGS][s]);
-	json_u64("total_poll_ns", snap->total[PSISCOPE_POLL][s]);
-	json_u64("avg_total_ns", snap->avg_total[s]);
-	json_u64("projected_ns", projected);
+	if (snap->nr_cpus) {
+		json_u64("total_poll_ns", snap->total[PSISCOPE_POLL][s]);
+		json_u64("avg_total_ns", snap->avg_total[s]);
+		json_u64("projected_ns", projected);
+	}
+	json_close('}');
+}
+
+static void states_json(const struct psiscope_snapshot *snap)
+{
+	u64 growth[PSISCOPE_NR_STALLS] = {};
+
+	if (snap->nr_cpus)
+		psiscope_project(snap, PSISCOPE_AVGS, growth);
+	json_open("states", '{');
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
+		if (snap->states & BIT(s))
+			state_json(snap, s, growth[s]);
+	}
 	json_close('}');
 }
 
@@ -64,7 +82,6 @@ static void cpu_json(const struct psiscope_snapshot *snap, const struct psiscope
 static void data_json(const struct psiscope_snapshot *snap)
 {
 	const struct psiscope_cpu *cpu;
-	u64 growth[PSISCOPE_NR_STALLS];
 
 	json_bits("unlocked", snap->unlocked, psiscope_aggregator_names);
 	json_bits("stuck", snap->stuck, psiscope_aggregator_names);
@@ -72,14 +89,7 @@ static void data_json(const struct psiscope_snapshot *snap)
 	json_u64("now_ns", snap->now);
 	json_u64("last_update_ns", snap->last_update);
 	json_u64("next_update_ns", snap->next_update);
-
-	psiscope_project(snap, PSISCOPE_AVGS, growth);
-	json_open("states", '{');
-	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
-		if (snap->states & BIT(s))
-			state_json(snap, s, growth[s]);
-	}
-	json_close('}');
+	states_json(snap);
 
 	json_open("cpus", '[');
 	psiscope_for_each_cpu(cpu, snap)
@@ -89,20 +99,24 @@ static void data_json(const struct psiscope_snapshot *snap)
 
 void show_json(const struct options *opts, const struct psiscope_snapshot *snap)
 {
-	json_begin("show", &opts->group);
+	provenance_json(opts, "show");
 	json_open("kernel", '{');
 	if (*opts->src->release)
 		json_string("release", opts->src->release);
-	json_u32("hz", snap->hz);
-	json_u64("period_ns", snap->period_ns);
-	json_u64("clamp_ns", psiscope_clamp_ns(snap->period_ns));
+	if (snap->nr_cpus) {
+		json_u32("hz", snap->hz);
+		json_u64("period_ns", snap->period_ns);
+		json_u64("clamp_ns", psiscope_clamp_ns(snap->period_ns));
+	}
 	json_string("kernel_clamp", psiscope_answer_names[snap->kernel_clamp]);
 	json_close('}');
 
 	json_bool("enabled", snap->enabled);
-	if (snap->enabled)
+	if (!snap->enabled)
+		json_string("remedy", "write 1 to the cgroup's cgroup.pressure");
+	else if (snap->nr_cpus)
 		data_json(snap);
 	else
-		json_string("remedy", "write 1 to the cgroup's cgroup.pressure");
+		states_json(snap);
 	json_close('}');
 }

@@ -3,6 +3,7 @@
 #include "core/decode.h"
 #include "core/delta.h"
 #include "core/names.h"
+#include "provenance.h"
 #include "show_formats.h"
 #include "util/escape.h"
 #include "util/units.h"
@@ -28,9 +29,11 @@ static void begin(const struct family *f)
 
 static void group_metrics(struct family *f, const struct psiscope_snapshot *snap)
 {
+	int aggregators = snap->nr_cpus ? PSISCOPE_NR_AGGREGATORS : PSISCOPE_AVGS + 1;
+
 	describe(f, "stall_seconds_total", "counter", "Stall time, by aggregator.");
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
-		for (int a = 0; snap->states & BIT(s) && a < PSISCOPE_NR_AGGREGATORS; a++) {
+		for (int a = 0; snap->states & BIT(s) && a < aggregators; a++) {
 			begin(f);
 			printf(",state=\"%s\",aggregator=\"%s\"} %s\n", psiscope_state_names[s],
 			       psiscope_aggregator_names[a], seconds(snap->total[a][s]).s);
@@ -47,17 +50,17 @@ static void group_metrics(struct family *f, const struct psiscope_snapshot *snap
 			       psiscope_window_names[w], value / WHOLE, value % WHOLE);
 		}
 	}
+}
+
+/* What was not copied coherently is left out. */
+static void raw_metrics(struct family *f, const struct psiscope_snapshot *snap)
+{
+	const struct psiscope_cpu *cpu;
 
 	describe(f, "average_age_seconds", "gauge", "Time since the averages were updated.");
 	begin(f);
 	printf("} %s\n",
 	       seconds(snap->now > snap->last_update ? snap->now - snap->last_update : 0).s);
-}
-
-/* What was not copied coherently is left out. */
-static void cpu_metrics(struct family *f, const struct psiscope_snapshot *snap)
-{
-	const struct psiscope_cpu *cpu;
 
 	describe(f, "cpu_tasks", "gauge", "Tasks of a CPU, by PSI counter.");
 	psiscope_for_each_cpu(cpu, snap) {
@@ -92,8 +95,14 @@ void show_prometheus(const struct options *opts, const struct psiscope_snapshot 
 		begin(&f);
 		printf("} %d\n", snap->kernel_clamp == PSISCOPE_YES);
 	}
-	if (snap->enabled) {
+	if (snap->enabled)
 		group_metrics(&f, snap);
-		cpu_metrics(&f, snap);
-	}
+	if (snap->enabled && snap->nr_cpus)
+		raw_metrics(&f, snap);
+
+	describe(&f, "source_info", "gauge", "Where these metrics come from.");
+	begin(&f);
+	printf(",via=\"%s\"} 1\n", source_via_names[opts->src->via]);
+	if (provenance_nr_better(opts))
+		provenance_print(stdout, opts, "# ", "# ");
 }

@@ -87,7 +87,7 @@ static bool take_key(struct screen *screen, int key)
 static int loop(struct top *top, int keyboard)
 {
 	struct screen *screen = &top->screen;
-	u64 due = monotonic_ns() + FIRST_NS;
+	u64 due = monotonic_ns() + (screen->opts->src->pace ?: FIRST_NS);
 
 	for (;;) {
 		bool still = screen->paused || screen->ended;
@@ -140,7 +140,7 @@ int top_main(struct options *opts)
 	struct top top = {
 		.screen = { .opts = opts, .checker.opts = opts },
 		.sampler = {
-			.interval = opts->interval ? opts->interval : NSEC_PER_SEC,
+			.interval = options_interval(opts, NSEC_PER_SEC),
 			.sample = top_sample,
 			.events.event = top_event,
 			.arg = &top,

@@ -8,6 +8,7 @@
 
 #include "core/names.h"
 #include "finding_words.h"
+#include "provenance.h"
 #include "top.h"
 #include "util/escape.h"
 #include "util/units.h"
@@ -96,7 +97,7 @@ static void draw_title(const struct screen *screen)
 {
 	const struct options *opts = screen->opts;
 	const char *state = screen->paused ? ", paused" : "";
-	char when[80] = "live";
+	char when[80] = "live", cpus[32] = "";
 
 	if (opts->src->kind == SOURCE_INSTANT)
 		snprintf(when, sizeof(when), "one instant");
@@ -105,9 +106,21 @@ static void draw_title(const struct screen *screen)
 		if (screen->ended)
 			state = opts->src->cut ? ", cut short" : ", end";
 	}
-	put(0, 0, A_BOLD, "psiscope: %s%s, %u CPU%s, %s%s", when, state, screen->snap->nr_cpus,
-	    plural(screen->snap->nr_cpus), options_is_system(opts) ? "system" : "cgroup ",
+	if (screen->snap->nr_cpus)
+		snprintf(cpus, sizeof(cpus), ", %u CPU%s", screen->snap->nr_cpus,
+			 plural(screen->snap->nr_cpus));
+	put(0, 0, A_BOLD, "psiscope: %s%s%s, %s%s", when, state, cpus,
+	    options_is_system(opts) ? "system" : "cgroup ",
 	    options_is_system(opts) ? "" : opts->group.path);
+}
+
+static void draw_keys(const struct screen *screen, int y)
+{
+	const char *via = source_via_names[screen->opts->src->via];
+
+	put(y, 0, A_NORMAL, "q quit  space pause%s",
+	    screen->snap->nr_cpus ? "  z zoom  left/right more CPUs" : "");
+	put(y, COLS - (int)(strlen("  via ") + strlen(via)), A_BOLD, "  via %s", via);
 }
 
 static struct map lay_out(struct screen *screen)
@@ -115,6 +128,8 @@ static struct map lay_out(struct screen *screen)
 	int cpus = (int)screen->snap->nr_cpus, room = COLS - MAP;
 	struct map map = { .per = 1, .cells = cpus, .width = 1 };
 
+	if (!cpus)
+		return map;
 	if (screen->zoomed || cpus * WIDE <= room) {
 		int fit = room / WIDE, last = (cpus - 1) / fit;
 
@@ -192,7 +207,7 @@ static int draw_map(struct screen *screen, int y)
 	y++;
 	if (screen->interval.gap)
 		put(y, 0, A_BOLD, "Gap: %s.", screen->interval.gap);
-	else
+	else if (map.cells)
 		draw_legend(screen, &map, y);
 	return y + 1;
 }
@@ -215,6 +230,7 @@ static int draw_cgroups(const struct screen *screen, int y, int lines)
 
 		for (size_t s = 0; s < ARRAY_SIZE(states); s++, x += 9)
 			put(row, x, A_NORMAL, "%8s",
+			    !(worst[i]->snap->states & BIT(states[s])) ? "absent" :
 			    worst[i]->gap ? "gap" : percent(worst[i]->level[states[s]]).s);
 		put(row, x + 1, A_NORMAL, "%s", worst[i]->group.path);
 	}
@@ -248,6 +264,23 @@ static void draw_findings(const struct findings *all, int y, int end)
 	}
 }
 
+/* What the source lacks, in at most @room lines that end before @end. Returns the first. */
+static int draw_wants(const struct options *opts, int end, int room)
+{
+	char *words = provenance_words(opts), *rest = words, *line, *lines[8];
+	int nr = 0;
+
+	/* The causes would not fit; "show" gives them. */
+	while ((line = strsep(&rest, "\n")) && rest) {
+		if (*line != ' ' && !begins(line, "Source") && nr < room && nr < ARRAY_SIZE(lines))
+			lines[nr++] = line;
+	}
+	for (int i = 0; i < nr; i++)
+		put(end - nr + i, 0, A_NORMAL, "%s", lines[i]);
+	free(words);
+	return end - nr;
+}
+
 void top_draw(struct screen *screen)
 {
 	erase();
@@ -255,11 +288,16 @@ void top_draw(struct screen *screen)
 		put(0, 0, A_NORMAL, "Needs %dx%d.", MIN_COLS, MIN_LINES);
 	} else {
 		int y = draw_map(screen, 1);
+		int end = draw_wants(screen->opts, LINES - 1, LINES - 1 - y - 4);
 
 		draw_title(screen);
-		y = draw_cgroups(screen, y, (LINES - 1 - y) / 2);
-		draw_findings(&screen->checker.findings, y, LINES - 1);
-		put(LINES - 1, 0, A_NORMAL, "q quit  space pause  z zoom  left/right more CPUs");
+		if (screen->opts->src->rounded) {
+			draw_cgroups(screen, y, end - y);
+		} else {
+			y = draw_cgroups(screen, y, (end - y) / 2);
+			draw_findings(&screen->checker.findings, y, end);
+		}
+		draw_keys(screen, LINES - 1);
 	}
 	refresh();
 }

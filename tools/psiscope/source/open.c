@@ -55,13 +55,9 @@ struct source *source_open(const char *const *paths, size_t nr, const char *vmli
 {
 	/* The one file stays open for as long as the process lasts. */
 	static FILE *file;
-	const char *path = paths[0];
+	const char *path = paths[nr - 1];
 	struct input in;
 
-	if (nr > 1) {
-		set_failure("--from is given %zu times; give one file", nr);
-		return NULL;
-	}
 	file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
 	if (!file) {
 		set_failure("cannot open %s: %m", path);

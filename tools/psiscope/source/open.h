@@ -7,7 +7,8 @@
 
 /**
  * source_open() - open a file of any kind
- * @paths: the file, or "-" for standard input; or the parts of a split dump
+ * @paths: the parts of a split dump. Otherwise the last is the file, or "-"
+ *	for standard input.
  * @nr: their number, at least 1
  * @vmlinux: the file that --vmlinux names, or NULL
  *

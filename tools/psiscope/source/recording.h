@@ -9,6 +9,8 @@
 
 #define RECORDING_MAGIC		"PSISCREC"
 #define RECORDING_VERSION	1
+/* The version of a recording whose samples are of RECORD_READING. */
+#define RECORDING_ROUNDED	2
 /* The key of a last line that says why there are no more samples. */
 #define RECORDING_REMOVED	"removed"
 /* Three times a snapshot of the most CPUs that there can be. */
@@ -18,6 +20,7 @@ enum record_type {
 	RECORD_LINE = 1,
 	RECORD_SNAPSHOT,
 	RECORD_END,
+	RECORD_READING,
 };
 
 struct recording_header {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/names.h"
+#include "reading.h"
 #include "recording.h"
 #include "replay.h"
 #include "text/parse.h"
@@ -64,8 +65,10 @@ static int ends_early(struct replay *r)
 
 static int take_head(struct replay *r, const struct line *line)
 {
-	const char *release = line_find(line, "release");
+	const char *release = line_find(line, "release"), *via = line_find(line, "via");
 
+	if (via && name_index(source_via_names, via) >= 0)
+		r->src.recorded_via = name_index(source_via_names, via);
 	snprintf(r->src.release, sizeof(r->src.release), "%s", release ? release : "");
 	return line_bool(line, "watched", &r->src.watched) ||
 	       line_enum(line, "psi_bug", psiscope_answer_names, &r->src.psi_bug) ||
@@ -145,11 +148,11 @@ static int replay_next(struct source *src)
 			return take_end(r);
 		if (type == RECORD_LINE && take_line(r))
 			return corrupt(r, failure());
-		if (type != RECORD_SNAPSHOT)
+		if (type != (src->rounded ? RECORD_READING : RECORD_SNAPSHOT))
 			continue;
 		if (!r->group.path)
 			return corrupt(r, "a sample before the group line");
-		if (parse_binary(&r->snap, r->payload, len))
+		if ((src->rounded ? reading_unpack : parse_binary)(&r->snap, r->payload, len))
 			return corrupt(r, failure());
 		r->samples++;
 		return 1;
@@ -210,7 +213,8 @@ static int start(struct replay *r)
 
 	if (input_read(&r->in, &header, sizeof(header)) < sizeof(header))
 		return ends_early(r);
-	if (le32_to_cpu(header.version) != RECORDING_VERSION)
+	r->src.rounded = le32_to_cpu(header.version) == RECORDING_ROUNDED;
+	if (le32_to_cpu(header.version) != RECORDING_VERSION && !r->src.rounded)
 		return fail("%s: a recording of version %u needs a newer psiscope",
 			    r->in.name, le32_to_cpu(header.version));
 	return replay_next(&r->src);
@@ -222,6 +226,7 @@ struct source *replay_open(const struct input *in)
 
 	r->src.ops = &replay_ops;
 	r->src.via = VIA_RECORDING;
+	r->src.recorded_via = VIA_RECORDING;
 	r->src.kind = SOURCE_REPLAY;
 	r->src.gives = SOURCE_EVENTS;
 	r->in = *in;

@@ -70,8 +70,8 @@ struct source;
 /**
  * struct source_ops - each returns 0, or the result of fail()
  * @snapshot: capture the group of the cgroup with the given id. The result is
- *	valid by psiscope_snapshot_valid(), belongs to the source, and lasts
- *	until the next operation.
+ *	valid by psiscope_snapshot_valid(), or a reading if the source is
+ *	rounded. It belongs to the source, and lasts until the next operation.
  * @groups: walk the groups, of which there is at least one, parents first
  * @close: free the source
  * @next: for SOURCE_REPLAY: step to the next sample. Returns 1, or 0 at the
@@ -106,8 +106,13 @@ struct source_ops {
  * struct source - the part of a source that subcommands see; embed it, zeroed
  * @ops: its operations
  * @via: which it is
+ * @recorded_via: what a recording was made from, or VIA_RECORDING if it does not say
  * @kind: how time passes in it
  * @gives: SOURCE_TASKS and its like. What it lacks is unknown, never empty.
+ * @rounded: whether it has only readings of the pressure files: see reading.h
+ * @pace: a sample is given again until it is this old, ns
+ * @contained: whether it sees only a subtree of the cgroups, and calls its top "/"
+ * @unreadable: the cgroups that the latest walk could not read
  * @psi_bug: whether the kernel has warned of an inconsistent task state
  * @irq_accounting: whether irq_full, if present, is being accounted
  * @release: the kernel's release, or "" if that is unknown
@@ -120,8 +125,13 @@ struct source_ops {
 struct source {
 	const struct source_ops *ops;
 	enum source_via via;
+	enum source_via recorded_via;
 	enum source_kind kind;
 	u32 gives;
+	bool rounded;
+	u64 pace;
+	bool contained;
+	u32 unreadable;
 	enum psiscope_answer psi_bug;
 	enum psiscope_answer irq_accounting;
 	char release[SOURCE_RELEASE_LEN];
@@ -130,6 +140,12 @@ struct source {
 	bool removed;
 	u64 unread_line;
 };
+
+/* Where the data came from in the first place. */
+static inline enum source_via source_origin(const struct source *src)
+{
+	return src->via == VIA_RECORDING ? src->recorded_via : src->via;
+}
 
 /* Hand all that a source gives now to the core's checks, and mark the rest as skipped. */
 int source_examine(struct source *src, struct psiscope_report *report);

@@ -95,7 +95,8 @@ class Show(Case):
         got = self.json(CGROUPS, "show", "-c", "off")
         self.assertEqual((got["enabled"], "states" in got, "cpus" in got), (False, False, False))
         self.assertEqual(self.metrics(CGROUPS, "-c", "off"), {
-            'psiscope_enabled{cgroup="/off"}': "0", 'psiscope_kernel_clamp{cgroup="/off"}': "0"})
+            'psiscope_enabled{cgroup="/off"}': "0", 'psiscope_kernel_clamp{cgroup="/off"}': "0",
+            'psiscope_source_info{cgroup="/off",via="snapshot"}': "1"})
 
     def test_odd_path_stays_text(self):
         self.assertIn(f"Cgroup {ODD_PATH} ", self.text(CGROUPS, "show", "-c", ODD_ID))

@@ -2,8 +2,6 @@
 #include "escape.h"
 #include "json.h"
 
-#define JSON_SCHEMA	1
-
 static int depth;
 static bool empty = true;
 
@@ -86,15 +84,4 @@ void json_bits(const char *key, u32 bits, const char *const *names)
 			json_string(NULL, names[i]);
 	}
 	json_close(']');
-}
-
-void json_begin(const char *view, const struct psiscope_group *group)
-{
-	json_open(NULL, '{');
-	json_u32("schema", JSON_SCHEMA);
-	json_string("view", view);
-	json_open("cgroup", '{');
-	json_u64("id", group->id);
-	json_string("path", group->path);
-	json_close('}');
 }

@@ -3,10 +3,7 @@
 #ifndef PSISCOPE_JSON_H
 #define PSISCOPE_JSON_H
 
-#include "core/records.h"
-
-/* Open the document, with the members that every one has; json_close('}') ends it. */
-void json_begin(const char *view, const struct psiscope_group *group);
+#include "core/types.h"
 
 /* An object or an array, by its bracket. */
 void json_open(const char *key, char bracket);
