@@ -9,7 +9,7 @@ endif
 OUTPUT ?= $(CURDIR)
 CFLAGS += -O2 -g -Wall -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTEST)
 
-PROGRAMS := $(sort $(basename $(notdir $(wildcard module/*.c))))
+PROGRAMS := $(sort $(basename $(notdir $(wildcard module/*.c command/*.c))))
 LIBRARY := $(patsubst lib/%.c,$(OUTPUT)/lib-%.o,$(wildcard lib/*.c))
 PSI_PROGRAMS := $(sort $(basename $(notdir $(wildcard psi/psi_*.c))))
 SCRIPTS := $(sort $(wildcard command/*.sh loads/*.sh module/*.sh))
@@ -19,7 +19,7 @@ TEST_GEN_PROGS := $(PROGRAMS) $(PSI_PROGRAMS) $(notdir $(filter-out $(SOURCED),$
 TEST_GEN_FILES := psiscope-load $(notdir $(SOURCED))
 EXTRA_CLEAN := $(LIBRARY)
 
-vpath %.c module
+vpath %.c module command
 
 include $(KSELFTEST)/lib.mk
 

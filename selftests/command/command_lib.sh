@@ -28,6 +28,19 @@ refused()
 	expect "$(cat out)" = ''
 }
 
+unload_module()
+{
+	[ ! -d /sys/module/psiscope ] || rmmod psiscope || skip "the module is in use"
+}
+
+# as_nobody COMMAND...: it keeps the directory, the PATH and the open files.
+as_nobody()
+{
+	[ "$(id -u)" = 0 ] || skip "needs root"
+	# shellcheck disable=SC2016
+	su nobody -s /bin/sh -c 'PATH=$0 exec "$@"' -- "$PATH" "$@"
+}
+
 # faulty_cgroup STATE NS: make a cgroup, and set two scripts for sh. AGGREGATE reads
 # its pressure, and OVERSAMPLE puts its CPU 0 that far ahead. An underflow can be
 # proven for 4 s after the averages were updated, which a slow machine may spend on

@@ -7,16 +7,35 @@
 
 without_the_module()
 {
-	load_module psiscope
-	rmmod psiscope || skip "the module is in use"
-	refused 'module is not loaded; type: sudo modprobe psiscope' psiscope show
+	unload_module
+	refused 'module is not loaded; type: sudo modprobe psiscope' psiscope show --source module
+	refused 'module is not loaded; type: sudo modprobe psiscope.* --source kcore' psiscope check
+	refused 'module is not loaded; .* --source kcore' psiscope check -- touch ran
+	[ ! -e ran ] || fail "the command was run"
 }
 
 without_debugfs()
 {
 	need psi
 	refused 'debugfs is not mounted; type: sudo mount -t debugfs' \
-		unshare -m sh -c 'umount -l /sys/kernel/debug && psiscope show'
+		unshare -m sh -c 'umount -l /sys/kernel/debug && psiscope check'
+}
+
+the_best_source_is_picked()
+{
+	need psi
+	run 0 psiscope show --json
+	expect_match "$(cat out)" '^  "via": "module",$'
+	expect_match "$(cat out)" '^  "better": \[\],$'
+	run 0 as_nobody psiscope show --json
+	expect_match "$(cat out)" '^  "via": "files",$'
+	expect "$(grep -c '"why_not": .*root' out)" = 2
+
+	[ -e /proc/kcore ] && [ -e /sys/kernel/btf/vmlinux ] || skip "needs /proc/kcore and BTF"
+	unload_module
+	run 0 psiscope show --json
+	expect_match "$(cat out)" '^  "via": "kcore",$'
+	expect_match "$(cat out)" '"why_not": "the module is not loaded'
 }
 
 without_the_cgroup_mount()
@@ -48,6 +67,7 @@ with_psi_off()
 		refused '^psiscope: psi is absent \(psi-disabled\): .*psi=1' psiscope $view
 	done
 	[ ! -e file ] || fail "record left a file"
+	refused 'psi=1' psiscope show --source files
 }
 
 with_cgroup_pressure_off()
@@ -59,7 +79,10 @@ with_cgroup_pressure_off()
 	refused '^psiscope: cgroups is absent \(cgroup-disabled\): [^;]*$' psiscope show -c "$CGROUP"
 	run 0 psiscope explain
 	expect_match "$(cat out)" '^This covers '
+	refused 'cgroup_disable=pressure' psiscope show --source files -c "$CGROUP"
+	run 0 psiscope explain --source files
+	expect_match "$(cat out)" '^The pressure of 1 cgroup could not be read'
 }
 
-run_cases without_the_module without_debugfs without_the_cgroup_mount on_a_v1_hierarchy \
-	with_psi_off with_cgroup_pressure_off
+run_cases without_the_module without_debugfs the_best_source_is_picked \
+	without_the_cgroup_mount on_a_v1_hierarchy with_psi_off with_cgroup_pressure_off

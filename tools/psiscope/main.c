@@ -247,7 +247,7 @@ static struct source *open_source(struct arguments *args)
 		return live_open(BIT(opts->source), opts->vmlinux, opts->why_not);
 	src = live_open(choice, NULL, opts->why_not);
 	if (!src && args->sub->otherwise)
-		set_failure("%s. %s", failure(), args->sub->otherwise);
+		add_to_failure(args->sub->otherwise);
 	return src;
 }
 

@@ -73,7 +73,8 @@ void provenance_print_limits(const struct options *opts, const struct psiscope_s
 		printf("irq_full %s: IRQ time accounting is switched off.\n",
 		       irq ? "does not grow" : "is absent");
 	else if (!irq)
-		puts("irq_full is absent: it needs a kernel with CONFIG_IRQ_TIME_ACCOUNTING.");
+		printf("irq_full is absent: it needs a kernel with CONFIG_IRQ_TIME_ACCOUNTING%s.\n",
+		       provenance_nr_better(opts) ? ", from Linux 6.1" : "");
 	provenance_print(stdout, opts, "", "");
 }
 

@@ -30,11 +30,12 @@ struct source *live_open(u32 choice, const char *vmlinux, char *why_not[NR_LIVE_
 	for (int via = 0; via < NR_LIVE_VIAS; via++) {
 		if (!why_not[via])
 			continue;
-		if (first)
+		if (first) {
 			set_failure("%s", why_not[via]);
-		else
-			set_failure("%s. Nor will --source %s do: %s", failure(),
-				    source_via_names[via], why_not[via]);
+		} else {
+			add_to_failure("Nor will --source");
+			set_failure("%s %s do: %s", failure(), source_via_names[via], why_not[via]);
+		}
 		first = false;
 	}
 	return NULL;

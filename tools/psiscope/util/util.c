@@ -24,6 +24,13 @@ void set_failure(const char *fmt, ...)
 	memcpy(message, fresh, strlen(fresh) + 1);
 }
 
+void add_to_failure(const char *sentence)
+{
+	size_t len = strlen(message);
+
+	set_failure("%s%s %s", message, len && message[len - 1] == '.' ? "" : ".", sentence);
+}
+
 const char *failure(void)
 {
 	return message;

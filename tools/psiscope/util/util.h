@@ -29,6 +29,9 @@ PRINTF(1) void set_failure(const char *fmt, ...);
 /* A macro, so that static analysis sees the result. */
 #define fail(...)	(set_failure(__VA_ARGS__), -1)
 
+/* Add a sentence to the message of the latest fail(). */
+void add_to_failure(const char *sentence);
+
 /* The message of the latest fail(). */
 const char *failure(void);
 
