@@ -51,6 +51,12 @@ class Top(Case):
         self.tmux("send-keys", "q")
         self.screen("^status 0")
 
+    def test_readings_have_no_cpus_and_no_findings(self):
+        self.start(fixture("recording-2.psi"))
+        text = self.screen(r"^cpu_some +99\.\d\d% +\d+\.\d\d%$(.*\n)+q quit .* via recording$")
+        self.assertIn("--source kcore would add", text)
+        self.assertNotRegex(text, "FINDINGS|nonidle|Cell")
+
     def test_256_cpus_fit_and_can_be_told_apart(self):
         self.start(MANY)
         self.screen(r"^cpu_some +0\.97% +0\.00% +3\.{50}#$")
