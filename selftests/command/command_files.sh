@@ -1,5 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
 # The command on the pressure files. No case needs the module.
 
 # shellcheck source=command_lib.sh

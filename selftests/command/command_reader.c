@@ -34,15 +34,17 @@ static int opens_by(const struct group *group, const char *arguments, s64 *ns)
 
 	/* With a close between them, two opens are not merged into one event. */
 	MUST(inotify_add_watch(notify, pressure_file(group, "cpu"), IN_OPEN | IN_CLOSE));
-	EXPECT_EQ(system(format("psiscope %s >/dev/null 2>&1", arguments)), 0);
+	EXPECT_EQ(system(format("psiscope 2>/dev/null %s >/dev/null", arguments)), 0);
 	*ns = now_ns() - begin;
 	return count_opens(notify);
 }
 
 static void a_file_is_read_at_most_once_a_second(void)
 {
+	static const char *const views[] = {
+		"explain", "record -r 1 -d 2.2 -o -", "record -o - -- true"
+	};
 	struct group *group = new_group(NULL, NULL);
-	const char *views[] = { "explain", "record -r 1 -d 2.2 -o -", "record -o - -- true" };
 	s64 ns;
 
 	need_command();

@@ -89,7 +89,7 @@ static void measure_readings(struct interval *interval, const struct psiscope_sn
 		.snap = interval->snap,
 	};
 	copy_snapshot(&interval->snap, after);
-	for (int s = 0; !interval->gap && s < PSISCOPE_NR_STALLS; s++)
+	for (int s = 0; before && !interval->gap && s < PSISCOPE_NR_STALLS; s++)
 		interval->growth[s] = after->total[PSISCOPE_AVGS][s] - before->total[PSISCOPE_AVGS][s];
 }
 

@@ -23,7 +23,7 @@ int reading_parse(struct psiscope_snapshot *snap, const char *text, int some, in
 
 		if (sscanf(text, "%4s avg10=%7u.%2u avg60=%7u.%2u avg300=%7u.%2u total=%17llu%n",
 			   kind, &whole[0], &part[0], &whole[1], &part[1], &whole[2], &part[2],
-			   &total, &len) != 8 || !text[len] || !strchr(" \n", text[len]))
+			   &total, &len) != 8 || !text[len] || !strchr("\n ", text[len]))
 			return fail("'%.*s' is not a line of pressure", (int)strcspn(text, "\n"), text);
 
 		for (int w = 0; w < PSISCOPE_NR_WINDOWS; w++)
