@@ -49,6 +49,7 @@ default_row()
 }
 
 is_stock() { [[ $ROW_PACKAGE == linux-image-* ]]; }
+takes_module() { ! among "$ROW_CONFIG" 'alone no-module'; }
 
 # The file that remembers $1 about the host until it reboots.
 host_fact() { echo "$CACHE/host/$(</proc/sys/kernel/random/boot_id)/$1"; }
