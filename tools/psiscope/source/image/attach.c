@@ -13,9 +13,7 @@
 #include "arch/table.h"
 #include "attach.h"
 #include "kernel/kallsyms.h"
-
-#define HZ_MIN	10
-#define HZ_MAX	10000
+#include "kernel/setup.h"
 
 struct attempt {
 	struct kernel *k;
@@ -74,23 +72,13 @@ static int find_image(struct attempt *attempt)
 
 static int find_symbols(struct attempt *attempt)
 {
-	static const enum symbol needed[] = {
-		SYM_INIT_TASK, SYM_RUNQUEUES, SYM_PER_CPU_OFFSET, SYM_POSSIBLE_MASK,
-		SYM_ONLINE_MASK, SYM_MAX_PFN,
-	};
 	struct kernel *k = attempt->k;
 
 	symbols_init(&k->symbols, k->vm.arch->symbols);
 	if (vmlinux_apply(attempt->vmlinux, &k->info, k->vm.arch, &k->symbols) ||
 	    (!kernel_symbol(k, SYM_STEXT) && kallsyms_read(&k->vm, &k->info, &k->symbols)))
 		return -1;
-	if (symbols_need(&k->symbols, SYM_INIT_TASK))
-		return fail("%s; without CONFIG_KALLSYMS_ALL, give --vmlinux", failure());
-	for (size_t i = 0; i < ARRAY_SIZE(needed); i++) {
-		if (symbols_need(&k->symbols, needed[i]))
-			return -1;
-	}
-	return 0;
+	return setup_symbols(k) ?: symbols_need(&k->symbols, SYM_MAX_PFN);
 }
 
 static int find_types(struct attempt *attempt)
@@ -116,27 +104,7 @@ static int find_types(struct attempt *attempt)
 
 static int find_cpus(struct attempt *attempt)
 {
-	struct kernel *k = attempt->k;
-	u8 mask[PSISCOPE_MAX_CPUS / 8] = {};
-	size_t size;
-
-	if (schema_load(&k->schema, k->btf, SCHEMA_CPUS))
-		return -1;
-	size = MIN((size_t)k->schema.cpumask.size * k->schema.cpumask.count, sizeof(mask));
-	if (kernel_read(k, kernel_symbol(k, SYM_POSSIBLE_MASK) + k->schema.cpumask.offset,
-			mask, size))
-		return -1;
-
-	for (u32 id = 0; id < PSISCOPE_MAX_CPUS; id++) {
-		if (!(mask[id / 8] & BIT(id % 8)))
-			continue;
-		k->cpus = xgrow(k->cpus, k->nr_cpus, sizeof(*k->cpus));
-		k->cpus[k->nr_cpus].id = id;
-		if (kernel_integer(k, kernel_symbol(k, SYM_PER_CPU_OFFSET) + id * sizeof(u64),
-				   sizeof(u64), &k->cpus[k->nr_cpus++].offset))
-			return -1;
-	}
-	return k->nr_cpus ? 0 : fail("the kernel is corrupt: it has no possible CPU");
+	return setup_cpus(attempt->k);
 }
 
 int attach_verify(struct kernel *k)
@@ -176,18 +144,10 @@ static int check_length(struct kernel *k)
 
 static int check_memory(struct kernel *k)
 {
-	u64 value;
-
 	if (check_length(k))
 		return -1;
-	if (k->vm.arch->attach(k) || attach_verify(k))
+	if (k->vm.arch->attach(k) || attach_verify(k) || setup_check_cpus(k))
 		return fail("the kernel is stale or corrupt: %s", failure());
-	for (const struct kernel_cpu *cpu = k->cpus; cpu < k->cpus + k->nr_cpus; cpu++) {
-		if (kernel_get(k, kernel_symbol(k, SYM_RUNQUEUES) + cpu->offset,
-			       &k->schema.rq.cpu, &value) || value != cpu->id)
-			return fail("the kernel is stale or corrupt: CPU %u has no run queue",
-				    cpu->id);
-	}
 	return 0;
 }
 
@@ -241,34 +201,8 @@ static bool try_candidate(const struct vmcoreinfo *info, const char *text, void 
 	}
 	memset(mem->banks, 0, sizeof(mem->banks));
 	mem->banks[0].size = mem->size;
-	detach_kernel(k);
+	setup_undo(k);
 	return false;
-}
-
-static int find_psi(struct kernel *k)
-{
-	u64 pcpu, jiffy;
-
-	if (symbols_need(&k->symbols, SYM_PSI_SYSTEM))
-		return fail("%s: it was built without CONFIG_PSI", failure());
-	if (symbols_need(&k->symbols, SYM_PSI_PERIOD) ||
-	    symbols_need(&k->symbols, SYM_SYSTEM_PCPU) ||
-	    schema_load(&k->schema, k->btf, SCHEMA_PSI) ||
-	    (!k->schema.groupc.seq.count && symbols_need(&k->symbols, SYM_PSI_SEQ)) ||
-	    kernel_get(k, kernel_symbol(k, SYM_PSI_SYSTEM), &k->schema.group.pcpu, &pcpu) ||
-	    kernel_integer(k, kernel_symbol(k, SYM_PSI_PERIOD), sizeof(u64), &k->period_ns))
-		return -1;
-	if (pcpu != kernel_symbol(k, SYM_SYSTEM_PCPU))
-		return fail("psi_system is corrupt: its pcpu is not system_group_pcpu");
-	if (!k->period_ns)
-		return fail("PSI is switched off in this kernel; boot it with psi=1");
-
-	/* HZ is a macro, but the period is two seconds and one jiffy. */
-	jiffy = k->period_ns - 2ULL * NSEC_PER_SEC;
-	if (jiffy < NSEC_PER_SEC / HZ_MAX || jiffy > NSEC_PER_SEC / HZ_MIN)
-		return fail("psi_period is corrupt: no HZ gives %llu ns", k->period_ns);
-	k->hz = (NSEC_PER_SEC + jiffy / 2) / jiffy;
-	return 0;
 }
 
 int attach_kernel(struct kernel *k, struct memory *mem, const struct vmlinux *vmlinux)
@@ -282,13 +216,5 @@ int attach_kernel(struct kernel *k, struct memory *mem, const struct vmlinux *vm
 	if (ret && attempt.error)
 		set_failure("%s", attempt.error);
 	free(attempt.error);
-	return ret ?: find_psi(k);
-}
-
-void detach_kernel(struct kernel *k)
-{
-	btf__free(k->own_btf);
-	free(k->vm.data);
-	free(k->cpus);
-	memset(k, 0, sizeof(*k));
+	return ret ?: setup_psi(k);
 }

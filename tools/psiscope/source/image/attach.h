@@ -8,14 +8,13 @@
 
 /**
  * attach_kernel() - find the kernel, and make sure that it accounts pressure
- * @k: zeroed; filled in, and to be given to detach_kernel() in any case
+ * @k: zeroed; filled in, and to be given to setup_undo() in any case
  * @mem: the image
  * @vmlinux: what takes the place of the image's own symbols or BTF
  *
  * Return: 0, or the result of fail().
  */
 int attach_kernel(struct kernel *k, struct memory *mem, const struct vmlinux *vmlinux);
-void detach_kernel(struct kernel *k);
 
 /* Return 0 if the guest still runs @k, or the result of fail(). */
 int attach_verify(struct kernel *k);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
 
+#include "paging.h"
 #include "rows.h"
 #include "source/image/kernel/kernel.h"
 
@@ -13,18 +14,12 @@
 #define HOLE_ALIGN	(2 * MIB)
 
 enum {
-	SYM_CLOCK_STABLE = SYM_ARCH,
-	SYM_CLOCK_OFFSET,
-	SYM_CLOCK_DATA,
-	SYM_REAL_MODE,
+	SYM_REAL_MODE = SYM_ARCH,
 	SYM_CPU_ENTRY,
 	SYM_CPU_ENTRY_SEV,	/* the only one that may be absent */
 };
 
 static const char *const symbols[] = {
-	"__sched_clock_stable",
-	"__sched_clock_offset",
-	"sched_clock_data",
 	"real_mode_header",
 	"secondary_startup_64",
 	"secondary_startup_64_no_verify",
@@ -38,7 +33,6 @@ static const char *const symbols[] = {
  * @image_size: the size of the range at KERNEL_MAP
  * @levels: of paging
  * @sme_mask: the bit that marks an encrypted page
- * @tick_raw: in a sched_clock_data, sched_clock() at the last tick
  * @trampoline: the physical address at which low memory names the kernel's
  *	entry point, or 0 if that is not to be relied on
  */
@@ -48,7 +42,6 @@ struct x86 {
 	u64 image_size;
 	int levels;
 	u64 sme_mask;
-	struct member tick_raw;
 	u64 trampoline;
 };
 
@@ -88,11 +81,10 @@ static bool image_to_phys(const void *data, u64 address, u64 *phys)
 	return address >= KERNEL_MAP && address - KERNEL_MAP < x86->image_size;
 }
 
-static void page_tables(const void *data, addrxlat_param_pgt_t *tables)
+static int walk(struct memory *mem, const void *data, u64 address, u64 *phys)
 {
 	const struct x86 *x86 = data;
-
-	*tables = (addrxlat_param_pgt_t){
+	const addrxlat_param_pgt_t tables = {
 		.root.addr = x86->top_table - KERNEL_MAP + x86->phys_base,
 		.root.as = ADDRXLAT_MACHPHYSADDR,
 		.pte_mask = x86->sme_mask,
@@ -101,6 +93,8 @@ static void page_tables(const void *data, addrxlat_param_pgt_t *tables)
 		.pf.fieldsz = { PAGE_BITS, TABLE_BITS, TABLE_BITS,
 				TABLE_BITS, TABLE_BITS, TABLE_BITS },
 	};
+
+	return paging_walk(mem, &tables, address, phys);
 }
 
 static int find_trampoline(struct kernel *k, struct btf_search *types, u64 *trampoline)
@@ -134,8 +128,7 @@ static int attach(struct kernel *k)
 		if (symbols_need(&k->symbols, symbol))
 			return -1;
 	}
-	return btf_integer(&types, "sched_clock_data.tick_raw", &x86->tick_raw) ?:
-	       find_trampoline(k, &types, &x86->trampoline);
+	return find_trampoline(k, &types, &x86->trampoline);
 }
 
 /* Every boot puts the trampoline for its CPUs at the top of low memory. */
@@ -151,19 +144,6 @@ static bool booted_last(struct kernel *k)
 		entry == kernel_symbol(k, SYM_CPU_ENTRY_SEV));
 }
 
-static int read_clocks(struct kernel *k, struct clocks *clocks)
-{
-	const struct x86 *x86 = k->vm.data;
-	u64 stable;
-
-	if (kernel_get(k, kernel_symbol(k, SYM_CLOCK_STABLE), &k->schema.key_enabled, &stable))
-		return -1;
-	clocks->stable = stable;
-	if (!stable)
-		return kernel_highest(k, SYM_CLOCK_DATA, &x86->tick_raw, &clocks->sched);
-	return kernel_integer(k, kernel_symbol(k, SYM_CLOCK_OFFSET), sizeof(u64), &clocks->offset);
-}
-
 const struct arch arch_x86_64 = {
 	.name		= "x86-64",
 	.uts_machine	= "x86_64",
@@ -174,8 +154,7 @@ const struct arch arch_x86_64 = {
 	.recognise	= recognise,
 	.next_banks	= next_banks,
 	.image_to_phys	= image_to_phys,
-	.page_tables	= page_tables,
+	.walk		= walk,
 	.attach		= attach,
 	.booted_last	= booted_last,
-	.read_clocks	= read_clocks,
 };

@@ -3,25 +3,9 @@
 #ifndef PSISCOPE_IMAGE_ARCH_H
 #define PSISCOPE_IMAGE_ARCH_H
 
-#include <libkdumpfile/addrxlat.h>
-
 #include "source/image/format/memory.h"
 
 struct kernel;
-
-/**
- * struct clocks - lower bounds on the two clocks that PSI uses, ns
- * @cpu: cpu_clock(), which times the states
- * @sched: sched_clock(), which times the aggregators
- * @stable: whether the two differ by a constant
- * @offset: if so, @cpu less @sched
- */
-struct clocks {
-	u64 cpu;
-	u64 sched;
-	bool stable;
-	u64 offset;
-};
 
 /**
  * struct arch - an architecture. Each int is 0, or the result of fail().
@@ -36,10 +20,9 @@ struct clocks {
  *	bytes of RAM. Given zeroed @banks, to the first. False after the last.
  * @image_to_phys: translate an address of the kernel's image, which is
  *	contiguous, without reading memory. False for any other address.
- * @page_tables: describe them for libaddrxlat
+ * @walk: translate any address, by the page tables
  * @attach: look up its own types and variables, once @k has symbols and CPUs
  * @booted_last: whether @k, and no later kernel, is the one in the memory
- * @read_clocks: fill in all of @clocks but its cpu
  */
 struct arch {
 	const char *name;
@@ -50,10 +33,9 @@ struct arch {
 	void *(*recognise)(const char *vmcoreinfo);
 	bool (*next_banks)(struct bank *banks, u64 size);
 	bool (*image_to_phys)(const void *data, u64 address, u64 *phys);
-	void (*page_tables)(const void *data, addrxlat_param_pgt_t *tables);
+	int (*walk)(struct memory *mem, const void *data, u64 address, u64 *phys);
 	int (*attach)(struct kernel *k);
 	bool (*booted_last)(struct kernel *k);
-	int (*read_clocks)(struct kernel *k, struct clocks *clocks);
 };
 
 #endif

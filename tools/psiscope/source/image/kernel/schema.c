@@ -34,6 +34,7 @@ static const struct wanted cpus[] = {
 
 static const struct wanted psi[] = {
 	{ .at = AT(sequence), "seqcount.sequence" },
+	{ .at = AT(tick_raw), "sched_clock_data.tick_raw", OPTIONAL },
 	{ .at = AT(group.whole), "psi_group", COPIED },
 	{ .at = AT(group.parent), "psi_group.parent" },
 	{ .at = AT(group.enabled), "psi_group.enabled" },

@@ -34,7 +34,7 @@ struct schema {
 	int nr_counts;
 	int css_online;
 
-	struct member cpumask, key_enabled, sequence;
+	struct member cpumask, key_enabled, sequence, tick_raw;
 	struct {
 		struct member next, prev;
 	} list;

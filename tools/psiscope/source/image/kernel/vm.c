@@ -4,74 +4,9 @@
 
 #include "vm.h"
 
-#define LEVELS_MAX	5
 /* Ten times the BTF of a distribution's kernel. */
 #define TABLE_MAX	(64 * MIB)
 #define HUGE_PAGE	(2 * MIB)
-
-/* One walk. The library keeps pointers to the entries that it has read. */
-struct walk {
-	struct memory *mem;
-	u64 entries[LEVELS_MAX];
-	int count;
-	bool unreadable;
-};
-
-static unsigned long physical_only(const addrxlat_cb_t *cb)
-{
-	return ADDRXLAT_CAPS(ADDRXLAT_MACHPHYSADDR);
-}
-
-static void put_entry(const addrxlat_buffer_t *buf)
-{
-}
-
-static addrxlat_status get_entry(const addrxlat_cb_t *cb, addrxlat_buffer_t *buf)
-{
-	struct walk *walk = cb->priv;
-	u64 *entry = &walk->entries[walk->count++ % LEVELS_MAX];
-
-	if (memory_read(walk->mem, buf->addr.addr, entry, sizeof(*entry))) {
-		walk->unreadable = true;
-		return ADDRXLAT_ERR_NODATA;
-	}
-	buf->ptr = entry;
-	buf->size = sizeof(*entry);
-	buf->byte_order = ADDRXLAT_LITTLE_ENDIAN;
-	buf->put_page = put_entry;
-	return ADDRXLAT_OK;
-}
-
-/* A context of its own for each walk, since a context caches what it reads. */
-static int walk_tables(struct vm *vm, u64 virt, u64 *phys)
-{
-	addrxlat_meth_t method = { .kind = ADDRXLAT_PGT, .target_as = ADDRXLAT_MACHPHYSADDR };
-	addrxlat_step_t step = { .meth = &method, .base.addr = virt };
-	struct walk walk = { .mem = vm->mem };
-	addrxlat_status status = ADDRXLAT_ERR_NOMEM;
-	addrxlat_cb_t *cb;
-
-	vm->arch->page_tables(vm->data, &method.param.pgt);
-	step.ctx = addrxlat_ctx_new();
-	if (!step.ctx)
-		return fail("out of memory");
-	cb = addrxlat_ctx_add_cb(step.ctx);
-	if (cb) {
-		cb->priv = &walk;
-		cb->get_page = get_entry;
-		cb->read_caps = physical_only;
-		status = addrxlat_walk(&step);
-		addrxlat_ctx_del_cb(step.ctx, cb);
-	}
-	addrxlat_ctx_decref(step.ctx);
-
-	*phys = step.base.addr;
-	if (walk.unreadable)
-		return -1;
-	if (status)
-		return fail("a pointer leads to no memory (%s)", addrxlat_strerror(status));
-	return 0;
-}
 
 static int translate(struct vm *vm, u64 address, u64 *phys)
 {
@@ -84,7 +19,7 @@ static int translate(struct vm *vm, u64 address, u64 *phys)
 	if ((s64)address >= 0)
 		return fail("a pointer is not a kernel address");
 	if (vm->cache[slot].virt != page) {
-		if (walk_tables(vm, page, phys))
+		if (vm->arch->walk(vm->mem, vm->data, page, phys))
 			return -1;
 		vm->cache[slot].virt = page;
 		vm->cache[slot].phys = *phys;

@@ -2,12 +2,28 @@
 #include "clock.h"
 #include "core/delta.h"
 
+/* Only CONFIG_HAVE_UNSTABLE_SCHED_CLOCK makes the two clocks differ. */
+static int relate(struct kernel *k, struct clocks *clocks)
+{
+	u64 key = kernel_symbol(k, SYM_CLOCK_STABLE), stable;
+
+	clocks->stable = true;
+	if (!k->schema.tick_raw.count)
+		return 0;
+	if (kernel_get(k, key, &k->schema.key_enabled, &stable))
+		return -1;
+	clocks->stable = stable;
+	if (!stable)
+		return kernel_highest(k, SYM_CLOCK_DATA, &k->schema.tick_raw, &clocks->sched);
+	return kernel_integer(k, kernel_symbol(k, SYM_CLOCK_OFFSET), sizeof(u64), &clocks->offset);
+}
+
 /* An idle CPU's own clock stands still, though its tasks may wait for I/O. */
 int clocks_read(struct kernel *k, struct clocks *clocks)
 {
 	*clocks = (struct clocks){};
 	return kernel_highest(k, SYM_RUNQUEUES, &k->schema.rq.clock, &clocks->cpu) ?:
-	       k->vm.arch->read_clocks(k, clocks);
+	       relate(k, clocks);
 }
 
 /*
