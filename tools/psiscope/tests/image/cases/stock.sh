@@ -37,7 +37,8 @@ recorded()
 
 kcore_agrees()
 {
-	diff <(stored <inside) <(ask psiscope show --raw --from /proc/kcore --cgroup /quiet | stored)
+	diff <(stored <inside) \
+		<(ask 'psiscope show --raw --from /proc/kcore --cgroup /quiet 2>/dev/null' | stored)
 }
 
 # Within one process, which no copy of a page would survive.
