@@ -87,11 +87,11 @@ static const struct subcommand {
 	{ "top",	top_main,	"cfSvr",	LIVE_VIAS,	 NULL },
 	{ "explain",	explain_main,	"cfSvaj",	LIVE_VIAS,	 NULL },
 	{ "check",	check_main,	"cAfSvdjk-",	BIT(VIA_MODULE),
-	  "Root can check less without it, with --source kcore" },
+	  "Without the module, root can run most checks with --source kcore" },
 	{ "record",	record_main,	"cfSvdroF-",	RAW_VIAS,
-	  "Anyone can record less, with --source files" },
+	  "Anyone can record totals and averages with --source files" },
 	{ "plot",	plot_main,	"cfSvdroFs",	RAW_VIAS,
-	  "Anyone can plot less, with --source files" },
+	  "Anyone can plot totals and averages with --source files" },
 };
 
 /**
