@@ -92,7 +92,7 @@ static void a_trigger_keeps_most_of_its_events(void)
 	}
 	note("events: %d unread, %d read", events[0], events[1]);
 	EXPECT_GE(events[0], GROUPS);
-	EXPECT_GE(events[1], events[0] / 2);
+	EXPECT_GE(events[1], events[0] * 4 / 5);
 }
 
 int main(int argc, char **argv)
