@@ -225,6 +225,7 @@ static void print_json(const struct check *check)
 	json_close(']');
 
 	json_u64("elapsed_ns", check->sampler.elapsed);
+	json_u64("samples", check->sampler.samples);
 	json_bool("watched", opts->src->watched);
 	json_bool("cut", opts->src->cut);
 	json_bool("removed", opts->src->removed);
