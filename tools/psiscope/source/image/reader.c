@@ -9,6 +9,7 @@
 #include "object/tasks.h"
 #include "object/triggers.h"
 #include "reader.h"
+#include "source/cgroup.h"
 
 struct groups {
 	struct reader *reader;
@@ -109,6 +110,32 @@ static int reader_groups(struct source *src, source_group_fn *fn, void *arg)
 			   cgroups_walk(&reader->kernel, give_group, &groups));
 }
 
+static int name_group(const struct cgroup *cgroup, const struct psiscope_group *name, void *arg)
+{
+	struct psiscope_group *group = arg;
+
+	if (cgroup->id != group->id)
+		return 0;
+	*group = *name;
+	group->path = xstrdup(name->path);
+	return 1;
+}
+
+/* This machine's cgroups also go by their directories, wherever those are mounted. */
+static int reader_find(struct source *src, const char *name, struct psiscope_group *group)
+{
+	struct reader *reader = container_of(src, struct reader, src);
+	int ret;
+
+	if (src->via != VIA_KCORE || !name || cgroup_stat(name, &group->id) || !group->id)
+		return cgroup_search(src, name, group);
+	ret = end(reader, begin(reader, true) ?: cgroups_walk(&reader->kernel, name_group, group));
+	if (ret)
+		return ret < 0 ? -1 : 0;
+	return fail("there is no cgroup %s, or cgroup_disable=pressure leaves it without PSI",
+		    name);
+}
+
 static int reader_tasks(struct source *src, source_task_fn *fn, void *arg)
 {
 	struct reader *reader = container_of(src, struct reader, src);
@@ -178,6 +205,7 @@ static const struct source_ops reader_ops = {
 	.snapshot	= reader_snapshot,
 	.groups		= reader_groups,
 	.close		= reader_close,
+	.find		= reader_find,
 	.tasks		= reader_tasks,
 	.triggers	= reader_triggers,
 	.counts		= reader_counts,

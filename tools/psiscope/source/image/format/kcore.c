@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each read is a system call: the file cannot be mapped, and no copy would stay true. */
 #include <linux/magic.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/vfs.h>
 
@@ -35,6 +36,8 @@ static int kcore_read(struct memory *mem, u64 address, void *to, size_t size)
 {
 	const struct kcore *kcore = container_of(mem, struct kcore, mem);
 
+	/* The sequence counters rely on the order of reads, which a system call need not keep. */
+	atomic_thread_fence(memory_order_acquire);
 	for (size_t i = 0; i < kcore->core.nr_segments; i++) {
 		const Elf64_Phdr *segment = &kcore->core.segments[i];
 		u64 offset = address - segment->p_vaddr;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <bpf/btf.h>
+#include <bpf/libbpf.h>
 #include <stdio.h>
 
 #include "btf.h"
@@ -15,6 +16,11 @@ struct place {
 	u32 type;
 	u8 flag;
 };
+
+struct btf *btf_or_null(struct btf *parsed)
+{
+	return libbpf_get_error(parsed) ? NULL : parsed;
+}
 
 static bool is_named(const struct btf *btf, u32 name_off, const char *name)
 {
@@ -139,11 +145,10 @@ int btf_enumerator(struct btf_search *search, const char *type, const char *name
 {
 	const struct btf *btf = search->btf;
 	int id = find_type(search, BTF_KIND_ENUM, type);
+	const struct btf_type *t;
 
 	/* Only anonymous enums share a name. */
-	for (; id > 0 && id < btf__type_cnt(btf); id++) {
-		const struct btf_type *t = btf__type_by_id(btf, id);
-
+	for (; id > 0 && (t = btf__type_by_id(btf, id)); id++) {
 		if (!btf_is_enum(t) || !is_named(btf, t->name_off, type))
 			continue;
 		for (int i = 0; i < btf_vlen(t); i++) {

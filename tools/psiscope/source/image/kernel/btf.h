@@ -39,6 +39,9 @@ struct member {
 	u8 flag;
 };
 
+/* Before 1.0, libbpf's parsers fail with an error number in place of NULL. */
+struct btf *btf_or_null(struct btf *parsed);
+
 /**
  * btf_member() - find a member
  * @search: the types

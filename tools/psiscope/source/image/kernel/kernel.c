@@ -87,11 +87,16 @@ int kernel_highest(struct kernel *k, int variable, const struct member *member, 
 {
 	*value = 0;
 	for (u32 i = 0; i < k->nr_cpus; i++) {
-		u64 own;
+		u64 object = kernel_symbol(k, variable) + k->cpus[i].offset, own, again;
 
-		if (kernel_get(k, kernel_symbol(k, variable) + k->cpus[i].offset, member, &own))
+		if (kernel_get(k, object, member, &own))
 			return -1;
-		*value = MAX(*value, own);
+		if (own <= *value)
+			continue;
+		/* A copy may go byte by byte, and so a carry can make one reading too high. */
+		if (kernel_get(k, object, member, &again))
+			return -1;
+		*value = MAX(*value, MIN(own, again));
 	}
 	return 0;
 }

@@ -91,7 +91,7 @@ int kernel_read(struct kernel *k, u64 address, void *to, size_t size);
 int kernel_integer(struct kernel *k, u64 address, u32 size, u64 *value);
 int kernel_get(struct kernel *k, u64 object, const struct member *member, u64 *value);
 
-/* The highest value that a member of a per-CPU variable has on any CPU. */
+/* The highest value that a rising member of a per-CPU variable has on any CPU. */
 int kernel_highest(struct kernel *k, int variable, const struct member *member, u64 *value);
 
 /* Read a string of less than @size bytes, or that much of a longer one. */

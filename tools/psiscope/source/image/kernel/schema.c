@@ -16,7 +16,7 @@ struct wanted {
 	const char *path;
 	enum shape shape;
 	/* Where PREEMPT_RT or an older kernel has it instead. */
-	const char *other;
+	const char *others[3];
 };
 
 #define AT(member)	offsetof(struct schema, member)
@@ -44,12 +44,16 @@ static const struct wanted psi[] = {
 	{ .at = AT(group.avg_total), "psi_group.avg_total" },
 	{ .at = AT(group.avg_last_update), "psi_group.avg_last_update" },
 	{ .at = AT(group.avg_next_update), "psi_group.avg_next_update" },
-	{ .at = AT(group.rtpoll_next_update), "psi_group.rtpoll_next_update" },
-	{ .at = AT(group.rtpoll_until), "psi_group.rtpoll_until" },
+	{ .at = AT(group.rtpoll_next_update), "psi_group.rtpoll_next_update",
+	  INTEGER, { "psi_group.polling_next_update" } },
+	{ .at = AT(group.rtpoll_until), "psi_group.rtpoll_until",
+	  INTEGER, { "psi_group.polling_until" } },
 	{ .at = AT(group.owner[PSISCOPE_AVGS]), "psi_group.avgs_lock.owner.counter",
-	  INTEGER, "psi_group.avgs_lock.rtmutex.owner" },
+	  INTEGER, { "psi_group.avgs_lock.rtmutex.owner" } },
 	{ .at = AT(group.owner[PSISCOPE_POLL]), "psi_group.rtpoll_trigger_lock.owner.counter",
-	  INTEGER, "psi_group.rtpoll_trigger_lock.rtmutex.owner" },
+	  INTEGER, { "psi_group.rtpoll_trigger_lock.rtmutex.owner",
+		     "psi_group.trigger_lock.owner.counter",
+		     "psi_group.trigger_lock.rtmutex.owner" } },
 	{ .at = AT(groupc.whole), "psi_group_cpu", COPIED },
 	{ .at = AT(groupc.seq), "psi_group_cpu.seq.sequence", OPTIONAL },
 	{ .at = AT(groupc.tasks), "psi_group_cpu.tasks" },
@@ -93,7 +97,7 @@ static const struct wanted tasks[] = {
 static const struct wanted runqueue[] = {
 	{ .at = AT(rq.curr), "rq.curr" },
 	{ .at = AT(rq.nr_running), "rq.nr_running" },
-	{ .at = AT(rq.nr_fair), "rq.cfs.h_nr_queued", INTEGER, "rq.cfs.h_nr_running" },
+	{ .at = AT(rq.nr_fair), "rq.cfs.h_nr_queued", INTEGER, { "rq.cfs.h_nr_running" } },
 	{ .at = AT(rq.cfs_tasks), "rq.cfs_tasks", EMBEDDED },
 	{ .at = AT(rq.nr_rt), "rq.rt.rt_nr_running" },
 	{ .at = AT(rq.rt_queued), "rq.rt.rt_queued" },
@@ -112,8 +116,10 @@ static const struct wanted runqueue[] = {
 };
 
 static const struct wanted triggers[] = {
-	{ .at = AT(group.triggers[PSISCOPE_AVGS]), "psi_group.avg_triggers", EMBEDDED },
-	{ .at = AT(group.triggers[PSISCOPE_POLL]), "psi_group.rtpoll_triggers", EMBEDDED },
+	/* They came with unprivileged polling, in 6.4 and later releases of 6.1. */
+	{ .at = AT(group.triggers[PSISCOPE_AVGS]), "psi_group.avg_triggers.next", OPTIONAL },
+	{ .at = AT(group.triggers[PSISCOPE_POLL]), "psi_group.rtpoll_triggers",
+	  EMBEDDED, { "psi_group.triggers" } },
 	{ .at = AT(trigger.whole), "psi_trigger", COPIED },
 	{ .at = AT(trigger.node), "psi_trigger.node", EMBEDDED },
 	{ .at = AT(trigger.group), "psi_trigger.group" },
@@ -151,13 +157,21 @@ static const char *const count_names[] = {
 	"NR_IOWAIT", "NR_MEMSTALL", "NR_RUNNING", "NR_MEMSTALL_RUNNING", "NR_PSI_TASK_COUNTS",
 };
 
+static int find_member(struct btf_search *btf, const struct wanted *wanted, struct member *member)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(wanted->others) && wanted->others[i]; i++) {
+		if (!btf_member(btf, wanted->others[i], member))
+			return 0;
+	}
+	return btf_member(btf, wanted->path, member);
+}
+
 static int load_member(struct schema *schema, struct btf_search *btf, const struct wanted *wanted)
 {
 	struct member *member = (void *)((char *)schema + wanted->at);
 	u32 limit = wanted->shape == COPIED ? OBJECT_MAX : sizeof(u64);
 
-	if ((!wanted->other || btf_member(btf, wanted->other, member)) &&
-	    btf_member(btf, wanted->path, member))
+	if (find_member(btf, wanted, member))
 		return wanted->shape == OPTIONAL ? 0 : -1;
 	if (wanted->shape != EMBEDDED && member->size > limit)
 		return fail("the kernel's BTF makes %s %u bytes long", wanted->path, member->size);

@@ -22,6 +22,18 @@ int setup_symbols(struct kernel *k)
 	return 0;
 }
 
+int setup_types(struct kernel *k)
+{
+	struct btf_search types = { .btf = k->btf };
+	struct member member;
+
+	if (btf_member(&types, "psi_group", &member))
+		return fail("%s: it was built without CONFIG_PSI", failure());
+	if (btf_member(&types, "psi_group.parent", &member))
+		return fail("Linux %s is too old: PSI must be as in 6.1 or later", k->info.release);
+	return schema_load(&k->schema, k->btf, SCHEMA_PSI);
+}
+
 int setup_cpus(struct kernel *k)
 {
 	u8 mask[PSISCOPE_MAX_CPUS / 8] = {};
@@ -67,21 +79,30 @@ static int need_clocks(const struct kernel *k)
 	       symbols_need(&k->symbols, SYM_CLOCK_DATA);
 }
 
+int setup_check_system(struct kernel *k)
+{
+	u64 pcpu;
+
+	if (kernel_get(k, kernel_symbol(k, SYM_PSI_SYSTEM), &k->schema.group.pcpu, &pcpu))
+		return -1;
+	if (pcpu != kernel_symbol(k, SYM_SYSTEM_PCPU))
+		return fail("psi_system is corrupt: its pcpu is not system_group_pcpu");
+	return 0;
+}
+
 int setup_psi(struct kernel *k)
 {
-	u64 pcpu, jiffy;
+	u64 jiffy;
 
 	if (symbols_need(&k->symbols, SYM_PSI_SYSTEM))
 		return fail("%s: it was built without CONFIG_PSI", failure());
 	if (symbols_need(&k->symbols, SYM_PSI_PERIOD) ||
 	    symbols_need(&k->symbols, SYM_SYSTEM_PCPU) ||
-	    schema_load(&k->schema, k->btf, SCHEMA_PSI) || need_clocks(k) ||
+	    setup_types(k) || need_clocks(k) ||
 	    (!k->schema.groupc.seq.count && symbols_need(&k->symbols, SYM_PSI_SEQ)) ||
-	    kernel_get(k, kernel_symbol(k, SYM_PSI_SYSTEM), &k->schema.group.pcpu, &pcpu) ||
+	    setup_check_system(k) ||
 	    kernel_integer(k, kernel_symbol(k, SYM_PSI_PERIOD), sizeof(u64), &k->period_ns))
 		return -1;
-	if (pcpu != kernel_symbol(k, SYM_SYSTEM_PCPU))
-		return fail("psi_system is corrupt: its pcpu is not system_group_pcpu");
 	if (!k->period_ns)
 		return fail("PSI is switched off in this kernel; boot it with psi=1");
 

@@ -19,6 +19,10 @@ int setup_check_cpus(struct kernel *k);
 /* Find the system group and HZ, and make sure that pressure is accounted. */
 int setup_psi(struct kernel *k);
 
+/* Two of the steps of setup_psi(): the first needs only BTF, and the second may be repeated. */
+int setup_types(struct kernel *k);
+int setup_check_system(struct kernel *k);
+
 /* Free what @k holds, however far it came, and zero it. */
 void setup_undo(struct kernel *k);
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "btf.h"
 #include "vmlinux.h"
 
 static void read_symbols(struct symbols *symbols, Elf *elf, Elf_Data *data, size_t names)
@@ -67,7 +68,7 @@ int vmlinux_read(struct vmlinux *vmlinux, const char *path)
 	if (read_sections(path, &symbols, vmlinux->build_id))
 		return -1;
 	vmlinux->path = path;
-	vmlinux->btf = btf__parse(path, NULL);
+	vmlinux->btf = btf_or_null(btf__parse(path, NULL));
 	if (!vmlinux->btf && !symbols.address[SYM_STEXT])
 		return fail("%s has neither a kernel's symbols nor BTF; %s", path,
 			    "--vmlinux takes an uncompressed vmlinux, or a file of BTF");
@@ -96,5 +97,25 @@ int vmlinux_apply(const struct vmlinux *vmlinux, const struct vmcoreinfo *info,
 	if (stext && stext != info->stext)
 		return fail("%s is not the kernel in it, %s: _stext differs",
 			    vmlinux->path, info->release);
+	return 0;
+}
+
+int vmlinux_complete(const struct vmlinux *vmlinux, struct symbols *symbols)
+{
+	struct symbols linked;
+	u64 stext;
+
+	symbols_init(&linked, NULL);
+	if (vmlinux->path && read_sections(vmlinux->path, &linked, NULL))
+		return -1;
+	stext = linked.address[SYM_STEXT];
+	for (int i = 0; stext && i < NR_SYMBOLS; i++) {
+		u64 address = linked.address[i];
+
+		/* Where per-CPU symbols count from zero, KASLR leaves them alone. */
+		if (address >= stext)
+			address += symbols->address[SYM_STEXT] - stext;
+		symbols->address[i] = symbols->address[i] ?: address;
+	}
 	return 0;
 }

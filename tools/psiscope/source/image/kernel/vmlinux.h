@@ -36,4 +36,7 @@ int vmlinux_read(struct vmlinux *vmlinux, const char *path);
 int vmlinux_apply(const struct vmlinux *vmlinux, const struct vmcoreinfo *info,
 		  const struct arch *arch, struct symbols *symbols);
 
+/* Add what @symbols lacks, moved as far as its _stext is. Return 0, or the result of fail(). */
+int vmlinux_complete(const struct vmlinux *vmlinux, struct symbols *symbols);
+
 #endif

@@ -57,7 +57,7 @@ static void read_lists(struct kernel *k, const struct cgroup *cgroup, struct tri
 	triggers->count = 0;
 	triggers->unreadable = 0;
 	for (int a = 0; a < PSISCOPE_NR_AGGREGATORS; a++) {
-		if (read_list(k, cgroup, a, triggers))
+		if (k->schema.group.triggers[a].count && read_list(k, cgroup, a, triggers))
 			triggers->unreadable |= BIT(a);
 	}
 }
