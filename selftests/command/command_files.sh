@@ -18,15 +18,6 @@ stalled_cgroup()
 	load cpu -n 2 -c 0 -g "$CGROUP"
 }
 
-# with_mounts SCRIPT COMMAND...: run COMMAND after SCRIPT has changed its mounts.
-with_mounts()
-{
-	local script="$1"
-
-	shift
-	unshare -m sh -ec "$script; exec \"\$@\"" sh "$@"
-}
-
 # with_cpu_file TEXT COMMAND...: as on a kernel whose /proc/pressure/cpu says TEXT.
 with_cpu_file()
 {

@@ -41,6 +41,30 @@ as_nobody()
 	su nobody -s /bin/sh -c 'PATH=$0 exec "$@"' -- "$PATH" "$@"
 }
 
+# with_mounts SCRIPT COMMAND...: run COMMAND after SCRIPT has changed its mounts.
+with_mounts()
+{
+	local script="$1"
+
+	shift
+	unshare -m sh -ec "$script; exec \"\$@\"" sh "$@"
+}
+
+before_6_1() { uname -r | awk -F. '{ exit ($1 * 100 + $2 >= 601) }'; }
+
+# Skip unless the kernel has all that the source kcore needs.
+need_kcore()
+{
+	[ "$(id -u)" = 0 ] || skip "needs root"
+	ls /proc/kcore /sys/kernel/btf/vmlinux >/dev/null 2>&1 || skip "needs /proc/kcore and BTF"
+	! before_6_1 || skip "needs Linux 6.1"
+	[ "$(head -c 17 /proc/kallsyms | tr -d 0-9a-f)" = ' ' ] || skip "needs a 64-bit kernel"
+	case ${PSISCOPE_EXPECT-} in
+	*symbols*) ;;
+	*) grep -qw init_task /proc/kallsyms || skip "needs CONFIG_KALLSYMS_ALL" ;;
+	esac
+}
+
 # faulty_cgroup STATE NS: make a cgroup, and set two scripts for sh. AGGREGATE reads
 # its pressure, and OVERSAMPLE puts its CPU 0 that far ahead. An underflow can be
 # proven for 4 s after the averages were updated, which a slow machine may spend on

@@ -31,7 +31,7 @@ the_best_source_is_picked()
 	expect_match "$(cat out)" '^  "via": "files",$'
 	expect "$(grep -c '"why_not": .*root' out)" = 2
 
-	ls /proc/kcore /sys/kernel/btf/vmlinux >/dev/null 2>&1 || skip "needs /proc/kcore and BTF"
+	need_kcore
 	unload_module
 	run 0 psiscope show --json
 	expect_match "$(cat out)" '^  "via": "kcore",$'
