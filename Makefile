@@ -18,9 +18,11 @@ modules: ## build module/psiscope.ko for the running kernel, or for KDIR=
 	@echo "  BUILD   for $(release)"
 	$(MAKE) -C "$(kdir)" M="$(CURDIR)" modules
 
-tools: ## build tools/psiscope/psiscope
-	@scripts/need command
+tools: ## build tools/psiscope/psiscope, with the features whose libraries are there
 	$(MAKE) -C tools/psiscope
+
+static: ## build tools/psiscope/psiscope-static, to copy to another machine
+	$(MAKE) -C tools/psiscope static
 
 run: ## boot KERNEL= with the module, and show it under load or run CMD=
 	@$(VM)/boot $(if $(TIMEOUT),-t $(TIMEOUT)) -- "$${CMD:-$$(cat $(VM)/guest/demo)}"
@@ -68,5 +70,5 @@ clean: ## remove what was built in the checkout
 help:
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
 
-.PHONY: modules tools run shell hosted test kunit selftests matrix docs deb lint mutants \
+.PHONY: modules tools static run shell hosted test kunit selftests matrix docs deb lint mutants \
 	fuzz soak bench install uninstall clean help

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# make [O=dir] [CC=compiler] [all|check|fuzz|install|uninstall|clean]
+# make [O=dir] [CC=compiler] [NEED=features] [all|static|check|fuzz|install|uninstall|clean]
+#
+# A feature whose library is missing is left out, unless NEED names it.
 
 O ?= .
 PREFIX ?= /usr/local
@@ -9,33 +11,56 @@ FUZZ_CC ?= clang
 FUZZ_RUNS ?= 5000
 
 MODULE := ../../module
-PACKAGES := ncursesw zlib libbpf libkdumpfile libaddrxlat libelf
 
-cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(MODULE)
-# Optional: it opens a kdump file sooner.
-ifeq ($(shell $(PKG_CONFIG) --exists libdeflate && echo y),y)
-PACKAGES += libdeflate
-cppflags += -DHAVE_LIBDEFLATE
-endif
+cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(MODULE) -I$(O)/obj
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	  -Wno-unused-parameter -Wno-sign-compare
 
-sources := main.c $(wildcard cmd/*.c analysis/*.c source/*.c source/*/*.c \
-	   source/image/*/*.c util/*.c)
+# Probe on every run, so that a library installed since the last one is noticed.
+quote = '$(subst ','\'',$(1))'
+probe = PKG_CONFIG=$(call quote,$(PKG_CONFIG)) ./probe $(O)/obj \
+	$(call quote,$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS))
+ifneq ($(filter-out clean uninstall static,$(or $(MAKECMDGOALS),all)),)
+$(shell $(probe))
+include $(O)/obj/found.mk
+$(foreach name,$(filter-out $(found),module $(NEED)),$(error \
+	$(or $(shell sed -n 's/^$(name) .*; /$(name) /p' $(O)/obj/found.txt),$(name) is no feature); \
+	the compiler's messages are in $(abspath $(O)/obj/found.log)))
+endif
+
+# The sources of each feature. Those that tell an image from other files are always built.
+image := source/image
+always := $(addprefix $(image)/format/,elf_core.c file.c kcore.c ram.c)
+top := $(wildcard cmd/top*.c)
+images := $(filter-out $(always),$(wildcard $(image)/arch/*.c $(image)/format/*.c)) \
+	  $(addprefix $(image)/,attach.c image.c kernel/kallsyms.c kernel/vmcoreinfo.c)
+kcore := source/kcore.c $(filter-out $(always) $(images),$(wildcard $(image)/*.c $(image)/*/*.c))
+basic := $(filter-out $(top) $(kcore),$(wildcard *.c cmd/*.c analysis/*.c source/*.c \
+	 source/text/*.c util/*.c)) $(always)
+
+sources := $(basic) $(foreach name,$(filter top kcore images,$(found)),$($(name)))
 core := $(patsubst $(MODULE)/%,%,$(wildcard $(MODULE)/core/*.c $(MODULE)/core/*/*.c))
 objects := $(patsubst %.c,$(O)/obj/%.o,$(sources) $(core))
+found_cflags += $(if $(filter libdeflate,$(found)),-DHAVE_LIBDEFLATE)
 
-compile = $(CC) $(cppflags) $(shell $(PKG_CONFIG) --cflags $(PACKAGES)) \
-	  $(CPPFLAGS) $(cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
+compile = $(CC) $(cppflags) $(found_cflags) $(CPPFLAGS) $(cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
+link = $(CC) $(cppflags) $(cflags) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(found_libs) $(LDLIBS)
 
 all: $(O)/psiscope
 
 $(O)/psiscope: $(objects)
+	$(link)
+	@sed 's/^/  FEATURE /' $(O)/obj/found.txt >&2
+
 # For the benchmark of images.
 $(O)/psiscope-later: ../bench/image/later.c $(filter-out %/main.o,$(objects))
-$(O)/psiscope $(O)/psiscope-later:
-	$(CC) $(cppflags) $(cflags) $(CFLAGS) $(LDFLAGS) -o $@ $^ \
-		$(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LDLIBS)
+	$(link)
+
+static:
+	$(MAKE) O=$(O)/obj/static LDFLAGS=$(call quote,$(LDFLAGS) -static -s) NEED='kcore $(NEED)'
+	cp $(O)/obj/static/psiscope $(O)/psiscope-static
+
+$(objects): $(O)/obj/found.mk
 
 $(O)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -49,7 +74,7 @@ $(O)/obj/core/%.o: $(MODULE)/core/%.c
 
 # What a checker needs in order to parse the sources.
 flags:
-	@echo $(cppflags) $(shell $(PKG_CONFIG) --cflags $(PACKAGES)) $(cflags)
+	@echo $(cppflags) $(found_cflags) $(cflags)
 
 check: $(O)/psiscope
 	@PSISCOPE=$(abspath $<) tests/run $(TESTS)
@@ -57,7 +82,7 @@ check: $(O)/psiscope
 # Each target in tests/fuzz/ is linked with all that does not need a library.
 fuzzers := $(patsubst tests/fuzz/%.c,$(O)/obj/fuzz-%,$(wildcard tests/fuzz/*.c))
 fuzzed := $(patsubst %.c,$(O)/obj/fuzz/%.o,$(core) \
-	  $(filter-out main.c source/open.c source/live.c source/kcore.c source/image/% cmd/top%,$(sources)))
+	  $(filter-out absent.c main.c source/open.c source/live.c $(always),$(basic)))
 fuzz_cc := $(FUZZ_CC) $(cppflags) $(cflags) -O1 -g -MMD -MP \
 	   -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
@@ -89,7 +114,9 @@ install: $(O)/psiscope
 uninstall:
 	rm -f "$(bin)" "$(man)" "$(completion)"
 
+# A goal that follows it needs what the probe found.
 clean:
-	rm -rf $(O)/psiscope $(O)/obj
+	rm -rf $(O)/psiscope $(O)/psiscope-static $(O)/obj
+	$(if $(found),@$(probe))
 
-.PHONY: all flags check fuzz install uninstall clean
+.PHONY: all static flags check fuzz install uninstall clean

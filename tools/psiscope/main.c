@@ -5,6 +5,7 @@
 
 #include "cmd/cmd.h"
 #include "core/names.h"
+#include "found.h"
 #include "source/cgroup.h"
 #include "source/live.h"
 #include "source/open.h"
@@ -40,6 +41,7 @@ static const char usage[] =
 "      --force             record, plot: replace FILE if it exists\n"
 "  -h, --help              this text\n"
 "  -V, --version           the version\n"
+"      --features          what this build has, and what it lacks\n"
 "\n"
 "Exit status: 0 fine, 1 check found an error, 2 could not do the job.\n";
 
@@ -48,6 +50,7 @@ static const struct option long_options[] = {
 	{ "at",		required_argument,	NULL, 'a' },
 	{ "cgroup",	required_argument,	NULL, 'c' },
 	{ "duration",	required_argument,	NULL, 'd' },
+	{ "features",	no_argument,		NULL, 'B' },
 	{ "force",	no_argument,		NULL, 'F' },
 	{ "from",	required_argument,	NULL, 'f' },
 	{ "help",	no_argument,		NULL, 'h' },
@@ -280,6 +283,10 @@ static int run(int argc, char **argv)
 		return -1;
 	if (args.given['h'] || args.given['V']) {
 		fputs(args.given['h'] ? usage : "psiscope " PSISCOPE_VERSION "\n", stdout);
+		return STATUS_OK;
+	}
+	if (args.given['B']) {
+		fputs(FEATURES, stdout);
 		return STATUS_OK;
 	}
 	if (!args.sub) {

@@ -41,7 +41,7 @@ _psiscope()
 		check) words="$common --all --duration --json --ktap --" ;;
 		record) words="$common --duration --rate --output --force --" ;;
 		plot) words="$common --duration --rate --output --force --state" ;;
-		*) words='show top explain check record plot --help --version' ;;
+		*) words='show top explain check record plot --help --version --features' ;;
 		esac ;;
 	esac
 	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
