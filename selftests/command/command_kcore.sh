@@ -110,7 +110,7 @@ no_false_error_under_load()
 
 	need_kcore
 	turmoil
-	while [ $checks -lt "${KCORE_CHECKS:-200}" ]; do
+	while [ "$checks" -lt "${KCORE_CHECKS:-200}" ]; do
 		run 0 psiscope check --source kcore --json --duration 20
 		checks=$((checks + $(sed -n 's/^  "samples": "\(.*\)",$/\1/p' out)))
 	done
@@ -161,8 +161,8 @@ missing_symbols_are_explained()
 	grep -i ' t ' /proc/kallsyms >text
 	passed_over 'without CONFIG_KALLSYMS_ALL' with_mounts 'mount --bind text /proc/kallsyms'
 	passed_over 'may mask it' with_mounts 'mount --bind /dev/null /proc/kallsyms'
-	at_exit "echo $(cat $knob) >$knob"
-	echo 2 >$knob
+	at_exit "echo $(cat "$knob") >$knob"
+	echo 2 >"$knob"
 	passed_over 'hides its addresses; .*kptr_restrict' env
 }
 
