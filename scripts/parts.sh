@@ -62,6 +62,7 @@ test_programs()
 	for name in tap includes vm hosted; do
 		part "check-$name" "$SCRIPTS/tests/$name"
 	done
+	part check-builds "$SCRIPTS/tests/builds" --host
 }
 
 # test_soak ROW SECONDS
