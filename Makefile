@@ -10,11 +10,13 @@ MAKEFLAGS += --no-print-directory
 
 kdir = $(or $(KDIR),/lib/modules/$(shell uname -r)/build)
 release = $(or $(shell cut -d'"' -f2 "$(kdir)/include/generated/utsrelease.h"),\
-	$(error $(kdir) has no kernel headers: install those of your kernel, or give KDIR=))
+	$(error $(kdir) has no kernel headers: install those of your kernel, or give KDIR=. \
+	The command reads PSI without the module (make tools, then see --source)))
 installed = $(DESTDIR)/lib/modules/$(release)/updates/psiscope.ko
 depmod = $(if $(DESTDIR),,depmod $(release))
 
 modules: ## build module/psiscope.ko for the running kernel, or for KDIR=
+	@sh module/supported.sh "$(kdir)" >&2
 	@echo "  BUILD   for $(release)"
 	$(MAKE) -C "$(kdir)" M="$(CURDIR)" modules
 

@@ -2,6 +2,7 @@
 /*
  * Every difference between kernels. Stable series backport PSI changes, so
  * these go by what the headers and the configuration show, never by version.
+ * PSISCOPE_HAVE_* come from ../compat.mk.
  */
 #ifndef PSISCOPE_COMPAT_H
 #define PSISCOPE_COMPAT_H
@@ -31,6 +32,27 @@ psiscope_seq_of(struct psi_group *group, seqcount_t __percpu *psi_seq)
 	if (PSISCOPE_SEQ_IN_GROUP)
 		return (seqcount_t __percpu *)group->pcpu;
 	return psi_seq;
+}
+
+/* Before "sched/psi: Rename existing poll members in preparation". */
+#ifndef PSISCOPE_HAVE_RTPOLL
+#define rtpoll_trigger_lock	trigger_lock
+#define rtpoll_triggers		triggers
+#define rtpoll_next_update	polling_next_update
+#define rtpoll_until		polling_until
+#endif
+
+/*
+ * An aggregator's triggers. PSI_AVGS has no list, and so gives NULL, before
+ * "sched/psi: Allow unprivileged polling of N*2s period".
+ */
+static inline struct list_head *psiscope_triggers_of(struct psi_group *group, int aggregator)
+{
+#ifdef PSISCOPE_HAVE_AVG_TRIGGERS
+	if (aggregator == PSI_AVGS)
+		return &group->avg_triggers;
+#endif
+	return aggregator == PSI_POLL ? &group->rtpoll_triggers : NULL;
 }
 
 #ifdef CONFIG_IRQ_TIME_ACCOUNTING

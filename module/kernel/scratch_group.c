@@ -34,7 +34,7 @@ static int prepare_sequences(struct psi_group *group)
 struct psi_group *psiscope_scratch_alloc(void)
 {
 	struct psi_group *group;
-	int err;
+	int a, err;
 
 	if (!psiscope_kernel.system)
 		return ERR_PTR(-EOPNOTSUPP);
@@ -46,8 +46,12 @@ struct psi_group *psiscope_scratch_alloc(void)
 	group->avg_next_update = U64_MAX;
 	mutex_init(&group->avgs_lock);
 	mutex_init(&group->rtpoll_trigger_lock);
-	INIT_LIST_HEAD(&group->avg_triggers);
-	INIT_LIST_HEAD(&group->rtpoll_triggers);
+	for (a = 0; a < NR_PSI_AGGREGATORS; a++) {
+		struct list_head *triggers = psiscope_triggers_of(group, a);
+
+		if (triggers)
+			INIT_LIST_HEAD(triggers);
+	}
 
 	group->pcpu = alloc_percpu(struct psi_group_cpu);
 	err = group->pcpu ? prepare_sequences(group) : -ENOMEM;

@@ -11,6 +11,9 @@
 /* The two functions share a source file, and lie some 200 symbols apart. */
 #define WALK_STEPS	4096
 
+/* The end of each refusal to load. */
+#define INSTEAD		"; the command reads PSI without the module (see --source)\n"
+
 struct psiscope_kernel psiscope_kernel;
 
 /* The declarations are for sparse: no other file calls these. */
@@ -78,7 +81,7 @@ static unsigned long walk_to(const char *name, bool forwards)
 
 static int missing(const char *name)
 {
-	pr_err("psiscope: this kernel has no symbol %s\n", name);
+	pr_err("psiscope: this kernel has no symbol %s" INSTEAD, name);
 	return -ENOENT;
 }
 
@@ -133,7 +136,7 @@ static int find_data(struct psiscope_kernel *k)
 	if ((unsigned long __force)system->pcpu !=
 	    psiscope_lookup("system_group_pcpu") ||
 	    PSISCOPE_SEQ_IN_GROUP == !!k->seq) {
-		pr_err("psiscope: this kernel's PSI differs from the headers that the module was built with\n");
+		pr_err("psiscope: this kernel's PSI differs from the headers that the module was built with" INSTEAD);
 		return -ENOEXEC;
 	}
 
@@ -152,7 +155,7 @@ static int deduce_data(struct psiscope_kernel *k)
 	if (!PSISCOPE_SEQ_IN_GROUP ||
 	    psiscope_discover(psiscope_lookup("psi_avgs_work"), &k->system) ||
 	    (k->cgroups && !k->system)) {
-		pr_err("psiscope: this kernel needs CONFIG_KALLSYMS_ALL=y\n");
+		pr_err("psiscope: this kernel needs CONFIG_KALLSYMS_ALL=y" INSTEAD);
 		return -ENOENT;
 	}
 	k->period_ns = jiffies_to_nsecs(2 * HZ + 1);

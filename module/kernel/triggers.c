@@ -5,7 +5,7 @@
 #include "triggers.h"
 
 static void describe(struct psiscope_trigger *to, const struct psi_trigger *from,
-		     const struct psiscope_ref *ref)
+		     const struct psiscope_ref *ref, enum psiscope_aggregator aggregator)
 {
 	u32 state = psiscope_layout_active(&psiscope_kernel_layout,
 					   BIT(from->state));
@@ -13,8 +13,7 @@ static void describe(struct psiscope_trigger *to, const struct psi_trigger *from
 	*to = (struct psiscope_trigger) {
 		.cgroup = ref->id,
 		.state = __ffs(state),
-		.aggregator = from->aggregator == PSI_AVGS ? PSISCOPE_AVGS :
-							     PSISCOPE_POLL,
+		.aggregator = aggregator,
 		.threshold = from->threshold,
 		.window = from->win.size,
 		.window_start = from->win.start_time,
@@ -33,15 +32,13 @@ int psiscope_next_triggers(struct psiscope_triggers *list,
 			   const struct psiscope_ref *ref,
 			   struct psiscope_wait_budget *budget)
 {
-	struct list_head *head = list->aggregator == PSISCOPE_AVGS ?
-				 &ref->group->avg_triggers :
-				 &ref->group->rtpoll_triggers;
+	struct list_head *head = psiscope_triggers_of(ref->group, list->aggregator);
 	struct mutex *lock = psiscope_lock_of(ref->group, list->aggregator);
 	unsigned int skip = list->done;
 	struct psi_trigger *trigger;
 	int n = 0;
 
-	if (list_empty(head))
+	if (!head || list_empty(head))
 		return 0;
 	if (!psiscope_lock(lock, budget))
 		return -EBUSY;
@@ -52,7 +49,7 @@ int psiscope_next_triggers(struct psiscope_triggers *list,
 			skip--;
 			continue;
 		}
-		describe(&list->batch[n], trigger, ref);
+		describe(&list->batch[n], trigger, ref, list->aggregator);
 		if (++n == PSISCOPE_TRIGGER_BATCH)
 			break;
 	}

@@ -81,5 +81,5 @@ stage()
 {
 	mkdir -p "$1"
 	(cd "${SRC:-$TOP}" && rsync -rcLR --delete --exclude='*.mod.c' \
-		--include={'*/','*.[ch]',Kbuild,Kconfig,.kunitconfig} --exclude='*' "${@:2}" "$1/")
+		--include={'*/','*.[ch]','*.mk','*.sh',Kbuild,Kconfig,.kunitconfig} --exclude='*' "${@:2}" "$1/")
 }
