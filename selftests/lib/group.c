@@ -140,22 +140,33 @@ void defer_worker(const struct group *group)
 		undo_with("defer 1 0");
 }
 
+/* Without CAP_SYS_RESOURCE, a kernel that has only the "poll" kind refuses this. */
+static bool may_arm_the_system(void)
+{
+	int fd = open("/proc/pressure/cpu", O_RDWR | O_CLOEXEC);
+
+	return fd < 0 ? errno != EPERM : !close(fd);
+}
+
 /* The kernel picks the aggregator by the capabilities of whoever opened the file. */
 int arm(const struct group *group, const char *aggregator, const char *trigger)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct caps[2];
 	u32 effective;
-	int fd;
+	int fd = -1;
 
 	MUST(syscall(SYS_capget, &header, caps));
 	effective = caps[0].effective;
 	if (!strcmp(aggregator, "avgs"))
 		caps[0].effective &= ~(1U << CAP_SYS_RESOURCE);
 	MUST(syscall(SYS_capset, &header, caps));
-	fd = MUST(open(pressure_file(group, "cpu"), O_RDWR | O_CLOEXEC));
+	if (may_arm_the_system())
+		fd = MUST(open(pressure_file(group, "cpu"), O_RDWR | O_CLOEXEC));
 	caps[0].effective = effective;
 	MUST(syscall(SYS_capset, &header, caps));
+	if (fd < 0)
+		skip("this kernel has no unprivileged triggers");
 	MUST(write(fd, trigger, strlen(trigger) + 1));
 	return fd;
 }
