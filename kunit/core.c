@@ -9,6 +9,7 @@
 #include "../module/core/checks/pollers.c"
 #include "../module/core/checks/stuck.c"
 #include "../module/core/checks/triggers.c"
+#include "../module/core/copies.c"
 #include "../module/core/decode.c"
 #include "../module/core/delta.c"
 #include "../module/core/finding.c"

@@ -10,6 +10,7 @@ bool comparison_cpu_stalled;
 
 #include "../module/kernel/capture.c"
 #include "../module/kernel/discover.c"
+#include "../module/kernel/held_group.c"
 #include "../module/kernel/lock_holder.c"
 #include "../module/kernel/run_queue.c"
 #include "../module/kernel/scratch_group.c"

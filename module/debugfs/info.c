@@ -4,6 +4,7 @@
 #include "../core/delta.h"
 #include "../core/names.h"
 #include "../kernel/symbols.h"
+#include "../watch/probe.h"
 #include "files.h"
 
 #define INFO_SIZE	2048
@@ -62,6 +63,8 @@ static int info_next(struct psiscope_reader *reader)
 	if (kernel->system)
 		put_word(text, "psi_bug",
 			 psiscope_answer_names[psiscope_read_flag(kernel->bug)]);
+	if (!psiscope_absence(PSISCOPE_HAS_WATCH))
+		put_word(text, "watch_poll", psiscope_answer_names[psiscope_probe_sees_poll()]);
 	return 0;
 }
 

@@ -7,6 +7,7 @@
 #ifndef PSISCOPE_COMPAT_H
 #define PSISCOPE_COMPAT_H
 
+#include <linux/kallsyms.h>
 #include <linux/mutex.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
@@ -124,6 +125,15 @@ struct psiscope_cset_link {
 	struct css_set *cset;
 	struct list_head node;
 };
+
+/*
+ * Of two callbacks for kallsyms_on_each_symbol(), the one that it takes: "kallsyms:
+ * Delete an unused parameter related to {module_}kallsyms_on_each_symbol()".
+ */
+#define psiscope_symbol_callback(plain, with_module)				\
+	__builtin_choose_expr(__same_type(&kallsyms_on_each_symbol,		\
+					  int (*)(typeof(plain) *, void *)),	\
+			      plain, with_module)
 
 /* UML, for one, can neither probe a function nor find its arguments. */
 #if defined(CONFIG_KRETPROBES) && defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API)

@@ -41,24 +41,30 @@ static int on_group_change(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-int psiscope_discover(unsigned long avgs_work, struct psi_group **system)
+int psiscope_discover(const struct psiscope_copies *group_change, unsigned long avgs_work,
+		      struct psi_group **system)
 {
-	struct kprobe probe = {
-		.symbol_name = "psi_group_change",
-		.pre_handler = on_group_change,
-	};
+	static struct kprobe probes[PSISCOPE_MAX_COPIES];
+	struct kprobe *list[PSISCOPE_MAX_COPIES];
 	int i, err;
 
 	discovery.avgs_work = avgs_work;
-	if (!PSISCOPE_CAN_PROBE || !discovery.avgs_work)
+	if (!PSISCOPE_CAN_PROBE || !discovery.avgs_work || !psiscope_copies_whole(group_change))
 		return -EOPNOTSUPP;
 
-	err = register_kprobe(&probe);
+	for (i = 0; i < group_change->count; i++) {
+		probes[i] = (struct kprobe) {
+			.addr = (kprobe_opcode_t *)group_change->addr[i],
+			.pre_handler = on_group_change,
+		};
+		list[i] = &probes[i];
+	}
+	err = register_kprobes(list, group_change->count);
 	if (err)
 		return err;
 	for (i = 0; i < DISCOVER_SLEEPS && !READ_ONCE(discovery.system); i++)
 		usleep_range(1000, 2000);
-	unregister_kprobe(&probe);
+	unregister_kprobes(list, group_change->count);
 
 	*system = discovery.system;
 	return discovery.called && !discovery.system ? -ENOENT : 0;

@@ -44,6 +44,8 @@ struct psi_group *psiscope_scratch_alloc(void)
 		return ERR_PTR(-ENOMEM);
 	group->enabled = true;
 	group->avg_next_update = U64_MAX;
+	/* Never queued: psiscope_held_group() knows a group by it. */
+	group->avgs_work.work.func = psiscope_kernel.system->avgs_work.work.func;
 	mutex_init(&group->avgs_lock);
 	mutex_init(&group->rtpoll_trigger_lock);
 	for (a = 0; a < NR_PSI_AGGREGATORS; a++) {

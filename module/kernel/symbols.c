@@ -18,21 +18,63 @@ struct psiscope_kernel psiscope_kernel;
 
 /* The declarations are for sparse: no other file calls these. */
 DECLARE_STATIC_CALL(psiscope_call_lookup, kallsyms_lookup_name);
+DECLARE_STATIC_CALL(psiscope_call_on_each, kallsyms_on_each_symbol);
 DECLARE_STATIC_CALL(psiscope_call_show, psi_show);
 DECLARE_STATIC_CALL(psiscope_call_cgroups, cgroup_psi_enabled);
 DECLARE_STATIC_CALL(psiscope_call_idle_task, idle_task);
 DECLARE_STATIC_CALL(psiscope_call_on_task, task_call_func);
 DEFINE_STATIC_CALL_NULL(psiscope_call_lookup, kallsyms_lookup_name);
+DEFINE_STATIC_CALL_NULL(psiscope_call_on_each, kallsyms_on_each_symbol);
 DEFINE_STATIC_CALL_NULL(psiscope_call_show, psi_show);
 DEFINE_STATIC_CALL_NULL(psiscope_call_cgroups, cgroup_psi_enabled);
 DEFINE_STATIC_CALL_NULL(psiscope_call_idle_task, idle_task);
 DEFINE_STATIC_CALL_NULL(psiscope_call_on_task, task_call_func);
 
-static bool can_call_on_idle_task;
+static bool can_list_symbols, can_call_on_idle_task;
+
+static unsigned long lookup_exact(const char *name)
+{
+	return static_call(psiscope_call_lookup)(name);
+}
+
+static int offer_symbol(void *copies, const char *symbol, unsigned long addr)
+{
+	psiscope_copies_offer(copies, symbol, addr);
+	return 0;
+}
+
+static int offer_symbol_of(void *copies, const char *symbol, struct module *module,
+			   unsigned long addr)
+{
+	return offer_symbol(copies, symbol, addr);
+}
+
+void psiscope_find_copies(struct psiscope_copies *copies, const char *name)
+{
+	unsigned long addr;
+
+	*copies = (struct psiscope_copies) { .name = name };
+	if (can_list_symbols) {
+		static_call(psiscope_call_on_each)(psiscope_symbol_callback(offer_symbol,
+									    offer_symbol_of),
+						   copies);
+		return;
+	}
+	addr = lookup_exact(name);
+	if (addr)
+		psiscope_copies_offer(copies, name, addr);
+}
 
 unsigned long psiscope_lookup(const char *name)
 {
-	return static_call(psiscope_call_lookup)(name);
+	unsigned long addr = lookup_exact(name);
+	struct psiscope_copies copies;
+
+	/* Nothing else renames a symbol, so spare other kernels the search. */
+	if (addr || !IS_ENABLED(CONFIG_LTO))
+		return addr;
+	psiscope_find_copies(&copies, name);
+	return psiscope_copies_itself(&copies);
 }
 
 int psiscope_psi_show(struct seq_file *m, struct psi_group *group,
@@ -72,7 +114,7 @@ static unsigned long walk_to(const char *name, bool forwards)
 
 		*plus = '\0';
 		addr -= offset;
-		if (!strcmp(text, name))
+		if (psiscope_copy_of(name, text) == PSISCOPE_COPY_ITSELF)
 			return addr;
 		addr = forwards ? addr + size : addr - 1;
 	}
@@ -93,6 +135,11 @@ static int find_functions(void)
 	if (!addr)
 		return missing(lookup);
 	static_call_update(psiscope_call_lookup, (void *)addr);
+
+	/* The linker may have dropped it, if nothing calls it. */
+	addr = lookup_exact("kallsyms_on_each_symbol");
+	static_call_update(psiscope_call_on_each, (void *)addr);
+	can_list_symbols = addr;
 
 	addr = psiscope_lookup("psi_show");
 	if (!addr)
@@ -151,9 +198,12 @@ static int find_data(struct psiscope_kernel *k)
 /* Only functions have names, so find the rest by watching the scheduler. */
 static int deduce_data(struct psiscope_kernel *k)
 {
+	struct psiscope_copies group_change;
+
+	psiscope_find_copies(&group_change, "psi_group_change");
 	/* Nothing leads to psi_seq, and without it no copy is coherent. */
 	if (!PSISCOPE_SEQ_IN_GROUP ||
-	    psiscope_discover(psiscope_lookup("psi_avgs_work"), &k->system) ||
+	    psiscope_discover(&group_change, psiscope_lookup("psi_avgs_work"), &k->system) ||
 	    (k->cgroups && !k->system)) {
 		pr_err("psiscope: this kernel needs CONFIG_KALLSYMS_ALL=y" INSTEAD);
 		return -ENOENT;

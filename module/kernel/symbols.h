@@ -3,6 +3,7 @@
 #ifndef PSISCOPE_SYMBOLS_H
 #define PSISCOPE_SYMBOLS_H
 
+#include "../core/copies.h"
 #include "compat.h"
 
 struct seq_file;
@@ -52,10 +53,19 @@ int psiscope_symbols_init(void);
  * psiscope_lookup() - find a symbol, after psiscope_symbols_init()
  * @name: its name
  *
+ * It may have been renamed by link-time optimisation, but is never a clone.
+ *
  * Return: its address, or 0. Call a function only through a static_call with
  * its exact prototype: an indirect call would fault under IBT.
  */
 unsigned long psiscope_lookup(const char *name);
+
+/**
+ * psiscope_find_copies() - find all that the compiler made of a name; may sleep
+ * @copies: filled in. Trust none of them to take the source's arguments.
+ * @name: the name, which must outlast @copies
+ */
+void psiscope_find_copies(struct psiscope_copies *copies, const char *name);
 
 /**
  * psiscope_psi_show() - call the kernel's psi_show()

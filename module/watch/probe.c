@@ -13,6 +13,7 @@
 #include "../core/aggregate.h"
 #include "../core/delta.h"
 #include "../kernel/capture.h"
+#include "../kernel/held_group.h"
 #include "../kernel/symbols.h"
 #include "events.h"
 #include "group_ids.h"
@@ -38,10 +39,13 @@ struct aggregation {
 static struct aggregation pool[INSTANCES];
 static DECLARE_BITMAP(pool_busy, INSTANCES);
 
-static struct kretprobe probe;
-/* Those that the present probe has not counted itself. */
+/* A probe for each copy that the compiler made of the function. */
+static struct psiscope_copies copies;
+static struct kretprobe probes[PSISCOPE_MAX_COPIES];
+static struct kretprobe *probe_list[PSISCOPE_MAX_COPIES];
+/* Those that the present probes have not counted themselves. */
 static atomic_long_t other_misses;
-static bool probeable, attached;
+static bool refused, attached, poll_seen;
 static const bool *disarmed;
 
 static struct aggregation *pool_get(void)
@@ -91,15 +95,21 @@ static void copy_samples(u32 to[PSISCOPE_NR_STATES],
 /* This may be entered by a breakpoint, which counts as an NMI: take no lock. */
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	struct psi_group *group = (void *)psiscope_argument(regs, 0);
-	u32 aggregator = psiscope_argument(regs, 1);
+	enum psiscope_aggregator aggregator;
 	struct psiscope_cpu *cpu;
 	struct aggregation *agg;
+	struct psi_group *group;
 
-	/* Every live group descends from psi_system; a scratch group does not. */
-	if (aggregator >= PSISCOPE_NR_AGGREGATORS ||
-	    (group != psiscope_kernel.system && !group->parent))
+	group = psiscope_held_group(psiscope_argument(regs, 0), &aggregator);
+	if (!group) {
+		atomic_long_inc(&other_misses);
 		return 1;
+	}
+	/* Every live group descends from psi_system; a scratch group does not. */
+	if (group != psiscope_kernel.system && !group->parent)
+		return 1;
+	if (aggregator == PSISCOPE_POLL && !READ_ONCE(poll_seen))
+		WRITE_ONCE(poll_seen, true);
 	agg = pool_get();
 	if (!agg)
 		return 1;
@@ -207,7 +217,8 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
  */
 void psiscope_probe_init(void)
 {
-	probeable = psiscope_lookup(PROBED);
+	if (PSISCOPE_CAN_PROBE)
+		psiscope_find_copies(&copies, PROBED);
 	disarmed = (void *)psiscope_lookup("kprobes_all_disarmed");
 }
 
@@ -217,11 +228,26 @@ const char *psiscope_probe_absence(void)
 		return PSISCOPE_PSI_OFF;
 	if (!PSISCOPE_CAN_PROBE)
 		return "not-configured use a kernel with CONFIG_KRETPROBES, which UML lacks";
-	if (!READ_ONCE(probeable))
+	if (!copies.count)
 		return "not-probeable build the kernel with " PROBED "() marked noinline";
+	if (!psiscope_copies_whole(&copies))
+		return "not-probeable build the kernel with " PROBED "() marked noclone";
+	if (READ_ONCE(refused))
+		return "not-probeable use a kernel that allows a kretprobe on " PROBED "()";
 	if (disarmed && READ_ONCE(*disarmed))
 		return "kprobes-disarmed write 1 to kprobes/enabled in debugfs";
 	return NULL;
+}
+
+/*
+ * Two callers pass PSI_AVGS and only one PSI_POLL. GCC at -O3 makes a clone for
+ * the two, and inlines what is left, where no probe can reach it.
+ */
+enum psiscope_answer psiscope_probe_sees_poll(void)
+{
+	if (psiscope_copies_general(&copies) || READ_ONCE(poll_seen))
+		return PSISCOPE_YES;
+	return PSISCOPE_UNKNOWN;
 }
 
 bool psiscope_probe_attached(void)
@@ -231,42 +257,49 @@ bool psiscope_probe_attached(void)
 
 unsigned long psiscope_probe_missed(void)
 {
-	return atomic_long_read(&other_misses) + READ_ONCE(probe.nmissed) +
-	       READ_ONCE(probe.kp.nmissed);
+	unsigned long missed = atomic_long_read(&other_misses);
+	int i;
+
+	for (i = 0; i < PSISCOPE_MAX_COPIES; i++)
+		missed += READ_ONCE(probes[i].nmissed) + READ_ONCE(probes[i].kp.nmissed);
+	return missed;
 }
 
 int psiscope_probe_start(void)
 {
 	unsigned long missed = psiscope_probe_missed();
-	int err;
+	int i, err;
 
 	/* A kretprobe that has been registered cannot be registered again. */
-	probe = (struct kretprobe) {
-		.kp.symbol_name = PROBED,
-		.entry_handler = on_entry,
-		.handler = on_return,
-		.maxactive = INSTANCES,
-		.data_size = sizeof(struct aggregation *),
-	};
+	for (i = 0; i < copies.count; i++) {
+		probes[i] = (struct kretprobe) {
+			.kp.addr = (kprobe_opcode_t *)copies.addr[i],
+			.entry_handler = on_entry,
+			.handler = on_return,
+			.maxactive = INSTANCES,
+			.data_size = sizeof(struct aggregation *),
+		};
+		probe_list[i] = &probes[i];
+	}
 	atomic_long_set(&other_misses, missed);
 
 	err = psiscope_group_ids_start();
 	if (err)
 		return err;
-	err = pool_alloc() ?: register_kretprobe(&probe);
+	err = pool_alloc() ?: register_kretprobes(probe_list, copies.count);
 	if (err) {
 		pool_free();
 		psiscope_group_ids_stop();
 	}
 	if (err && err != -ENOMEM)
-		WRITE_ONCE(probeable, false);
+		WRITE_ONCE(refused, true);
 	WRITE_ONCE(attached, !err);
 	return err;
 }
 
 void psiscope_probe_stop(void)
 {
-	unregister_kretprobe(&probe);
+	unregister_kretprobes(probe_list, copies.count);
 	WRITE_ONCE(attached, false);
 	pool_free();
 	psiscope_group_ids_stop();

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* psiscope.ko exports nothing, and kbuild warns of an object in two modules. */
+#include "../../module/core/copies.c"
 #include "../../module/core/delta.c"
 #include "../../module/core/layout.c"
 #include "../../module/core/names.c"

@@ -28,7 +28,7 @@ void need(const char *part);
 
 /**
  * expected() - what whoever booted this kernel knows about it
- * @feature: "clamp", "inject", "symbols" or "watch"
+ * @feature: "clamp", "clones", "inject", "symbols" or "watch"
  *
  * Return: 1 if it is in the list $PSISCOPE_EXPECT, 0 if not, -1 without a list.
  */

@@ -42,6 +42,8 @@ static void info_says_what_the_boot_expects(void)
 	EXPECT_TEXT(info("kernel_clamp"), expected("clamp") ? "yes" : "no");
 	EXPECT_TEXT(info("psi_bug"), expected("symbols") ? "no" : "unknown");
 	EXPECT_EQ(present("watch"), expected("watch"));
+	if (expected("watch"))
+		EXPECT_TEXT(info("watch_poll"), expected("clones") ? "unknown" : "yes");
 	EXPECT(present("cgroups"));
 }
 

@@ -195,6 +195,8 @@ static void only_the_first_poll_delta_may_be_stale(void)
 	expect_no_anomaly(group);
 
 	AWAIT(capture(group)->poll_until);
+	if (strcmp(info("watch_poll"), "yes"))
+		skip("this kernel's compiler has inlined the triggers' aggregator");
 	inject("oversample %lld 0 io_some poll 700", group->id);
 	AWAIT(!capture(group)->cpu[0].prev[POLL][IO_SOME]);
 	LINE(read_file(PSISCOPE "events"),
