@@ -126,7 +126,12 @@ make_cgroup()
 remove_cgroup()
 {
 	[ -d "$1" ] || return 0
-	echo 1 >"$1/cgroup.kill"
+	if [ -e "$1/cgroup.kill" ]; then
+		echo 1 >"$1/cgroup.kill"
+	else
+		# Before Linux 5.14. A task may end by itself meanwhile.
+		xargs -r kill -KILL <"$1/cgroup.procs" 2>/dev/null || true
+	fi
 	await grep -q 'populated 0' "$1/cgroup.events"
 	rmdir "$1"
 }
