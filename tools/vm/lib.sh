@@ -22,7 +22,7 @@ row()
 	[[ $line ]] || die "no kernel is named '$1'; choose from: $(rows | xargs)"
 	read -r ROW ROW_SUITE ROW_PACKAGE ROW_ARCH ROW_CPUS ROW_CC ROW_CONFIG <<<"$line"
 
-	CROSS='' DEB_ARCH=$ROW_ARCH
+	CROSS='' DEB_ARCH=$ROW_ARCH ROW_DEBIAN=${ROW_SUITE%-backports}
 	case $ROW_ARCH in
 	um)	karch=um DEB_ARCH=amd64 ;;
 	arm64)	karch=arm64 CROSS=aarch64-linux-gnu- ;;
@@ -54,13 +54,30 @@ takes_module() { ! among "$ROW_CONFIG" 'alone no-module'; }
 # The file that remembers $1 about the host until it reboots.
 host_fact() { echo "$CACHE/host/$(</proc/sys/kernel/random/boot_id)/$1"; }
 
-# Set KERNEL_DIR to the kernel of the current row (see "kernel"), RELEASE to
-# its `uname -r`, and BUILD to where this checkout's builds for it go.
+# fetch_closure SUITE ARCH PACKAGE...: unpack them with all that they need.
+fetch_closure() { "$VM/fetch" --closure "$@" | xargs "$VM/fetch" "$1" "$2"; }
+
+# A stock kernel's flags suit the compiler that built it. If the host lacks that
+# one, put Debian's own in KMAKE.
+find_compiler()
+{
+	local root
+
+	! command -v "$CROSS$ROW_CC" >/dev/null || return 0
+	root=$(fetch_closure "$ROW_DEBIAN" amd64 "$ROW_CC")
+	root=$("$VM/portable" "$root" "$root")
+	KMAKE+=("CC=$root/usr/bin/$ROW_CC" "LD=$root/usr/bin/ld")
+}
+
+# kernel [--image]: set KERNEL_DIR to the kernel of the current row (see "kernel"),
+# RELEASE to its `uname -r`, and BUILD to where this checkout's builds for it go.
+# shellcheck disable=SC2120
 kernel()
 {
-	KERNEL_DIR=$("$VM/kernel" "$ROW")
+	KERNEL_DIR=$("$VM/kernel" "$@" "$ROW")
 	RELEASE=$(<"$KERNEL_DIR/release")
 	BUILD=$(workdir)/${KERNEL_DIR##*/}
+	(($#)) || ! takes_module || find_compiler
 }
 
 # For another architecture, print where the command's libraries are unpacked.
@@ -69,8 +86,7 @@ sysroot()
 	local packages
 
 	mapfile -t packages < <(awk '$1 == "command" && $2 ~ /-dev$/ { print $2 }' "$SCRIPTS/packages")
-	"$VM/fetch" --closure bookworm "$DEB_ARCH" "${packages[@]}" |
-		xargs "$VM/fetch" bookworm "$DEB_ARCH"
+	fetch_closure bookworm "$DEB_ARCH" "${packages[@]}"
 }
 
 has_option() { grep -q "^CONFIG_$1=[ym]" "$KERNEL_DIR/config"; }
