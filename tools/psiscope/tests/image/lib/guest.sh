@@ -33,7 +33,7 @@ start_guest()
 		while read -r line <&3; do (set -e; eval "$line") >&3 2>&3; echo "@ $?" >&3; done'
 
 	# Fetching or building it must not count against the time to boot.
-	dir=$("$VM/kernel" "$1")
+	dir=$("$VM/kernel" --image "$1")
 	accel=${ACCEL:-$("$VM/accel" "$dir/image")}
 	# With a thread for each CPU, QEMU can fail an assertion while a guest boots.
 	[[ $accel != tcg ]] || accel+=,thread=single
