@@ -122,7 +122,8 @@ absence_has_a_remedy_and_no_number()
 	make_cgroup psiscope-test
 	echo 0 >"$CGROUP/cgroup.pressure"
 	refused 'write 1 to its cgroup.pressure' psiscope explain --cgroup "$CGROUP"
-	refused 'only root .* sudo' su -s /bin/sh nobody -c "$(command -v psiscope) show"
+	refused 'only root .* sudo' \
+		su -s /bin/sh nobody -c "$(command -v psiscope) show --source module"
 }
 
 run_cases show_agrees_with_the_module check_fails_on_an_underflow_that_is_gone_again \
