@@ -41,12 +41,13 @@ bool image_probe(int fd)
 	       file_begins(fd, FLATTENED_MAGIC) || (!fstat(fd, &st) && ram_probe(fd, st.st_size));
 }
 
-struct source *image_open(const char *path, int fd, const char *vmlinux)
+struct source *image_open(const char *name, int fd, const char *const *paths, size_t nr,
+			  const char *vmlinux)
 {
 	if (kcore_probe(fd, 0))
 		return kcore_source_open(vmlinux);
 	left_out("images", LACKS_IMAGES);
-	set_failure("%s looks like a guest's RAM or a crash dump, but %s", path, failure());
+	set_failure("%s looks like a guest's RAM or a crash dump, but %s", name, failure());
 	return NULL;
 }
 #endif

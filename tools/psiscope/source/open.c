@@ -21,7 +21,8 @@ static const struct {
 	{ "PK\3\4", "unzip -p" },
 };
 
-static struct source *open_input(const struct input *in, const char *vmlinux)
+static struct source *open_input(const struct input *in, const char *const *paths, size_t nr,
+				 const char *vmlinux)
 {
 	int fd = fileno(in->file);
 	struct stat st;
@@ -42,7 +43,7 @@ static struct source *open_input(const struct input *in, const char *vmlinux)
 	}
 	if (!fstat(fd, &st) && S_ISREG(st.st_mode)) {
 		if (image_probe(fd))
-			return image_open(in->name, fd, vmlinux);
+			return image_open(in->name, fd, paths, nr, vmlinux);
 	} else if (input_begins(in, "\177ELF") || input_begins(in, "KDUMP") ||
 		   input_begins(in, "makedump")) {
 		set_failure("%s: a crash dump cannot be read from a pipe; name its file", in->name);
@@ -64,5 +65,5 @@ struct source *source_open(const char *const *paths, size_t nr, const char *vmli
 		return NULL;
 	}
 	input_start(&in, file, file == stdin ? "standard input" : path);
-	return open_input(&in, vmlinux);
+	return open_input(&in, paths, nr, vmlinux);
 }

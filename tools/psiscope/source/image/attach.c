@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "arch/layout.h"
 #include "arch/table.h"
 #include "attach.h"
 #include "kernel/kallsyms.h"
@@ -20,8 +21,12 @@ struct attempt {
 	struct memory *mem;
 	const struct vmlinux *vmlinux;
 	const char *text;
-	/* Of the candidate that came furthest: the steps it took, and its error. */
-	size_t steps;
+	struct layout_search search;
+	bool image_found;
+	/* Its kallsyms has only functions. */
+	bool nameless;
+	/* Of the candidate that came furthest: how far, and its error. */
+	size_t rank;
 	char *error;
 };
 
@@ -40,31 +45,22 @@ static int find_architecture(struct attempt *attempt)
 	return arch_recognise(&attempt->k->vm, attempt->text);
 }
 
-/* Nothing records at which addresses a bare file lies, but only the true ones fit. */
-static bool next_banks(struct kernel *k)
-{
-	struct memory *mem = k->vm.mem;
-
-	vm_flush(&k->vm);
-	return mem->bare && k->vm.arch->next_banks(mem->banks, mem->size);
-}
-
 static int find_image(struct attempt *attempt)
 {
 	struct memory *mem = attempt->mem;
 	struct kernel *k = attempt->k;
-	bool outside = true;
+	u64 phys;
 
-	memset(mem->banks, 0, sizeof(mem->banks));
-	next_banks(k);
-	do {
-		mem->overrun = false;
-		if (release_matches(k))
-			return 0;
-		outside &= mem->overrun;
-	} while (next_banks(k));
+	attempt->image_found = !mem->bare && release_matches(k);
+	while (mem->bare && !attempt->image_found && layout_next_image(k, &attempt->search))
+		attempt->image_found = release_matches(k);
+	mem->overrun = false;
+	if (attempt->image_found)
+		return 0;
 
-	mem->overrun = outside;
+	if (mem->bare && k->vm.arch->image_to_phys(k->vm.data, k->info.uts_name, &phys) &&
+	    phys + sizeof(struct utsname) > mem->size)
+		return layout_blame_length(k);
 	return fail("it names Linux %s, but that kernel is not in it: %s", k->info.release,
 		    mem->bare ? "the file is cut short, or stale; copy it again, whole" :
 				"the dump leaves it out, or the name is stale");
@@ -78,7 +74,12 @@ static int find_symbols(struct attempt *attempt)
 	if (vmlinux_apply(attempt->vmlinux, &k->info, k->vm.arch, &k->symbols) ||
 	    (!kernel_symbol(k, SYM_STEXT) && kallsyms_read(&k->vm, &k->info, &k->symbols)))
 		return -1;
-	return setup_symbols(k) ?: symbols_need(&k->symbols, SYM_MAX_PFN);
+	attempt->nameless = !kernel_symbol(k, SYM_INIT_TASK) && k->vm.arch->find_exports;
+	if (!attempt->nameless)
+		return setup_symbols(k);
+	if (k->vm.arch->find_exports(k))
+		return fail("%s; without CONFIG_KALLSYMS_ALL, give --vmlinux", failure());
+	return kernel_symbol(k, SYM_INIT_TASK) ? 0 : setup_symbols(k);
 }
 
 static int find_types(struct attempt *attempt)
@@ -104,7 +105,11 @@ static int find_types(struct attempt *attempt)
 
 static int find_cpus(struct attempt *attempt)
 {
-	return setup_cpus(attempt->k);
+	struct kernel *k = attempt->k;
+
+	if (attempt->nameless && (k->vm.arch->find_psi(k) || setup_symbols(k)))
+		return -1;
+	return setup_cpus(k);
 }
 
 int attach_verify(struct kernel *k)
@@ -120,69 +125,33 @@ int attach_verify(struct kernel *k)
 	return 0;
 }
 
-static int blame_length(const struct kernel *k)
-{
-	return fail_cut("the Linux %s in it reaches past its %llu bytes", k->info.release,
-			k->vm.mem->size);
-}
-
-/* A file with a header has proven its length, and may leave out any free page. */
-static int check_length(struct kernel *k)
-{
-	u64 pages;
-	u8 byte;
-
-	if (!k->vm.mem->bare)
-		return 0;
-	if (kernel_integer(k, kernel_symbol(k, SYM_MAX_PFN), sizeof(u64), &pages))
-		return blame_length(k);
-	if (memory_read_once(k->vm.mem, pages * k->info.page_size - 1, &byte, 1))
-		return fail_cut("it has %llu bytes, and the guest's addresses run to %llu",
-				k->vm.mem->size, pages * k->info.page_size);
-	return 0;
-}
-
 static int check_memory(struct kernel *k)
 {
-	if (check_length(k))
-		return -1;
 	if (k->vm.arch->attach(k) || attach_verify(k) || setup_check_cpus(k))
 		return fail("the kernel is stale or corrupt: %s", failure());
 	return 0;
 }
 
-static int find_banks(struct attempt *attempt)
+/* A file with a header states its addresses, and has proven its length. */
+static int find_rest(struct attempt *attempt)
 {
-	char *first;
-
-	if (!check_memory(attempt->k))
-		return 0;
-	first = xstrdup(failure());
-	while (next_banks(attempt->k)) {
-		if (release_matches(attempt->k) && !check_memory(attempt->k)) {
-			free(first);
-			return 0;
-		}
-	}
-	/* Wrong banks lead outside the file too, so only check_length() proves a cut. */
-	attempt->mem->overrun = false;
-	set_failure("%s", first);
-	free(first);
-	return -1;
+	if (attempt->mem->bare)
+		return layout_find(attempt->k, attempt->search.shift, check_memory);
+	return check_memory(attempt->k);
 }
 
-static bool try_candidate(const struct vmcoreinfo *info, const char *text, void *arg)
+static bool try_image(struct attempt *attempt, const struct vmcoreinfo *info)
 {
 	static int (*const steps[])(struct attempt *) = {
-		find_architecture, find_image, find_symbols, find_types, find_cpus, find_banks,
+		find_architecture, find_image, find_symbols, find_types, find_cpus, find_rest,
 	};
-	struct attempt *attempt = arg;
 	struct memory *mem = attempt->mem;
 	struct kernel *k = attempt->k;
 	size_t done = 0;
 
-	attempt->text = text;
+	attempt->image_found = false;
 	mem->overrun = false;
+	mem->lack[0] = '\0';
 	k->vm.mem = mem;
 	k->info = *info;
 	kernel_begin(k);
@@ -193,16 +162,32 @@ static bool try_candidate(const struct vmcoreinfo *info, const char *text, void 
 
 	/* Whatever a step makes of a table that it cannot read, the file is to blame. */
 	if (mem->overrun)
-		blame_length(k);
-	if (done > attempt->steps) {
+		layout_blame_length(k);
+	/* If the dump lacks a part of its own kernel, no remains of another matter. */
+	if (memory_blame(mem) && info->from_note)
+		done += ARRAY_SIZE(steps);
+	if (done > attempt->rank) {
 		free(attempt->error);
 		attempt->error = xstrdup(failure());
-		attempt->steps = done;
+		attempt->rank = done;
 	}
-	memset(mem->banks, 0, sizeof(mem->banks));
-	mem->banks[0].size = mem->size;
+	layout_use(k, (struct banks){});
 	setup_undo(k);
 	return false;
+}
+
+/* A bare file may hold several images of one release. */
+static bool try_candidate(const struct vmcoreinfo *info, const char *text, void *arg)
+{
+	struct attempt *attempt = arg;
+
+	attempt->text = text;
+	attempt->search = (struct layout_search){};
+	while (!try_image(attempt, info)) {
+		if (!attempt->mem->bare || !attempt->image_found)
+			return false;
+	}
+	return true;
 }
 
 int attach_kernel(struct kernel *k, struct memory *mem, const struct vmlinux *vmlinux)
@@ -213,6 +198,8 @@ int attach_kernel(struct kernel *k, struct memory *mem, const struct vmlinux *vm
 	if (arch_check_header(mem) || (mem->ops->load && mem->ops->load(mem)))
 		return -1;
 	ret = vmcoreinfo_search(mem, try_candidate, &attempt);
+	/* The search passes over pages that a dump is right to lack. */
+	mem->lack[0] = '\0';
 	if (ret && attempt.error)
 		set_failure("%s", attempt.error);
 	free(attempt.error);

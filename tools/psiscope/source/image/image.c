@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "attach.h"
 #include "format/format.h"
+#include "format/split.h"
 #include "image.h"
 #include "reader.h"
 
@@ -9,16 +10,17 @@ bool image_probe(int fd)
 	return format_probe(fd);
 }
 
-static int attach(struct reader *reader, int fd)
+static int attach(struct reader *reader, const char *const *paths, size_t nr, int fd)
 {
 	reader->verify = attach_verify;
-	reader->mem = format_open(fd);
+	reader->mem = split_probe(fd) ? split_open(paths, nr, fd) : format_open(fd);
 	return reader->mem ? attach_kernel(&reader->kernel, reader->mem, &reader->vmlinux) : -1;
 }
 
-struct source *image_open(const char *path, int fd, const char *vmlinux)
+struct source *image_open(const char *name, int fd, const char *const *paths, size_t nr,
+			  const char *vmlinux)
 {
-	struct reader *reader = reader_new(path, vmlinux);
+	struct reader *reader = reader_new(name, vmlinux);
 
-	return reader ? reader_start(reader, attach(reader, fd)) : NULL;
+	return reader ? reader_start(reader, attach(reader, paths, nr, fd)) : NULL;
 }

@@ -16,12 +16,16 @@ bool image_probe(int fd);
 
 /**
  * image_open() - open a guest's RAM or a crash dump
- * @path: its name, for messages
+ * @name: its name, for messages
  * @fd: the file, read-only; the caller closes it after the source
+ * @paths: all files that were named, of which this is the last. The others are
+ *	opened only if it is a part of a split dump.
+ * @nr: how many
  * @vmlinux: a file with the BTF and symbols that the image may lack, or NULL
  *
  * Return: the source, or NULL after fail().
  */
-struct source *image_open(const char *path, int fd, const char *vmlinux);
+struct source *image_open(const char *name, int fd, const char *const *paths, size_t nr,
+			  const char *vmlinux);
 
 #endif

@@ -40,10 +40,20 @@ static int begin(struct reader *reader, bool cgroups)
 	return reader->verify ? reader->verify(k) : 0;
 }
 
+/* An operation that has succeeded without a page has left out what was on it. */
+static void blame_dump(struct reader *reader, int ret)
+{
+	if (!reader->mem || !memory_blame(reader->mem) || ret < 0 || reader->warned)
+		return;
+	notice("%s: not all could be examined: %s", reader->path, failure());
+	reader->warned = true;
+}
+
 /* Past the deadline every read fails, which a walk mistakes for removed cgroups. */
 static int end(struct reader *reader, int ret)
 {
 	ret = kernel_in_time(&reader->kernel) ?: ret;
+	blame_dump(reader, ret);
 	if (ret < 0)
 		set_failure("%s: %s", reader->path, failure());
 	return ret;

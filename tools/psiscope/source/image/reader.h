@@ -16,6 +16,7 @@
  * @verify: optional: before each operation, fail if @kernel is no longer there
  * @snap: the latest capture
  * @chosen: the cgroup that was last asked for, to spare the search for it
+ * @warned: whether the user has been told that a dump lacks a page
  */
 struct reader {
 	struct source src;
@@ -26,6 +27,7 @@ struct reader {
 	int (*verify)(struct kernel *k);
 	struct psiscope_snapshot *snap;
 	struct cgroup chosen;
+	bool warned;
 };
 
 /* @vmlinux is the file that --vmlinux names, or NULL. Return NULL after fail(). */

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
+
 #include "paging.h"
 
 #define LEVELS_MAX	5
@@ -37,7 +39,8 @@ static addrxlat_status get_entry(const addrxlat_cb_t *cb, addrxlat_buffer_t *buf
 }
 
 /* A context of its own for each walk, since a context caches what it reads. */
-int paging_walk(struct memory *mem, const addrxlat_param_pgt_t *tables, u64 virt, u64 *phys)
+int paging_walk(struct memory *mem, const addrxlat_param_pgt_t *tables, u64 virt, u64 *phys,
+		u64 *entry)
 {
 	addrxlat_meth_t method = { .kind = ADDRXLAT_PGT, .target_as = ADDRXLAT_MACHPHYSADDR };
 	addrxlat_step_t step = { .meth = &method, .base.addr = virt };
@@ -64,5 +67,7 @@ int paging_walk(struct memory *mem, const addrxlat_param_pgt_t *tables, u64 virt
 		return -1;
 	if (status)
 		return fail("a pointer leads to no memory (%s)", addrxlat_strerror(status));
+	if (entry)
+		*entry = le64toh(walk.entries[(walk.count - 1) % LEVELS_MAX]);
 	return 0;
 }

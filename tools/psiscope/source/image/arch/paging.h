@@ -7,7 +7,17 @@
 
 #include "source/image/format/memory.h"
 
-/* Translate @virt by the @tables in @mem. Return 0, or the result of fail(). */
-int paging_walk(struct memory *mem, const addrxlat_param_pgt_t *tables, u64 virt, u64 *phys);
+/**
+ * paging_walk() - translate a virtual address
+ * @mem: the memory
+ * @tables: where in it the page tables are, and their form
+ * @virt: the address
+ * @phys: set to the physical one
+ * @entry: NULL, or set to the entry that maps it
+ *
+ * Return: 0, or the result of fail().
+ */
+int paging_walk(struct memory *mem, const addrxlat_param_pgt_t *tables, u64 virt, u64 *phys,
+		u64 *entry);
 
 #endif

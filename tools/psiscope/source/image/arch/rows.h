@@ -5,6 +5,7 @@
 
 #include "source/image/kernel/arch.h"
 
+extern const struct arch arch_arm64;
 extern const struct arch arch_x86_64;
 
 #endif

@@ -4,6 +4,7 @@
 
 static const struct arch *const table[] = {
 	&arch_x86_64,
+	&arch_arm64,
 	NULL
 };
 

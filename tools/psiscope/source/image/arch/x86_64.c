@@ -3,26 +3,28 @@
 
 #include "paging.h"
 #include "rows.h"
-#include "source/image/kernel/kernel.h"
+#include "x86_ram.h"
 
 /* Where the kernel's image is mapped, with or without KASLR. */
 #define KERNEL_MAP	0xffffffff80000000ULL
 #define PAGE_BITS	12
 #define TABLE_BITS	9
-/* The PCI hole. Where it begins is the machine's choice. */
-#define HOLE_END	(4 * GIB)
-#define HOLE_ALIGN	(2 * MIB)
 
 enum {
 	SYM_REAL_MODE = SYM_ARCH,
 	SYM_CPU_ENTRY,
-	SYM_CPU_ENTRY_SEV,	/* the only one that may be absent */
+	/* These may be absent. */
+	SYM_CPU_ENTRY_SEV,
+	SYM_BOOT_PARAMS,
+	SYM_IOMEM,
 };
 
 static const char *const symbols[] = {
 	"real_mode_header",
 	"secondary_startup_64",
 	"secondary_startup_64_no_verify",
+	"boot_params",
+	"iomem_resource",
 	NULL
 };
 
@@ -60,17 +62,9 @@ static void *recognise(const char *text)
 	return memcpy(xzalloc(sizeof(x86)), &x86, sizeof(x86));
 }
 
-/* First with no hole, and then with one that begins ever lower. */
-static bool next_banks(struct bank *banks, u64 size)
+static int read_banks(struct kernel *k)
 {
-	u64 low = banks[0].size;
-
-	if (low && low <= HOLE_ALIGN)
-		return false;
-	low = low ? (MIN(low, HOLE_END) - 1) & ~(HOLE_ALIGN - 1) : size;
-	banks[0] = (struct bank){ 0, low };
-	banks[1] = (struct bank){ HOLE_END, size - low };
-	return true;
+	return x86_read_banks(k, kernel_symbol(k, SYM_BOOT_PARAMS), kernel_symbol(k, SYM_IOMEM));
 }
 
 static bool image_to_phys(const void *data, u64 address, u64 *phys)
@@ -94,7 +88,7 @@ static int walk(struct memory *mem, const void *data, u64 address, u64 *phys)
 				TABLE_BITS, TABLE_BITS, TABLE_BITS },
 	};
 
-	return paging_walk(mem, &tables, address, phys);
+	return paging_walk(mem, &tables, address, phys, NULL);
 }
 
 static int find_trampoline(struct kernel *k, struct btf_search *types, u64 *trampoline)
@@ -152,7 +146,9 @@ const struct arch arch_x86_64 = {
 	/* Before 6.15, per-CPU symbols count from zero. */
 	.relocated_from	= KERNEL_MAP,
 	.recognise	= recognise,
-	.next_banks	= next_banks,
+	.ram_end	= x86_ram_end,
+	.read_banks	= read_banks,
+	.guess_banks	= x86_guess_banks,
 	.image_to_phys	= image_to_phys,
 	.walk		= walk,
 	.attach		= attach,

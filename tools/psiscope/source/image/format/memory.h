@@ -11,12 +11,19 @@
 #define MEMORY_PAGE	4096ULL
 #define MIB		(1ULL << 20)
 #define GIB		(1ULL << 30)
-#define MEMORY_BANKS	2
+/* No physical address has more bits. */
+#define MEMORY_END	(1ULL << 52)
 
 /* Every format refuses a cut file in these words. @how is a literal, and may be a format. */
 #define fail_cut(how, ...) \
 	fail("it is cut short: " how "; copy or dump it again, with room for all of it", \
 	     ##__VA_ARGS__)
+
+#define MEMORY_UNFILTERED	"dump it again unfiltered, as makedumpfile -c -d 1 does"
+
+#define fail_absent(address) \
+	fail("the dump lacks a page that is needed, at physical address %#llx; " \
+	     MEMORY_UNFILTERED, address)
 
 struct memory;
 
@@ -38,10 +45,16 @@ struct memory_ops {
 	void (*close)(struct memory *mem);
 };
 
-/* A run of physical addresses. The banks of a file lie in it end to end. */
+/* A run of physical addresses. */
 struct bank {
 	u64 address;
 	u64 size;
+};
+
+/* By rising address. They lie in the file end to end. */
+struct banks {
+	struct bank *bank;
+	size_t count;
 };
 
 /**
@@ -52,8 +65,10 @@ struct bank {
  *	gives the same, and time does not pass.
  * @virtual: its addresses are the kernel's, not physical ones
  * @bare: it has no header, and so states neither its addresses nor its length
- * @banks: the addresses of a bare file; at first, its offsets
+ * @banks: the addresses of a bare file. With none, they are its offsets.
  * @overrun: a read of a bare file has fallen outside @banks
+ * @lack: why a read of a frozen memory has failed, or "". Only the file can be
+ *	at fault, whatever the reader makes of it: see memory_blame().
  * @elf_machine: the architecture that an ELF header states, or 0
  * @uts_machine: the one that another header states, as uname does, or NULL
  * @note: the VMCOREINFO that the file names as its kernel's, or NULL
@@ -64,21 +79,38 @@ struct memory {
 	bool moving;
 	bool virtual;
 	bool bare;
-	struct bank banks[MEMORY_BANKS];
+	struct banks banks;
 	bool overrun;
+	char lack[512];
 	u16 elf_machine;
 	const char *uts_machine;
 	char *note;
 };
 
+static inline int memory_result(struct memory *mem, int ret)
+{
+	if (ret && !mem->moving)
+		snprintf(mem->lack, sizeof(mem->lack), "%s", failure());
+	return ret;
+}
+
 static inline int memory_read(struct memory *mem, u64 address, void *to, size_t size)
 {
-	return mem->ops->read(mem, address, to, size);
+	return memory_result(mem, mem->ops->read(mem, address, to, size));
 }
 
 static inline int memory_read_once(struct memory *mem, u64 address, void *to, size_t size)
 {
-	return mem->ops->read_once(mem, address, to, size);
+	return memory_result(mem, mem->ops->read_once(mem, address, to, size));
+}
+
+/* If a read has failed for lack of a page since the last call, fail() with that. */
+static inline int memory_blame(struct memory *mem)
+{
+	int ret = mem->lack[0] ? fail("%s", mem->lack) : 0;
+
+	mem->lack[0] = '\0';
+	return ret;
 }
 
 #endif

@@ -26,21 +26,37 @@ struct ram {
 static const struct ram *guarded;
 static atomic_bool shrunk;
 
+struct sample {
+	ssize_t length;
+	int rare, zeros;
+};
+
+static struct sample sample_page(int fd, u64 offset)
+{
+	u8 page[MEMORY_PAGE];
+	struct sample sample = { .length = pread(fd, page, sizeof(page), (off_t)offset) };
+
+	for (ssize_t i = 0; i < sample.length; i++) {
+		sample.rare += page[i] >= RARE_BYTE;
+		sample.zeros += !page[i];
+	}
+	return sample;
+}
+
 /* RAM has no signature, but it is no text, and is whole pages unless it was cut. */
 bool ram_probe(int fd, u64 size)
 {
-	u8 page[MEMORY_PAGE];
-	ssize_t length = pread(fd, page, sizeof(page), 0);
-	int rare = 0, zeros = 0;
+	struct sample page = sample_page(fd, 0);
 
-	for (ssize_t i = 0; i < length; i++) {
-		rare += page[i] >= RARE_BYTE;
-		zeros += !page[i];
-	}
 	/* A short file is more likely a console's log, which can begin with line noise. */
 	if (size < MIB)
-		return rare >= RARE_ENOUGH && zeros >= length / 8;
-	return zeros && (rare >= RARE_ENOUGH || size % MEMORY_PAGE == 0);
+		return page.rare >= RARE_ENOUGH && page.zeros >= page.length / 8;
+	if (!page.zeros)
+		return false;
+	/* On arm64 the first page is nearly empty, and the kernel comes soon after. */
+	for (u64 offset = MIB; page.rare < RARE_ENOUGH && offset < size; offset *= 2)
+		page = sample_page(fd, offset);
+	return page.rare >= RARE_ENOUGH || size % MEMORY_PAGE == 0;
 }
 
 /* Let the read of a file that was cut under us finish, so that it can fail. */
@@ -54,17 +70,19 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
 		signal(number, SIG_DFL);
 }
 
-static int locate(struct memory *mem, u64 address, size_t size, u64 *offset)
+int ram_locate(struct memory *mem, u64 address, size_t size, u64 *offset)
 {
-	*offset = 0;
-	for (const struct bank *bank = mem->banks; bank < mem->banks + MEMORY_BANKS; bank++) {
-		u64 within = address - bank->address;
+	const struct bank whole = { 0, mem->size };
+	const struct bank *bank = mem->banks.count ? mem->banks.bank : &whole;
+	const struct bank *end = bank + MAX(mem->banks.count, 1);
 
-		if (within < bank->size && size <= bank->size - within) {
-			*offset += within;
+	for (u64 start = 0; bank < end && start < mem->size; start += bank++->size) {
+		u64 within = address - bank->address, stored = MIN(bank->size, mem->size - start);
+
+		if (within < stored && size <= stored - within) {
+			*offset = start + within;
 			return 0;
 		}
-		*offset += bank->size;
 	}
 	mem->overrun = true;
 	return fail("physical address %#llx is outside the file", address);
@@ -75,7 +93,7 @@ static int ram_read_once(struct memory *mem, u64 address, void *to, size_t size)
 	ssize_t done;
 	u64 offset;
 
-	if (locate(mem, address, size, &offset))
+	if (ram_locate(mem, address, size, &offset))
 		return -1;
 	done = pread(container_of(mem, struct ram, mem)->fd, to, size, (off_t)offset);
 	if (done < 0)
@@ -92,7 +110,7 @@ static int ram_read(struct memory *mem, u64 address, void *to, size_t size)
 	atomic_thread_fence(memory_order_acquire);
 	if (ram->reads++ < UNMAPPED_READS)
 		return ram_read_once(mem, address, to, size);
-	if (locate(mem, address, size, &offset))
+	if (ram_locate(mem, address, size, &offset))
 		return -1;
 	memcpy(to, ram->map + offset, size);
 	atomic_signal_fence(memory_order_acquire);
@@ -118,6 +136,7 @@ static void ram_close(struct memory *mem)
 
 	guarded = NULL;
 	munmap((void *)ram->map, mem->size);
+	free(mem->banks.bank);
 	free(ram);
 }
 
@@ -139,9 +158,7 @@ struct memory *ram_open(int fd, u64 size)
 		return NULL;
 	}
 	ram = xzalloc(sizeof(*ram));
-	ram->mem = (struct memory){
-		.ops = &ram_ops, .size = size, .moving = true, .bare = true, .banks[0].size = size,
-	};
+	ram->mem = (struct memory){ .ops = &ram_ops, .size = size, .moving = true, .bare = true };
 	ram->fd = fd;
 	ram->map = map;
 	guarded = ram;

@@ -8,4 +8,7 @@
 bool ram_probe(int fd, u64 size);
 struct memory *ram_open(int fd, u64 size);
 
+/* Find where in the file a range of addresses lies. Return 0, or the result of fail(). */
+int ram_locate(struct memory *mem, u64 address, size_t size, u64 *offset);
+
 #endif

@@ -16,8 +16,15 @@ struct kernel;
  * @relocated_from: KASLR moves the symbols that are linked from here on
  * @recognise: if a VMCOREINFO is of this architecture, return what the others
  *	need as @data, which is later given to free(); else NULL
- * @next_banks: step to the next way in which a machine may have laid out @size
- *	bytes of RAM. Given zeroed @banks, to the first. False after the last.
+ * @find_exports: optional, for a kernel without CONFIG_KALLSYMS_ALL: add to the
+ *	symbols those that lead to its types, its tasks and its CPUs
+ * @find_psi: with @find_exports: add the rest, once @k has its types
+ * @ram_end: give the physical address after the last of the RAM
+ * @read_banks: lay out a bare file by the kernel's own map of its RAM. At first
+ *	only the kernel's image can be read.
+ * @guess_banks: failing that, fill empty @banks with one way in which a machine
+ *	may lay out @size bytes of RAM, for each @round from 0 until it returns
+ *	false. The image's address less its offset in the file is @shift.
  * @image_to_phys: translate an address of the kernel's image, which is
  *	contiguous, without reading memory. False for any other address.
  * @walk: translate any address, by the page tables
@@ -31,7 +38,11 @@ struct arch {
 	const char *const *symbols;
 	u64 relocated_from;
 	void *(*recognise)(const char *vmcoreinfo);
-	bool (*next_banks)(struct bank *banks, u64 size);
+	int (*find_exports)(struct kernel *k);
+	int (*find_psi)(struct kernel *k);
+	int (*ram_end)(struct kernel *k, u64 *end);
+	int (*read_banks)(struct kernel *k);
+	bool (*guess_banks)(struct banks *banks, u64 size, u64 shift, u64 round);
 	bool (*image_to_phys)(const void *data, u64 address, u64 *phys);
 	int (*walk)(struct memory *mem, const void *data, u64 address, u64 *phys);
 	int (*attach)(struct kernel *k);

@@ -104,7 +104,8 @@ static int found_none(const struct memory *mem)
 	static const char option[] = "CONFIG_VMCORE_INFO (CONFIG_CRASH_CORE before 6.9)";
 
 	if (!mem->bare)
-		return fail("it holds no VMCOREINFO: not Linux, or built without %s", option);
+		return fail("it holds no VMCOREINFO: not Linux, built without %s, %s", option,
+			    "or a dump of only a part of its memory");
 	set_failure("it is cut short, or not Linux's RAM: its %llu bytes hold no VMCOREINFO; %s",
 		    mem->size, "copy it again, with room for all of it");
 	if (mem->size % MIB)

@@ -97,6 +97,8 @@ static bool read_lists(struct kernel *k, struct holders *listed)
 {
 	u64 total_forks = kernel_symbol(k, SYM_TOTAL_FORKS), before, after;
 
+	if (!kernel_moving(k))
+		return !tasks_read(k, listed);
 	return !kernel_integer(k, total_forks, sizeof(u64), &before) && !tasks_read(k, listed) &&
 	       !kernel_integer(k, total_forks, sizeof(u64), &after) &&
 	       before == after && !listed->blurred;

@@ -2,9 +2,6 @@
 # shellcheck shell=bash
 # One boot of 6.12: running, stopped, dumped in every form, and crashed.
 
-# shellcheck source=../lib/damage.sh
-. "$HERE/lib/damage.sh"
-
 # Time passes for an active state, and never so that a delta looks negative.
 progresses()
 {
@@ -53,15 +50,8 @@ kcore_moves()
 	((last > first))
 }
 
-# makedumpfile 1.7.2 looks for the program headers only just behind the ELF header.
 by_makedumpfile()
 {
-	local at count
-
-	read -r count at < <(readelf -lW crash.elf | awk '/^There are/ { print $3, $NF }')
-	cp crash.elf crash.core
-	peek crash.elf "$at" $((count * 56)) | poke crash.core 64
-	le64 64 | poke crash.core 32
 	makedumpfile -F -d 1 "$1" crash.core >crash.made
 	same crash.made
 	blames_the_cut crash.made
@@ -153,22 +143,25 @@ damage_cases
 rm plain.*
 
 qmp cont
-ask 'inject hold armed avgs 300000; insmod /fw_cfg.ko; inject count quiet 1 memstall_running 3'
+ask insmod /fw_cfg.ko
+dump crash.elf elf
+for_makedumpfile crash.elf before.core
+ask 'inject hold armed avgs 300000; inject count quiet 1 memstall_running 3'
 # The oversample is provable for 4 s from the new group's first update.
-tell 'mkdir spike; inject oversample spike 1 io_some avgs 500; echo c >/proc/sysrq-trigger'
-for _ in {1..1200}; do
-	! grep -q 'end Kernel panic' console || break
-	sleep 0.1
-done
-qmp stop
+crash_guest 'mkdir spike; inject oversample spike 1 io_some avgs 500'
 raw ram >reference
 dump crash.elf elf
 dump crash.flat kdump-zlib
 end_guest
+for_makedumpfile crash.elf crash.core
 try 'ELF: with a note' with_note crash.elf
 try 'kdump: with a note' same crash.flat
 try 'makedumpfile: a flattened kdump with LZO' by_makedumpfile -l
 try 'makedumpfile: a flattened ELF dump' by_makedumpfile -E
+try 'makedumpfile: ended before it was done' unfinished crash.core
+try 'makedumpfile: what a filter takes is blamed on it' filtered crash.core
+try 'any page that a dump lacks is blamed on it' any_page_lacking crash.elf
+split_cases crash.core before.core
 try 'panicked: check names the underflow' finding underflow \
 	'"path":"/spike".*"cpu":"1","state":"io_some","aggregator":"avgs","delta":"-500"'
 try 'panicked: check names the task count' finding task-count \
@@ -176,4 +169,4 @@ try 'panicked: check names the task count' finding task-count \
 try 'panicked: and nothing else' says 1 '^failed: 2 errors' check --from crash.elf
 try 'panicked: a lock that was held proves nothing' \
 	says 1 'stuck-lock # SKIP' check --ktap --from crash.elf
-rm crash.*
+rm -f crash.* before.core filtered short

@@ -75,6 +75,19 @@ finds_count() { { "$PSISCOPE" check --json --from "$1" || true; } | names_count 
 # poke FILE OFFSET: overwrite with standard input.
 poke() { dd of="$1" bs=64K seek="$2" oflag=seek_bytes conv=notrunc status=none; }
 
+# le64 NUMBER...: eight bytes for each.
+le64()
+{
+	local number shift bytes=()
+
+	for number; do
+		for shift in {0..56..8}; do
+			printf -v 'bytes[${#bytes[@]}]' '\\x%02x' $((number >> shift & 255))
+		done
+	done
+	printf %b "${bytes[@]}"
+}
+
 # peek FILE OFFSET SIZE
 peek() { dd if="$1" bs=1M skip="$2" count="$3" iflag=skip_bytes,count_bytes status=none; }
 

@@ -20,8 +20,6 @@ physical() { echo $(($(address "$1") - $(address _text) + text_at)); }
 # offset STRUCT MEMBER
 offset() { pahole -F btf -C "$1" btf | sed -En "s|.* $2( __attr.*)?; */\* *([0-9]+) .*|\2|p" | grep .; }
 
-le64() { printf '%b' "$(printf '%016x\n' "$1" | fold -w 2 | tac | sed 's/^/\\x/' | tr -d '\n')"; }
-
 # make_vmlinux FILE BUILD_ID [SYMBOL TO LEAVE OUT]: as linked, so without KASLR.
 make_vmlinux()
 {
@@ -61,6 +59,7 @@ blames_the_cut()
 	size=$(stat -c %s "$1")
 	# RAM has no signature: it takes this much to tell it from text.
 	[[ $1 != *ram ]] || shortest=64
+	[[ $1 != *ram || $ROW_ARCH != arm64 ]] || shortest=$((2 ** 23 + 1))
 	for ((length = shortest; length < size; length = length * 2 + 1)); do
 		lengths+=("$length")
 	done
@@ -110,8 +109,8 @@ circle()
 foreign()
 {
 	head -c 4096 plain.elf >foreign.elf
-	printf '\xb7' | poke foreign.elf 18
-	refuses 'not the dump of an x86-64 machine' foreign.elf
+	printf '\xf3' | poke foreign.elf 18
+	refuses 'not the dump of an x86-64 or arm64 machine' foreign.elf
 }
 
 marked_incomplete()
@@ -208,6 +207,6 @@ damage_cases()
 	try 'not Linux: 64 GiB of zeros' refuses 'not Linux' zeros
 	try 'not Linux: noise' refuses 'not Linux' noise
 	try 'not a dump: a program' refuses 'not a dump' "$PSISCOPE"
-	try 'not x86-64' foreign
+	try 'not x86-64 or arm64' foreign
 	rm -f copy short early.ram zeros noise
 }

@@ -15,12 +15,21 @@ enter_scratch()
 # QEMU remarks on each dump without a note, and on being ended.
 without_chatter() { sed -u '/guest note is not present/d; /terminating on signal 15/d'; }
 
+# backend ID MIB [OFFSET IN MIB]: QEMU's name for that much of the file "ram".
+backend() { echo "memory-backend-file,id=$1,size=$2M,mem-path=$PWD/ram,share=on${3:+,offset=$3M}"; }
+
 # start_guest ROW MIB [OPTION OF BOOT]...: its RAM is the file "ram", as it stands.
 start_guest()
 {
-	local dir accel qemu=(
-		-object "memory-backend-file,id=ram,size=$2M,mem-path=$PWD/ram,share=on"
-		-machine memory-backend=ram -qmp "pipe:$PWD/qmp" -device vmcoreinfo
+	start_machine "$1" "$2" --qemu={-object,"$(backend ram "$2")",-machine,memory-backend=ram} \
+		"${@:3}"
+}
+
+# The same, where the options say how the file makes up the RAM.
+start_machine()
+{
+	local dir accel=tcg qemu=(
+		-qmp "pipe:$PWD/qmp" -device vmcoreinfo
 		-chardev "pipe,id=shell,path=$PWD/shell" -device "virtconsole,chardev=shell"
 	)
 	# shellcheck disable=SC2016 # for the guest's shell
@@ -34,10 +43,11 @@ start_guest()
 
 	# Fetching or building it must not count against the time to boot.
 	dir=$("$VM/kernel" --image "$1")
-	accel=${ACCEL:-$("$VM/accel" "$dir/image")}
+	row "$1"
+	[[ $ROW_ARCH == arm64 ]] || accel=${ACCEL:-$("$VM/accel" "$dir/image")}
 	# With a thread for each CPU, QEMU can fail an assertion while a guest boots.
 	[[ $accel != tcg ]] || accel+=,thread=single
-	rm -f {qmp,shell}.{in,out}
+	rm -f {qmp,shell}.{in,out} console
 	mkfifo {qmp,shell}.{in,out}
 	exec 3<>qmp.in 4<>qmp.out 5<>shell.in 6<>shell.out
 	ACCEL=$accel "$VM/boot" -k "$1" -m "$2" -t 1200 -l "$PWD/console" -a panic=0 \
@@ -55,13 +65,19 @@ end_guest()
 	guest_pid=''
 }
 
+panicked() { grep -qs 'end Kernel panic' console; }
+
 # answer SECONDS: print what the guest says, until its command has succeeded.
 answer()
 {
 	local deadline=$((SECONDS + $1)) line='' last='' part
 
 	while ((SECONDS < deadline)) && kill -0 "$guest_pid" 2>/dev/null; do
-		IFS= read -r -t 1 part <&6 || { line+=$part; continue; }
+		if ! IFS= read -r -t 1 part <&6; then
+			! panicked || break
+			line+=$part
+			continue
+		fi
 		line+=$part
 		[[ $line != '@ 0' ]] || return 0
 		[[ $line != '@ '* ]] || die "a command ended with ${line#@ } in the guest: $last"
@@ -90,6 +106,17 @@ qmp()
 	die "QEMU refused $1: $line"
 }
 
+# crash_guest [COMMAND]: stop it once it has panicked, when no run queue is locked.
+crash_guest()
+{
+	tell "${1-:}; echo c >/proc/sysrq-trigger"
+	for _ in {1..1200}; do
+		! panicked || break
+		sleep 0.1
+	done
+	qmp stop
+}
+
 # dump FILE FORMAT [PAGING]
 dump()
 {
@@ -104,7 +131,8 @@ fw_cfg_option()
 {
 	local root
 
-	root=$(realpath "$("$VM/kernel" "$1")/image")
-	xz -dcf "$(find "${root%/boot/*}" -name 'qemu_fw_cfg.ko*')" >fw_cfg.ko
+	root=$(realpath "$("$VM/kernel" --image "$1")/image")
+	root=${root%/boot/*}
+	xz -dcf "$(find "${root%/vmlinuz*}" -name 'qemu_fw_cfg.ko*')" >fw_cfg.ko
 	echo "--file=$PWD/fw_cfg.ko:/fw_cfg.ko"
 }

@@ -37,6 +37,16 @@ contend()
 	done
 }
 
+# Enough tasks, started on each CPU, to need fresh pages of that CPU's node.
+sleepers()
+{
+	mkdir "$1"
+	for mask in 1 2; do
+		taskset $mask sh -c "echo 0 >$1/cgroup.procs
+			for _ in \$(seq 20); do sleep 1000 & done" >/dev/null 2>&1
+	done
+}
+
 empty()
 {
 	echo 1 >"$1/cgroup.kill"
