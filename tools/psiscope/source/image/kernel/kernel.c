@@ -116,7 +116,7 @@ int kernel_string(struct kernel *k, u64 address, char *to, size_t size)
 
 static int follow(struct kernel *k, u64 head, u32 offset, struct objects *objects)
 {
-	u64 before = head, at = head, next, back;
+	u64 before = head, at = head, mark = head, next, back;
 
 	for (objects->count = 0; objects->count < LIST_MAX; objects->count++) {
 		if (kernel_get(k, at, &k->schema.list.next, &next) ||
@@ -127,6 +127,12 @@ static int follow(struct kernel *k, u64 head, u32 offset, struct objects *object
 			return fail("a list is broken after %zu entries", objects->count);
 		if (next == head)
 			return 0;
+		/* If the head is unlinked meanwhile, the rest closes up without it. */
+		if (next == mark)
+			return fail("a list is broken: it goes in a circle");
+		/* Brent's method: the mark moves on at each power of two. */
+		if (!(objects->count & (objects->count + 1)))
+			mark = next;
 		objects->address = xgrow(objects->address, objects->count, sizeof(u64));
 		objects->address[objects->count] = next - offset;
 		before = at;
