@@ -69,7 +69,7 @@ bool layout_next_image(struct kernel *k, struct layout_search *search)
 	else
 		*search = (struct layout_search){ roundup(least, GIB), GIB };
 	while (search->shift > phys) {
-		if (search->step == SHIFT_ALIGN)
+		if (search->step <= SHIFT_ALIGN)
 			return false;
 		search->step /= 2;
 		/* The even multiples have been tried. */

@@ -30,7 +30,7 @@ struct split {
 };
 
 #define for_each_part(part, split) \
-	for (struct part *part = (split)->parts; part < (split)->parts + (split)->nr_parts; part++)
+	for ((part) = (split)->parts; (part) < (split)->parts + (split)->nr_parts; (part)++)
 
 bool split_probe(int fd)
 {
@@ -49,6 +49,8 @@ static int blame(const struct split *split, const struct part *part)
 
 static struct part *holder(const struct split *split, u64 address)
 {
+	struct part *part;
+
 	for_each_part(part, split) {
 		if (address >= part->start && address < part->end)
 			return part;
@@ -58,6 +60,7 @@ static struct part *holder(const struct split *split, u64 address)
 
 static int check_kinship(const struct split *split)
 {
+	const struct part *part;
 	u32 first = 0, own;
 
 	for_each_part(part, split) {
@@ -75,6 +78,7 @@ static int check_ranges(const struct split *split)
 {
 	const struct kdump *whole = compressed_headers(split->parts->mem);
 	u64 address = 0, end = whole->nr_pages * whole->page_size;
+	const struct part *part;
 
 	for_each_part(part, split) {
 		for (const struct part *other = split->parts; other < part; other++) {
@@ -99,6 +103,7 @@ static int check_ranges(const struct split *split)
 static int split_load(struct memory *mem)
 {
 	const struct split *split = container_of(mem, struct split, mem);
+	const struct part *part;
 
 	for_each_part(part, split) {
 		if (part->mem->ops->load(part->mem))
@@ -138,6 +143,7 @@ static int split_read_once(struct memory *mem, u64 address, void *to, size_t siz
 static u64 split_next(struct memory *mem, u64 address)
 {
 	const struct split *split = container_of(mem, struct split, mem);
+	const struct part *part;
 	u64 next = U64_MAX;
 
 	for_each_part(part, split) {
