@@ -24,11 +24,12 @@ honest()
 	((status > 1)) || ! cmp -s out "$2" || return 0
 	if ((status <= 2)) && grep -Eq 'a page that is needed.*dump it again unfiltered' said &&
 		! grep -Eq 'corrupt|stale|vmlinux' said; then
-		if [[ $3 == check ]]; then
-			grep -E '^(error|warning):' out | grep -qvxFf "$2" || return 0
-		elif [[ ! -s out ]]; then
-			return 0
-		fi
+		case $3 in
+		check) grep -E '^(error|warning):' out | grep -qvxFf "$2" || return 0 ;;
+		# It lists findings too, and leaves out one that it can no longer prove.
+		explain) grep -qvxFf "$2" out || return 0 ;;
+		*) [[ -s out ]] || return 0 ;;
+		esac
 	fi
 	fail "$(cat out said)"$'\n'"psiscope ${*:3}: status $status"
 }
