@@ -19,12 +19,12 @@ shows_the_system()
 	psiscope-load cpu -n 2 -c 0 -t 0.3 >/dev/null
 	before=$(total)
 	run 0 "$@" psiscope show --prometheus
-	shown=$(awk '/^psiscope_stall_seconds_total.*cpu.*some/ { printf "%.0f", $2 * 1e6 }' out)
+	shown=$(awk '/^psiscope_stall_seconds_total.*cpu_some.*avgs/ { printf "%.0f", $2 * 1e6 }' out)
 	expect "$before" -gt 0
 	expect "$shown" -ge "$before"
 	expect "$shown" -le $(($(total) + 1))
 	run 0 "$@" psiscope show
-	expect_match "$(cat out)" "^System, Linux $(uname -r)"
+	expect_match "$(cat out)" "^System, Linux $(uname -r | sed 's/+/[+]/g')"
 	expect_match "$(cat out)" '^cpu_some  *[0-9.]+%'
 }
 

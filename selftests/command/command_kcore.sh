@@ -158,7 +158,7 @@ missing_symbols_are_explained()
 	local knob=/proc/sys/kernel/kptr_restrict
 
 	need_kcore
-	grep -i ' t ' /proc/kallsyms >text
+	sed '/ _etext$/q' /proc/kallsyms >text
 	passed_over 'without CONFIG_KALLSYMS_ALL' with_mounts 'mount --bind text /proc/kallsyms'
 	passed_over 'may mask it' with_mounts 'mount --bind /dev/null /proc/kallsyms'
 	at_exit "echo $(cat "$knob") >$knob"
