@@ -42,6 +42,7 @@ turmoil()
 raw_values_equal_the_modules()
 {
 	need_kcore
+	need_injector
 	need cgroups
 	make_cgroup psiscope-test
 	psiscope-load cpu -n 2 -c 0 -g "$CGROUP" -t 0.1 >/dev/null

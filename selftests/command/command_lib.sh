@@ -71,8 +71,8 @@ need_kcore()
 # starting psiscope. So OVERSAMPLE updates them first, and neither script forks.
 faulty_cgroup()
 {
-	need cgroups
 	need_injector
+	need cgroups
 	make_cgroup psiscope-test
 	AGGREGATE="read -r line <$CGROUP/cpu.pressure"
 	# shellcheck disable=SC2034
