@@ -78,14 +78,14 @@ poke() { dd of="$1" bs=64K seek="$2" oflag=seek_bytes conv=notrunc status=none; 
 # le64 NUMBER...: eight bytes for each.
 le64()
 {
-	local number shift bytes=()
+	local number shift bytes=''
 
 	for number; do
 		for shift in {0..56..8}; do
-			printf -v 'bytes[${#bytes[@]}]' '\\x%02x' $((number >> shift & 255))
+			printf -v bytes '%s\\x%02x' "$bytes" $((number >> shift & 255))
 		done
 	done
-	printf %b "${bytes[@]}"
+	printf %b "$bytes"
 }
 
 # peek FILE OFFSET SIZE
