@@ -48,7 +48,6 @@ static bool offer(const struct search *search, const char *text, bool from_note)
 {
 	struct vmcoreinfo info = {
 		.from_note = from_note,
-		.page_size = vmcoreinfo_decimal(text, "PAGESIZE"),
 		.uts_name = vmcoreinfo_hex(text, "SYMBOL(init_uts_ns)") +
 			    vmcoreinfo_decimal(text, "OFFSET(uts_namespace.name)"),
 		.stext = vmcoreinfo_hex(text, "SYMBOL(_stext)"),

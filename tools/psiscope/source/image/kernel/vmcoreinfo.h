@@ -12,7 +12,6 @@
  * struct vmcoreinfo - the lines that all architectures have; 0 or "" if missing
  * @release: OSRELEASE
  * @build_id: BUILD-ID, in hexadecimal
- * @page_size: PAGESIZE
  * @uts_name: the address of init_uts_ns.name, which holds @release too
  * @stext: the address of _stext
  * @kaslr: how far the kernel lies from its linked virtual address
@@ -22,7 +21,6 @@
 struct vmcoreinfo {
 	char release[SOURCE_RELEASE_LEN];
 	char build_id[2 * BUILD_ID_LEN + 1];
-	u64 page_size;
 	u64 uts_name;
 	u64 stext;
 	u64 kaslr;
