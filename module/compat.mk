@@ -9,7 +9,8 @@ psiscope-refusal := $(shell $(CONFIG_SHELL) $(psiscope-dir)supported.sh $(objtre
 $(if $(psiscope-refusal),$(error $(psiscope-refusal)))
 endif
 
-psiscope-has = $(shell grep -qsw $(1) $(srctree)/include/linux/psi_types.h && echo -D$(2))
+psiscope-has = $(shell grep -qsw $(2) $(srctree)/include/linux/$(1) && echo -D$(3))
 
-ccflags-y += $(call psiscope-has,rtpoll_triggers,PSISCOPE_HAVE_RTPOLL)
-ccflags-y += $(call psiscope-has,avg_triggers,PSISCOPE_HAVE_AVG_TRIGGERS)
+ccflags-y += $(call psiscope-has,psi_types.h,rtpoll_triggers,PSISCOPE_HAVE_RTPOLL)
+ccflags-y += $(call psiscope-has,psi_types.h,avg_triggers,PSISCOPE_HAVE_AVG_TRIGGERS)
+ccflags-y += $(call psiscope-has,sched.h,sched_throttle_work,PSISCOPE_HAVE_TASK_THROTTLE)

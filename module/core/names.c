@@ -19,5 +19,6 @@ const char *const psiscope_flag_names[] = {
 
 const char *const psiscope_aggregator_names[] = { "avgs", "poll", NULL };
 const char *const psiscope_window_names[] = { "10", "60", "300", NULL };
+const char *const psiscope_wait_names[] = { "cpu", "io", "mem", NULL };
 const char *const psiscope_answer_names[] = { "unknown", "no", "yes", NULL };
 const char *const psiscope_clock_names[] = { "kernel", "stored", NULL };

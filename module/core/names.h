@@ -12,6 +12,7 @@ extern const char *const psiscope_state_names[];
 extern const char *const psiscope_flag_names[];
 extern const char *const psiscope_aggregator_names[];
 extern const char *const psiscope_window_names[];
+extern const char *const psiscope_wait_names[];
 extern const char *const psiscope_answer_names[];
 extern const char *const psiscope_clock_names[];
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "../kernel/symbols.h"
+#include "../stalls/stalls.h"
 #include "../watch/probe.h"
 #include "absence.h"
 
@@ -21,6 +22,8 @@ const char *psiscope_absence(enum psiscope_feature feature)
 		break;
 	case PSISCOPE_HAS_WATCH:
 		return psiscope_probe_absence();
+	case PSISCOPE_HAS_STALLS:
+		return psiscope_stalls.absence();
 	default:
 		break;
 	}

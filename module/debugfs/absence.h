@@ -9,6 +9,7 @@ enum psiscope_feature {
 	PSISCOPE_HAS_IRQ,
 	PSISCOPE_HAS_CGROUPS,
 	PSISCOPE_HAS_WATCH,
+	PSISCOPE_HAS_STALLS,
 };
 
 /* A one-word reason followed by the remedy, or NULL if @feature is present. */

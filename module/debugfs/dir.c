@@ -18,6 +18,7 @@ static const struct psiscope_view *const views[] = {
 	&psiscope_check_view,
 	&psiscope_watch_view,
 	&psiscope_events_view,
+	&psiscope_stalls_view,
 };
 
 static struct dentry *dir;

@@ -65,6 +65,7 @@ static int info_next(struct psiscope_reader *reader)
 			 psiscope_answer_names[psiscope_read_flag(kernel->bug)]);
 	if (!psiscope_absence(PSISCOPE_HAS_WATCH))
 		put_word(text, "watch_poll", psiscope_answer_names[psiscope_probe_sees_poll()]);
+	put_feature(text, "stalls", PSISCOPE_HAS_STALLS);
 	return 0;
 }
 

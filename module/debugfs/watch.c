@@ -4,18 +4,18 @@
 
 static int watch_open(struct psiscope_reader *reader)
 {
-	return psiscope_watch_hold();
+	return psiscope_demand_hold(&psiscope_watch);
 }
 
 static void watch_release(struct psiscope_reader *reader)
 {
-	psiscope_watch_release();
+	psiscope_demand_release(&psiscope_watch);
 }
 
 static int watch_next(struct psiscope_reader *reader)
 {
 	psiscope_put(&reader->text, "watch");
-	psiscope_pair_u64(&reader->text, "holders", psiscope_watch_holders());
+	psiscope_pair_u64(&reader->text, "holders", READ_ONCE(psiscope_watch.holders));
 	psiscope_put_char(&reader->text, '\n');
 	return 0;
 }

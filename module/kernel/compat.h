@@ -119,6 +119,42 @@ static inline struct task_struct *psiscope_mutex_owner(struct mutex *lock)
 	return (struct task_struct *)(owner & ~7UL);
 }
 
+/*
+ * The cfs_rq that @entity is on, which steps to its parent; or NULL at the top,
+ * where cpu.max cannot be set. A task group is freed after a grace period.
+ */
+static inline const void *psiscope_limited_queue(const struct sched_entity **entity)
+{
+#ifdef CONFIG_CFS_BANDWIDTH
+	const void *queue = READ_ONCE((*entity)->cfs_rq);
+
+	*entity = READ_ONCE((*entity)->parent);
+	if (*entity)
+		return queue;
+#endif
+	return NULL;
+}
+
+/*
+ * Whether cpu.max holds back a runnable task now. Before "sched/fair: Switch to
+ * task based throttle model", it is the task's group that leaves the queue.
+ */
+static inline bool psiscope_task_throttled(const struct task_struct *task)
+{
+#if defined(CONFIG_CFS_BANDWIDTH) && defined(PSISCOPE_HAVE_TASK_THROTTLE)
+	return READ_ONCE(task->throttled);
+#else
+	const struct sched_entity *entity = &task->se;
+
+	/* A real-time task's entity is on no queue. */
+	while (READ_ONCE(task->se.on_rq) && psiscope_limited_queue(&entity)) {
+		if (!READ_ONCE(entity->on_rq))
+			return true;
+	}
+	return false;
+#endif
+}
+
 /* The head of struct cgrp_cset_link, which is private, and the same in every kernel so far. */
 struct psiscope_cset_link {
 	struct cgroup *cgroup;
@@ -137,10 +173,10 @@ struct psiscope_cset_link {
 
 /* UML, for one, can neither probe a function nor find its arguments. */
 #if defined(CONFIG_KRETPROBES) && defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API)
-#define PSISCOPE_CAN_PROBE	true
+#define PSISCOPE_CAN_PROBE	1
 #define psiscope_argument	regs_get_kernel_argument
 #else
-#define PSISCOPE_CAN_PROBE	false
+#define PSISCOPE_CAN_PROBE	0
 static inline unsigned long psiscope_argument(struct pt_regs *regs, int n)
 {
 	return 0;

@@ -3,7 +3,9 @@
 #include <linux/jiffies.h>
 #include <linux/kallsyms.h>
 #include <linux/psi.h>
+#include <linux/sched/debug.h>
 #include <linux/static_call.h>
+#include <linux/tracepoint.h>
 
 #include "discover.h"
 #include "symbols.h"
@@ -23,14 +25,19 @@ DECLARE_STATIC_CALL(psiscope_call_show, psi_show);
 DECLARE_STATIC_CALL(psiscope_call_cgroups, cgroup_psi_enabled);
 DECLARE_STATIC_CALL(psiscope_call_idle_task, idle_task);
 DECLARE_STATIC_CALL(psiscope_call_on_task, task_call_func);
+DECLARE_STATIC_CALL(psiscope_call_in_sched, in_sched_functions);
+DECLARE_STATIC_CALL(psiscope_call_wchan, get_wchan);
 DEFINE_STATIC_CALL_NULL(psiscope_call_lookup, kallsyms_lookup_name);
 DEFINE_STATIC_CALL_NULL(psiscope_call_on_each, kallsyms_on_each_symbol);
 DEFINE_STATIC_CALL_NULL(psiscope_call_show, psi_show);
 DEFINE_STATIC_CALL_NULL(psiscope_call_cgroups, cgroup_psi_enabled);
 DEFINE_STATIC_CALL_NULL(psiscope_call_idle_task, idle_task);
 DEFINE_STATIC_CALL_NULL(psiscope_call_on_task, task_call_func);
+DEFINE_STATIC_CALL_NULL(psiscope_call_in_sched, in_sched_functions);
+DEFINE_STATIC_CALL_NULL(psiscope_call_wchan, get_wchan);
 
-static bool can_list_symbols, can_call_on_idle_task;
+static bool can_list_symbols, can_call_on_idle_task, can_find_sleepers;
+static const bool *kprobes_disarmed;
 
 static unsigned long lookup_exact(const char *name)
 {
@@ -91,6 +98,45 @@ int psiscope_call_on_idle_task(int cpu, task_call_f func, void *arg)
 		return -EOPNOTSUPP;
 	idle = static_call(psiscope_call_idle_task)(cpu);
 	return idle ? static_call(psiscope_call_on_task)(idle, func, arg) : -ENODEV;
+}
+
+bool psiscope_in_scheduler(unsigned long ip)
+{
+	return can_find_sleepers && static_call(psiscope_call_in_sched)(ip);
+}
+
+unsigned long psiscope_wchan(struct task_struct *task)
+{
+	return can_find_sleepers ? static_call(psiscope_call_wchan)(task) : 0;
+}
+
+struct wanted_tracepoint {
+	const char *name;
+	struct tracepoint *found;
+};
+
+static void offer_tracepoint(struct tracepoint *point, void *arg)
+{
+	struct wanted_tracepoint *wanted = arg;
+
+	if (!strcmp(point->name, wanted->name))
+		wanted->found = point;
+}
+
+struct tracepoint *psiscope_find_tracepoint(const char *name)
+{
+	struct wanted_tracepoint wanted = { name };
+
+	if (IS_ENABLED(CONFIG_TRACEPOINTS))
+		for_each_kernel_tracepoint(offer_tracepoint, &wanted);
+	return wanted.found;
+}
+
+const char *psiscope_kprobes_disarmed(void)
+{
+	if (kprobes_disarmed && READ_ONCE(*kprobes_disarmed))
+		return "kprobes-disarmed write 1 to kprobes/enabled in debugfs";
+	return NULL;
 }
 
 /*
@@ -156,15 +202,21 @@ static int find_functions(void)
 	return 0;
 }
 
-/* Without these, some findings stay undecided, and all else works. */
+/* Without these, some findings stay undecided and some sites unknown, and all else works. */
 static void find_optional(struct psiscope_kernel *k)
 {
 	unsigned long idle = psiscope_lookup("idle_task");
 	unsigned long call = psiscope_lookup("task_call_func");
+	unsigned long in_sched = psiscope_lookup("in_sched_functions");
+	unsigned long wchan = psiscope_lookup("get_wchan");
 
 	static_call_update(psiscope_call_idle_task, (void *)idle);
 	static_call_update(psiscope_call_on_task, (void *)call);
 	can_call_on_idle_task = idle && call;
+	static_call_update(psiscope_call_in_sched, (void *)in_sched);
+	static_call_update(psiscope_call_wchan, (void *)wchan);
+	can_find_sleepers = in_sched && wchan;
+	kprobes_disarmed = (void *)psiscope_lookup("kprobes_all_disarmed");
 	k->css_set_lock = (void *)psiscope_lookup("css_set_lock");
 	k->lists_exiting = psiscope_lookup("cgroup_task_dead");
 }

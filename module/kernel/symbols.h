@@ -7,6 +7,7 @@
 #include "compat.h"
 
 struct seq_file;
+struct tracepoint;
 
 /**
  * struct psiscope_kernel - what is known of the running kernel
@@ -80,5 +81,15 @@ int psiscope_psi_show(struct seq_file *m, struct psi_group *group,
 
 /* task_call_func() on the idle task of @cpu; -EOPNOTSUPP if the kernel has no such symbol. */
 int psiscope_call_on_idle_task(int cpu, task_call_f func, void *arg);
+
+/* in_sched_functions() and get_wchan(); false and 0 if the kernel has no such symbol. */
+bool psiscope_in_scheduler(unsigned long ip);
+unsigned long psiscope_wchan(struct task_struct *task);
+
+/* A tracepoint of the kernel proper, or NULL. */
+struct tracepoint *psiscope_find_tracepoint(const char *name);
+
+/* The reason and the remedy, as "info" gives them, if no kprobe would fire; else NULL. */
+const char *psiscope_kprobes_disarmed(void);
 
 #endif

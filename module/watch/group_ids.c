@@ -84,20 +84,13 @@ static void on_release(void *unused, struct cgroup *cgroup, const char *path)
 
 static struct tracepoint *mkdir_point, *release_point;
 
-static void find_points(struct tracepoint *point, void *unused)
-{
-	if (!strcmp(point->name, "cgroup_mkdir"))
-		mkdir_point = point;
-	if (!strcmp(point->name, "cgroup_release"))
-		release_point = point;
-}
-
 int psiscope_group_ids_start(void)
 {
 	struct psiscope_ref ref = {};
 	int err;
 
-	for_each_kernel_tracepoint(find_points, NULL);
+	mkdir_point = psiscope_find_tracepoint("cgroup_mkdir");
+	release_point = psiscope_find_tracepoint("cgroup_release");
 	if (!mkdir_point || !release_point)
 		return -EOPNOTSUPP;
 	table = kvcalloc(BIT(ROW_BITS), sizeof(*table), GFP_KERNEL);

@@ -46,7 +46,6 @@ static struct kretprobe *probe_list[PSISCOPE_MAX_COPIES];
 /* Those that the present probes have not counted themselves. */
 static atomic_long_t other_misses;
 static bool refused, attached, poll_seen;
-static const bool *disarmed;
 
 static struct aggregation *pool_get(void)
 {
@@ -219,7 +218,6 @@ void psiscope_probe_init(void)
 {
 	if (PSISCOPE_CAN_PROBE)
 		psiscope_find_copies(&copies, PROBED);
-	disarmed = (void *)psiscope_lookup("kprobes_all_disarmed");
 }
 
 const char *psiscope_probe_absence(void)
@@ -234,9 +232,7 @@ const char *psiscope_probe_absence(void)
 		return "not-probeable build the kernel with " PROBED "() marked noclone";
 	if (READ_ONCE(refused))
 		return "not-probeable use a kernel that allows a kretprobe on " PROBED "()";
-	if (disarmed && READ_ONCE(*disarmed))
-		return "kprobes-disarmed write 1 to kprobes/enabled in debugfs";
-	return NULL;
+	return psiscope_kprobes_disarmed();
 }
 
 /*

@@ -1,17 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Switching the watcher on and off, by a file or by a parameter. */
+/* The watcher's switch. Call psiscope_probe_init() before it is used. */
 #ifndef PSISCOPE_WATCH_H
 #define PSISCOPE_WATCH_H
 
-/* Obeys a watch=1 given at load. Returns 0, or a negative errno after logging why. */
-int psiscope_watch_init(void);
+#include "../kernel/demand.h"
 
-/* Call it only once no file can be open. */
-void psiscope_watch_exit(void);
-
-/* Keep the watcher on, until released. Returns 0 or a negative errno. */
-int psiscope_watch_hold(void);
-void psiscope_watch_release(void);
-unsigned int psiscope_watch_holders(void);
+extern struct psiscope_demand psiscope_watch;
 
 #endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "ledger.h"
+#include "names.h"
+
+static void add_tally(struct psiscope_tally *sum, const struct psiscope_tally *tally)
+{
+	sum->ns += tally->ns;
+	sum->count += tally->count;
+	if (tally->max_ns > sum->max_ns)
+		sum->max_ns = tally->max_ns;
+}
+
+u64 psiscope_ledger_add(struct psiscope_ledger *ledger, const struct psiscope_tally *tally)
+{
+	struct psiscope_tally *sites = ledger->sites, sum;
+	u64 dropped = 0;
+	int i;
+
+	if (tally->wait == PSISCOPE_WAIT_CPU) {
+		add_tally(&ledger->cpu, tally);
+		return 0;
+	}
+
+	sum = *tally;
+	for (i = 0; i < PSISCOPE_LEDGER_SITES; i++) {
+		if (sites[i].site == tally->site && sites[i].wait == tally->wait)
+			break;
+	}
+	if (i < PSISCOPE_LEDGER_SITES)
+		add_tally(&sum, &sites[i]);
+	else
+		dropped = sites[--i].count;
+	for (; i > 0; i--)
+		sites[i] = sites[i - 1];
+	sites[0] = sum;
+	return dropped;
+}
+
+/* Whether @a is the better of the two to give up. */
+static bool lesser(const struct psiscope_holder *a, const struct psiscope_holder *b, u64 now)
+{
+	bool a_stale = a->last + PSISCOPE_HOLDER_STALE < now;
+	bool b_stale = b->last + PSISCOPE_HOLDER_STALE < now;
+
+	return a_stale == b_stale ? a->ns < b->ns : a_stale;
+}
+
+/*
+ * The table is full, and lacks @who. A crowd of one name, such as a build's
+ * compilers, shares one place and so keeps that name.
+ */
+static struct psiscope_holder *make_room(struct psiscope_ledger *ledger,
+					 const struct psiscope_who *who, u64 now)
+{
+	struct psiscope_holder *holder, *least = ledger->holders, *namesake = NULL;
+
+	for (holder = least; holder < ledger->holders + PSISCOPE_LEDGER_HOLDERS; holder++) {
+		if (lesser(holder, least, now))
+			least = holder;
+		if (!psiscope_namesakes(&holder->who, who))
+			continue;
+		if (!holder->who.tid)
+			return holder;
+		if (!namesake || lesser(holder, namesake, now))
+			namesake = holder;
+	}
+	if (namesake) {
+		namesake->who.tid = 0;
+		return namesake;
+	}
+	ledger->unnamed_ns += least->ns;
+	*least = (struct psiscope_holder) { .who = *who };
+	return least;
+}
+
+void psiscope_ledger_blame(struct psiscope_ledger *ledger, const struct psiscope_who *who,
+			   u64 ns, u64 now)
+{
+	struct psiscope_holder *holder = ledger->holders;
+	const struct psiscope_holder *end = holder + PSISCOPE_LEDGER_HOLDERS;
+
+	if (!ns)
+		return;
+	for (; holder < end && holder->ns; holder++) {
+		if (holder->who.tid == who->tid && holder->who.cgroup == who->cgroup &&
+		    (who->tid || psiscope_namesakes(&holder->who, who)))
+			break;
+	}
+	/* A task that is known already may have a new name. */
+	if (holder < end)
+		holder->who = *who;
+	else
+		holder = make_room(ledger, who, now);
+	holder->ns += ns;
+	holder->last = now;
+}
+
+u64 psiscope_ledger_merge(struct psiscope_ledger *ledger, const struct psiscope_ledger *other)
+{
+	u64 dropped = 0;
+	int i;
+
+	add_tally(&ledger->cpu, &other->cpu);
+	ledger->unnamed_ns += other->unnamed_ns;
+	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++)
+		psiscope_ledger_blame(ledger, &other->holders[i].who, other->holders[i].ns,
+				      other->holders[i].last);
+	for (i = PSISCOPE_LEDGER_SITES - 1; i >= 0; i--) {
+		if (other->sites[i].count)
+			dropped += psiscope_ledger_add(ledger, &other->sites[i]);
+	}
+	return dropped;
+}
+
+u64 psiscope_ledger_count(const struct psiscope_ledger *ledger)
+{
+	u64 count = ledger->cpu.count;
+	int i;
+
+	for (i = 0; i < PSISCOPE_LEDGER_SITES; i++)
+		count += ledger->sites[i].count;
+	return count;
+}
+
+static void format_tally(struct psiscope_text *text, const struct psiscope_ledger *ledger,
+			 const struct psiscope_tally *tally)
+{
+	if (!tally->count)
+		return;
+	psiscope_put(text, "stall");
+	psiscope_pair_u64(text, "tid", ledger->who.tid);
+	psiscope_pair_u64(text, "tgid", ledger->tgid);
+	psiscope_pair_u64(text, "cgroup", ledger->who.cgroup);
+	psiscope_pair_string(text, "state", psiscope_wait_names[tally->wait]);
+	psiscope_pair_u64(text, "ns", tally->ns);
+	psiscope_pair_u64(text, "count", tally->count);
+	psiscope_pair_u64(text, "max_ns", tally->max_ns);
+	if (tally->wait != PSISCOPE_WAIT_CPU)
+		psiscope_pair_string(text, "site", tally->site ?: "unknown");
+	psiscope_pair_string(text, "comm", ledger->who.comm);
+	psiscope_put_char(text, '\n');
+}
+
+static void format_holder(struct psiscope_text *text, const struct psiscope_ledger *ledger,
+			  const struct psiscope_who *holder, u64 ns)
+{
+	if (!ns)
+		return;
+	psiscope_put(text, "behind");
+	psiscope_pair_u64(text, "tid", ledger->who.tid);
+	psiscope_pair_u64(text, "holder", holder->tid);
+	psiscope_pair_u64(text, "holder_cgroup", holder->cgroup);
+	psiscope_pair_u64(text, "ns", ns);
+	psiscope_pair_string(text, "holder_comm", holder->comm);
+	psiscope_put_char(text, '\n');
+}
+
+void psiscope_format_ledger(struct psiscope_text *text, const struct psiscope_ledger *ledger)
+{
+	static const struct psiscope_who unnamed = { .comm = "others" };
+	int i;
+
+	format_tally(text, ledger, &ledger->cpu);
+	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++)
+		format_holder(text, ledger, &ledger->holders[i].who, ledger->holders[i].ns);
+	format_holder(text, ledger, &unnamed, ledger->unnamed_ns);
+	for (i = 0; i < PSISCOPE_LEDGER_SITES; i++)
+		format_tally(text, ledger, &ledger->sites[i]);
+}

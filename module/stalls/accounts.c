@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Nothing here works out for itself whether a task is stalled. Each event reads
+ * the flags that PSI has given the task, under the lock of the task's chain, so
+ * events that race agree in the end.
+ */
+#include <linux/hash.h>
+#include <linux/sched/clock.h>
+#include <linux/slab.h>
+
+#include "accounts.h"
+#include "identity.h"
+#include "pool.h"
+#include "turns.h"
+
+#define CHAIN_BITS	10
+#define NR_CHAINS	BIT(CHAIN_BITS)
+#define WAITS(name)	BIT(PSISCOPE_WAIT_##name)
+
+/*
+ * The most recently used account is first. So a task that has been in several
+ * cgroups is found in the last of them, where any stall under way is.
+ */
+struct chain {
+	raw_spinlock_t lock; /* nests in a run queue's */
+	struct hlist_head accounts;
+} ____cacheline_aligned_in_smp;
+
+static struct chain *chains;
+
+/*
+ * An account that moved to the pool in the midst of a copy would be seen twice
+ * or never. So while @copying, those of dead tasks stay in their chains.
+ */
+static DEFINE_MUTEX(copy_lock);
+static bool copying;
+
+static struct chain *chain_of(const struct task_struct *task)
+{
+	return &chains[hash_ptr(task, CHAIN_BITS)];
+}
+
+/* With @cgroup 0, in whichever it was last. */
+static struct psiscope_account *find(struct chain *chain, const struct task_struct *task,
+				     u64 cgroup)
+{
+	struct psiscope_account *account;
+
+	hlist_for_each_entry(account, &chain->accounts, node) {
+		if (account->task == task && (!cgroup || account->ledger.who.cgroup == cgroup))
+			break;
+	}
+	return account;
+}
+
+static unsigned int waits_of(const struct task_struct *task)
+{
+	unsigned int flags = READ_ONCE(task->psi_flags);
+
+	return ((flags & (TSK_RUNNING | TSK_ONCPU)) == TSK_RUNNING ? WAITS(CPU) : 0) |
+	       (flags & TSK_IOWAIT ? WAITS(IO) : 0) |
+	       (flags & TSK_MEMSTALL ? WAITS(MEM) : 0);
+}
+
+static void blame(struct psiscope_ledger *ledger, const struct psiscope_account *account, u64 now)
+{
+	psiscope_turns_blame(ledger, account->task,
+			     (struct psiscope_span) { account->blamed, now });
+}
+
+/* Enter some of the stalls under way in @ledger. Returns how many older ones that dropped. */
+static u64 enter(struct psiscope_ledger *ledger, const struct psiscope_account *account,
+		 unsigned int waits, u64 now)
+{
+	u64 dropped = 0;
+
+	if (waits & WAITS(CPU))
+		blame(ledger, account, now);
+	for (; waits; waits &= waits - 1) {
+		enum psiscope_wait wait = __ffs(waits);
+		/* Two CPUs' clocks may differ a little. */
+		u64 ns = now - min(now, account->since[wait]);
+		struct psiscope_tally stall = { ns, ns, 1, account->site[wait], wait };
+
+		dropped += psiscope_ledger_add(ledger, &stall);
+	}
+	return dropped;
+}
+
+static void set_waits(struct psiscope_account *account, unsigned int waits, u64 now)
+{
+	unsigned int ending = account->waits & ~waits, beginning = waits & ~account->waits;
+
+	if (account->paused) {
+		account->since[PSISCOPE_WAIT_MEM] += now - min(now, account->paused);
+		account->paused = 0;
+	}
+	if (ending)
+		psiscope_pool_lose(enter(&account->ledger, account, ending, now));
+	if (beginning & WAITS(CPU))
+		account->blamed = now;
+	for (; beginning; beginning &= beginning - 1) {
+		account->since[__ffs(beginning)] = now;
+		account->site[__ffs(beginning)] = NULL;
+	}
+	account->waits = waits;
+}
+
+/* With the pool empty, give up the account in this chain that has been quiet for longest. */
+static struct psiscope_account *evict(struct chain *chain)
+{
+	struct psiscope_account *account, *oldest = NULL;
+
+	hlist_for_each_entry(account, &chain->accounts, node) {
+		if (!account->waits)
+			oldest = account;
+	}
+	if (oldest) {
+		hlist_del(&oldest->node);
+		psiscope_pool_lose(psiscope_ledger_count(&oldest->ledger));
+	}
+	return oldest;
+}
+
+static struct psiscope_account *open_account(struct chain *chain, struct task_struct *task)
+{
+	struct psiscope_account *account = psiscope_pool_take() ?: evict(chain);
+
+	if (account) {
+		memset(account, 0, sizeof(*account));
+		account->task = task;
+		hlist_add_head(&account->node, &chain->accounts);
+	}
+	return account;
+}
+
+static void set_sites(struct psiscope_account *account, const char *const *sites)
+{
+	int wait;
+
+	for (wait = 0; wait < PSISCOPE_NR_WAITS; wait++)
+		account->site[wait] = account->site[wait] ?: sites[wait];
+}
+
+static void follow(struct chain *chain, struct task_struct *task, u64 now,
+		   const char *const *sites)
+{
+	struct psiscope_account *account = find(chain, task, 0);
+	const char *carried[PSISCOPE_NR_WAITS];
+	unsigned int waits = waits_of(task);
+	struct psiscope_who who;
+
+	if (!account && !waits)
+		return;
+	/* For a stall that ends now, and was under way at the start. */
+	if (account && sites)
+		set_sites(account, sites);
+
+	psiscope_identify(&who, task);
+	if (account && account->ledger.who.cgroup != who.cgroup) {
+		if (account->waits & waits & ~WAITS(CPU))
+			sites = memcpy(carried, account->site, sizeof(carried));
+		set_waits(account, 0, now);
+		account = find(chain, task, who.cgroup);
+	}
+	if (!account && waits) {
+		account = open_account(chain, task);
+		if (!account)
+			psiscope_pool_lose(hweight32(waits));
+	}
+	if (!account)
+		return;
+
+	if (chain->accounts.first != &account->node) {
+		hlist_del(&account->node);
+		hlist_add_head(&account->node, &chain->accounts);
+	}
+	account->ledger.who = who;
+	account->ledger.tgid = task->tgid;
+	set_waits(account, waits, now);
+	if (sites)
+		set_sites(account, sites);
+}
+
+void psiscope_follow(struct task_struct *task, u64 now, const char *const *sites)
+{
+	struct chain *chain = chain_of(task);
+
+	raw_spin_lock(&chain->lock);
+	follow(chain, task, now, sites);
+	raw_spin_unlock(&chain->lock);
+}
+
+/* PSI has taken its flags away, for now. The stalls that will go on stay open, to count once. */
+void psiscope_follow_migration(struct task_struct *task, u64 now, bool queued)
+{
+	struct chain *chain = chain_of(task);
+	struct psiscope_account *account;
+
+	raw_spin_lock(&chain->lock);
+	account = find(chain, task, 0);
+	if (account && !queued) {
+		set_waits(account, account->waits & WAITS(MEM), now);
+		account->paused = account->waits ? now : 0;
+	} else if (account && account->waits & WAITS(CPU)) {
+		blame(&account->ledger, account, now);
+		account->blamed = now;
+	}
+	raw_spin_unlock(&chain->lock);
+}
+
+static void fold_dead(struct chain *chain)
+{
+	struct psiscope_account *account;
+	struct hlist_node *next;
+
+	hlist_for_each_entry_safe(account, next, &chain->accounts, node) {
+		if (!account->task) {
+			hlist_del(&account->node);
+			psiscope_pool_fold(account);
+		}
+	}
+}
+
+void psiscope_follow_death(struct task_struct *task, u64 now)
+{
+	struct chain *chain = chain_of(task);
+	struct psiscope_account *account;
+
+	raw_spin_lock(&chain->lock);
+	while ((account = find(chain, task, 0))) {
+		set_waits(account, 0, now);
+		/* It may never have waited since its exec. */
+		memcpy(account->ledger.who.comm, task->comm, PSISCOPE_COMM_LEN);
+		account->task = NULL;
+	}
+	if (!READ_ONCE(copying))
+		fold_dead(chain);
+	raw_spin_unlock(&chain->lock);
+}
+
+/* As psiscope_pool_copy(). */
+static unsigned int copy_chain(struct chain *chain, struct psiscope_ledger *to, unsigned int room,
+			       u64 *dropped)
+{
+	const struct psiscope_account *account;
+	unsigned int count = 0;
+
+	raw_spin_lock(&chain->lock);
+	hlist_for_each_entry(account, &chain->accounts, node) {
+		struct psiscope_ledger *ledger = to + count;
+
+		if (count++ >= room)
+			continue;
+		*ledger = account->ledger;
+		if (!account->task)
+			continue;
+		memcpy(ledger->who.comm, account->task->comm, PSISCOPE_COMM_LEN);
+		*dropped += enter(ledger, account, account->waits,
+				  account->paused ?: cpu_clock(task_cpu(account->task)));
+	}
+	raw_spin_unlock(&chain->lock);
+	return count;
+}
+
+/* The living first: once every chain has been locked, no fold is under way. */
+static void copy_all(struct psiscope_stalls *copy, unsigned int room)
+{
+	unsigned int i, done;
+
+	copy->count = 0;
+	copy->lost = 0;
+	for (i = 0; i < NR_CHAINS + PSISCOPE_POOL_PARTS; i++) {
+		done = min(copy->count, room);
+		local_irq_disable();
+		if (i < NR_CHAINS)
+			copy->count += copy_chain(&chains[i], copy->ledgers + done, room - done,
+						  &copy->lost);
+		else
+			copy->count += psiscope_pool_copy(i - NR_CHAINS, copy->ledgers + done,
+							  room - done);
+		local_irq_enable();
+	}
+	copy->lost += psiscope_pool_lost();
+}
+
+int psiscope_accounts_copy(struct psiscope_stalls *copy)
+{
+	unsigned int i, room;
+
+	if (mutex_lock_killable(&copy_lock))
+		return -EINTR;
+
+	/* The accounts in use may grow meanwhile, but only to the size of the pool. */
+	*copy = (struct psiscope_stalls) { .count = psiscope_pool_used() };
+	do {
+		room = copy->count + copy->count / 4 + 16;
+		kvfree(copy->ledgers);
+		copy->ledgers = kvmalloc_array(room, sizeof(*copy->ledgers), GFP_KERNEL);
+		if (!copy->ledgers)
+			break;
+		WRITE_ONCE(copying, true);
+		copy_all(copy, room);
+	} while (copy->count > room);
+	WRITE_ONCE(copying, false);
+
+	for (i = 0; i < NR_CHAINS; i++) {
+		raw_spin_lock_irq(&chains[i].lock);
+		fold_dead(&chains[i]);
+		raw_spin_unlock_irq(&chains[i].lock);
+	}
+	mutex_unlock(&copy_lock);
+	return copy->ledgers ? 0 : -ENOMEM;
+}
+
+int psiscope_accounts_start(void)
+{
+	int i;
+
+	chains = kvcalloc(NR_CHAINS, sizeof(*chains), GFP_KERNEL);
+	if (!chains)
+		return -ENOMEM;
+	for (i = 0; i < NR_CHAINS; i++)
+		raw_spin_lock_init(&chains[i].lock);
+	return 0;
+}
+
+void psiscope_accounts_stop(void)
+{
+	kvfree(chains);
+	chains = NULL;
+}

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A probe on psi_task_change() would see most of this, but saves every register at
+ * every wake-up. The scheduler's tracepoints follow the same changes under the same
+ * lock, for the price of a call. Only the rarer changes need probes: return
+ * probes, whose handlers find the flags changed and are free to take locks.
+ */
+#include <linux/kprobes.h>
+#include <linux/sched/clock.h>
+#include <linux/tracepoint.h>
+
+#include "../kernel/symbols.h"
+#include "../kernel/tasks.h"
+#include "accounts.h"
+#include "hooks.h"
+#include "sites.h"
+#include "turns.h"
+
+#if PSISCOPE_CAN_PROBE && defined(CONFIG_TRACEPOINTS)
+
+/* Those that can be preempted may have more calls under way than there are CPUs. */
+#define SPARE_INSTANCES	64
+
+/* Set only while all hooks are in place: an account must not miss its task's death. */
+static bool live;
+
+static void follow(struct task_struct *task, const char *const *sites)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (READ_ONCE(live))
+		psiscope_follow(task, cpu_clock(task_cpu(task)), sites);
+	local_irq_restore(flags);
+}
+
+static void on_switch(void *unused, bool preempt, struct task_struct *prev,
+		      struct task_struct *next, unsigned int prev_state)
+{
+	u64 now = local_clock();
+
+	psiscope_turn_ends(prev, next, now);
+	if (prev_state & TASK_DEAD) {
+		psiscope_follow_death(prev, now);
+	} else if (prev->pid && READ_ONCE(live)) {
+		const char *sites[PSISCOPE_NR_WAITS] = {};
+		bool io = prev->psi_flags & TSK_IOWAIT;
+
+		if (io)
+			sites[PSISCOPE_WAIT_IO] = psiscope_site_of_sleep();
+		psiscope_follow(prev, now, io ? sites : NULL);
+	}
+	if (next->pid && READ_ONCE(live))
+		psiscope_follow(next, now, NULL);
+}
+
+static void on_wakeup(void *unused, struct task_struct *task)
+{
+	follow(task, NULL);
+}
+
+static void on_migrate(void *unused, struct task_struct *task, int to)
+{
+	if (READ_ONCE(live))
+		psiscope_follow_migration(task, cpu_clock(task_cpu(task)), READ_ONCE(task->on_rq));
+}
+
+/* Only the outermost of nested memory stalls counts. */
+static int before_memstall(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return current->in_memstall;
+}
+
+/* Their flags say whether the matching call found a stall under way. */
+static int before_memstall_ends(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return !!*(unsigned long *)psiscope_argument(regs, 0);
+}
+
+/* The caller of the end stands in for that of a beginning from before the start. */
+static int after_memstall(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const char *sites[PSISCOPE_NR_WAITS] = {};
+	unsigned long flags;
+
+	local_irq_save(flags);
+	sites[PSISCOPE_WAIT_MEM] = psiscope_site_at(get_kretprobe_retaddr(instance));
+	follow(current, sites);
+	local_irq_restore(flags);
+	return 0;
+}
+
+static void **argument_of(struct kretprobe_instance *instance)
+{
+	return (void **)instance->data;
+}
+
+static int keep_argument(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	*argument_of(instance) = (void *)psiscope_argument(regs, 0);
+	return 0;
+}
+
+/* This spares every fork a return probe. */
+static int before_move(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct task_struct *task = (void *)psiscope_argument(regs, 0);
+
+	keep_argument(instance, regs);
+	return !READ_ONCE(task->psi_flags);
+}
+
+static int after_move(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	follow(*argument_of(instance), NULL);
+	return 0;
+}
+
+static int after_throttle(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	/* It returns a bool: false if it found some more quota after all. */
+	if ((u8)regs_return_value(regs))
+		psiscope_throttle_begins(*argument_of(instance), local_clock());
+	return 0;
+}
+
+static int after_unthrottle(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	psiscope_throttle_ends(*argument_of(instance), local_clock());
+	return 0;
+}
+
+static const struct function {
+	const char *name;
+	bool configured;
+	kretprobe_handler_t before, after;
+} functions[] = {
+	{ "psi_memstall_enter", true, before_memstall, after_memstall },
+	{ "psi_memstall_leave", true, before_memstall_ends, after_memstall },
+	{ "cgroup_move_task", IS_ENABLED(CONFIG_CGROUPS), before_move, after_move },
+	{ "unthrottle_cfs_rq", IS_ENABLED(CONFIG_CFS_BANDWIDTH), keep_argument, after_unthrottle },
+	{ "throttle_cfs_rq", IS_ENABLED(CONFIG_CFS_BANDWIDTH), keep_argument, after_throttle },
+};
+
+static struct point {
+	const char *name;
+	void *hook;
+	struct tracepoint *tracepoint;
+} points[] = {
+	{ "sched_switch", on_switch },
+	{ "sched_wakeup", on_wakeup },
+	{ "sched_wakeup_new", on_wakeup },
+	{ "sched_migrate_task", on_migrate },
+};
+
+static unsigned long addresses[ARRAY_SIZE(functions)];
+static struct kretprobe probes[ARRAY_SIZE(functions)], *probe_list[ARRAY_SIZE(functions)];
+static int nr_probes;
+static bool found;
+
+void psiscope_hooks_init(void)
+{
+	int i;
+
+	found = true;
+	for (i = 0; i < ARRAY_SIZE(functions); i++) {
+		addresses[i] = functions[i].configured ? psiscope_lookup(functions[i].name) : 0;
+		found &= addresses[i] || !functions[i].configured;
+	}
+	for (i = 0; i < ARRAY_SIZE(points); i++) {
+		points[i].tracepoint = psiscope_find_tracepoint(points[i].name);
+		found &= !!points[i].tracepoint;
+	}
+}
+
+const char *psiscope_hooks_absence(void)
+{
+	if (!found)
+		return "not-probeable build the kernel with psi_memstall_enter(), throttle_cfs_rq() and their counterparts marked noinline";
+	return psiscope_kprobes_disarmed();
+}
+
+unsigned long psiscope_hooks_missed(void)
+{
+	unsigned long missed = 0;
+	int i;
+
+	for (i = 0; i < nr_probes; i++)
+		missed += READ_ONCE(probe_list[i]->nmissed) + READ_ONCE(probe_list[i]->kp.nmissed);
+	return missed;
+}
+
+static int attach_probes(void)
+{
+	int i;
+
+	nr_probes = 0;
+	for (i = 0; i < ARRAY_SIZE(functions); i++) {
+		/* A kretprobe that has been registered cannot be registered again. */
+		probes[i] = (struct kretprobe) {
+			.kp.addr = (kprobe_opcode_t *)addresses[i],
+			.entry_handler = functions[i].before,
+			.handler = functions[i].after,
+			.maxactive = num_possible_cpus() + SPARE_INSTANCES,
+			.data_size = sizeof(void *),
+		};
+		if (addresses[i])
+			probe_list[nr_probes++] = &probes[i];
+	}
+	return register_kretprobes(probe_list, nr_probes);
+}
+
+static void detach(int nr_points)
+{
+	int i;
+
+	unregister_kretprobes(probe_list, nr_probes);
+	for (i = 0; i < nr_points; i++)
+		tracepoint_probe_unregister(points[i].tracepoint, points[i].hook, NULL);
+	tracepoint_synchronize_unregister();
+}
+
+static bool catch_up(struct task_struct *task, void *unused)
+{
+	const char *sites[PSISCOPE_NR_WAITS] = {};
+	unsigned int flags = READ_ONCE(task->psi_flags);
+	unsigned long ip = flags & TSK_IOWAIT ? psiscope_wchan(task) : 0;
+
+	if (flags) {
+		local_irq_disable();
+		sites[PSISCOPE_WAIT_IO] = psiscope_site_at(ip);
+		follow(task, sites);
+		local_irq_enable();
+	}
+	return false;
+}
+
+int psiscope_hooks_attach(void)
+{
+	int i, err = attach_probes();
+
+	if (err)
+		return err;
+	for (i = 0; i < ARRAY_SIZE(points); i++) {
+		err = tracepoint_probe_register(points[i].tracepoint, points[i].hook, NULL);
+		if (err) {
+			detach(i);
+			return err;
+		}
+	}
+	psiscope_turns_seed();
+	return 0;
+}
+
+void psiscope_hooks_begin(void)
+{
+	int tid = 0;
+
+	WRITE_ONCE(live, true);
+	psiscope_find_task(&tid, catch_up, NULL);
+}
+
+void psiscope_hooks_detach(void)
+{
+	WRITE_ONCE(live, false);
+	detach(ARRAY_SIZE(points));
+}
+
+#else
+
+void psiscope_hooks_init(void)
+{
+}
+
+const char *psiscope_hooks_absence(void)
+{
+	return "not-configured use a kernel with CONFIG_KRETPROBES and CONFIG_TRACEPOINTS, which UML lacks";
+}
+
+int psiscope_hooks_attach(void)
+{
+	return -EOPNOTSUPP;
+}
+
+void psiscope_hooks_begin(void)
+{
+}
+
+void psiscope_hooks_detach(void)
+{
+}
+
+unsigned long psiscope_hooks_missed(void)
+{
+	return 0;
+}
+
+#endif

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/jhash.h>
+#include <linux/minmax.h>
+#include <linux/moduleparam.h>
+#include <linux/slab.h>
+
+#include "pool.h"
+
+#define MAX_ACCOUNTS	(1 << 18)
+
+static unsigned int stall_accounts = 8192;
+
+static int set_accounts(const char *value, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(value, param, 1, MAX_ACCOUNTS);
+}
+
+static const struct kernel_param_ops accounts_ops = {
+	.set = set_accounts,
+	.get = param_get_uint,
+};
+
+module_param_cb(stall_accounts, &accounts_ops, &stall_accounts, 0600);
+MODULE_PARM_DESC(stall_accounts, "Tasks that have room in \"stalls\", from its next start (default: 8192)");
+
+/* Guards all of these. It nests in the lock of a chain of living tasks. */
+static DEFINE_RAW_SPINLOCK(pool_lock);
+static struct psiscope_account *accounts;
+/* Those from @touched on have never been used, and so need no list. */
+static unsigned int size, touched, used;
+static struct hlist_head free_list, exited[PSISCOPE_POOL_PARTS];
+static struct list_head by_age;
+
+static atomic64_t lost;
+
+void psiscope_pool_lose(u64 stalls)
+{
+	if (stalls)
+		atomic64_add(stalls, &lost);
+}
+
+u64 psiscope_pool_lost(void)
+{
+	return atomic64_read(&lost);
+}
+
+unsigned int psiscope_pool_used(void)
+{
+	return READ_ONCE(used);
+}
+
+struct psiscope_account *psiscope_pool_take(void)
+{
+	struct psiscope_account *account = NULL;
+
+	raw_spin_lock(&pool_lock);
+	if (!hlist_empty(&free_list)) {
+		account = hlist_entry(free_list.first, struct psiscope_account, node);
+		hlist_del(&account->node);
+		used++;
+	} else if (touched < size) {
+		account = &accounts[touched++];
+		used++;
+	} else if (!list_empty(&by_age)) {
+		account = list_first_entry(&by_age, struct psiscope_account, age);
+		list_del(&account->age);
+		hlist_del(&account->node);
+		psiscope_pool_lose(psiscope_ledger_count(&account->ledger));
+	}
+	raw_spin_unlock(&pool_lock);
+	return account;
+}
+
+void psiscope_pool_fold(struct psiscope_account *account)
+{
+	struct psiscope_who *who = &account->ledger.who;
+	u32 hash = jhash(who->comm, sizeof(who->comm), (u32)who->cgroup);
+	struct hlist_head *chain = &exited[hash % PSISCOPE_POOL_PARTS];
+	struct psiscope_account *sum;
+
+	who->tid = 0;
+	account->ledger.tgid = 0;
+
+	raw_spin_lock(&pool_lock);
+	hlist_for_each_entry(sum, chain, node) {
+		if (psiscope_namesakes(&sum->ledger.who, who))
+			break;
+	}
+	if (sum) {
+		psiscope_pool_lose(psiscope_ledger_merge(&sum->ledger, &account->ledger));
+		list_move_tail(&sum->age, &by_age);
+		hlist_add_head(&account->node, &free_list);
+		used--;
+	} else {
+		hlist_add_head(&account->node, chain);
+		list_add_tail(&account->age, &by_age);
+	}
+	raw_spin_unlock(&pool_lock);
+}
+
+unsigned int psiscope_pool_copy(unsigned int part, struct psiscope_ledger *to, unsigned int room)
+{
+	const struct psiscope_account *account;
+	unsigned int count = 0;
+
+	raw_spin_lock(&pool_lock);
+	hlist_for_each_entry(account, &exited[part], node) {
+		if (count < room)
+			to[count] = account->ledger;
+		count++;
+	}
+	raw_spin_unlock(&pool_lock);
+	return count;
+}
+
+int psiscope_pool_start(void)
+{
+	size = READ_ONCE(stall_accounts);
+	touched = 0;
+	used = 0;
+	INIT_HLIST_HEAD(&free_list);
+	memset(exited, 0, sizeof(exited));
+	INIT_LIST_HEAD(&by_age);
+	atomic64_set(&lost, 0);
+
+	accounts = kvmalloc_array(size, sizeof(*accounts), GFP_KERNEL);
+	return accounts ? 0 : -ENOMEM;
+}
+
+void psiscope_pool_stop(void)
+{
+	kvfree(accounts);
+	accounts = NULL;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The fixed stock of accounts, and the ledgers of the tasks that have exited,
+ * which give way to living ones. Call all but the first two with interrupts off.
+ */
+#ifndef PSISCOPE_POOL_H
+#define PSISCOPE_POOL_H
+
+#include <linux/list.h>
+
+#include "../core/ledger.h"
+
+/**
+ * struct psiscope_account - a task's ledger in one cgroup, and its stalls under way
+ * @node: in a hash chain, or the list of free ones
+ * @age: among those of exited tasks, the most recent last
+ * @task: whose it is, or NULL once that has exited. No reference is held.
+ * @waits: a bit per psiscope_wait that is under way
+ * @since: when each of those began
+ * @site: and where, if known
+ * @blamed: up to when the wait for a CPU has its holders in @ledger
+ * @paused: when PSI stopped counting the task, between two CPUs; else 0
+ * @ledger: the stalls that are over
+ */
+struct psiscope_account {
+	struct hlist_node node;
+	struct list_head age;
+	struct task_struct *task;
+	unsigned int waits;
+	u64 since[PSISCOPE_NR_WAITS];
+	const char *site[PSISCOPE_NR_WAITS];
+	u64 blamed;
+	u64 paused;
+	struct psiscope_ledger ledger;
+};
+
+/* Returns 0 or -ENOMEM. Stopping is harmless after a failure. */
+int psiscope_pool_start(void);
+void psiscope_pool_stop(void);
+
+/* An account with any contents, or NULL if living tasks have them all. */
+struct psiscope_account *psiscope_pool_take(void);
+
+/* Take back an account that is in no chain, and keep its stalls under its name. */
+void psiscope_pool_fold(struct psiscope_account *account);
+
+/* How many accounts are in use. */
+unsigned int psiscope_pool_used(void);
+
+/* Count stalls that are in no ledger; the sum of those. */
+void psiscope_pool_lose(u64 stalls);
+u64 psiscope_pool_lost(void);
+
+/* Exited tasks' ledgers come in this many parts, each quick to copy. */
+#define PSISCOPE_POOL_PARTS	1024
+
+/* Copy as many of one part as fit in @room. Returns how many it has. */
+unsigned int psiscope_pool_copy(unsigned int part, struct psiscope_ledger *to, unsigned int room);
+
+#endif
