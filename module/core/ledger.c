@@ -157,7 +157,7 @@ static void format_holder(struct psiscope_text *text, const struct psiscope_ledg
 
 void psiscope_format_ledger(struct psiscope_text *text, const struct psiscope_ledger *ledger)
 {
-	static const struct psiscope_who unnamed = { .comm = "others" };
+	static const struct psiscope_who unnamed = { .comm = PSISCOPE_UNNAMED };
 	int i;
 
 	format_tally(text, ledger, &ledger->cpu);

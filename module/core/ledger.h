@@ -12,6 +12,9 @@
 /* A holder that has not been in the way for this long is the first to make room. */
 #define PSISCOPE_HOLDER_STALE	(10ULL * NSEC_PER_SEC)
 
+/* The name of the holder that stands for all whose own were dropped. It has no cgroup. */
+#define PSISCOPE_UNNAMED	"others"
+
 /* What a task can wait for. It may wait for several at once. */
 enum psiscope_wait {
 	PSISCOPE_WAIT_CPU,

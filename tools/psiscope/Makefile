@@ -35,8 +35,8 @@ top := $(wildcard cmd/top*.c)
 images := $(filter-out $(always),$(wildcard $(image)/arch/*.c $(image)/format/*.c)) \
 	  $(addprefix $(image)/,attach.c image.c kernel/kallsyms.c kernel/vmcoreinfo.c)
 kcore := source/kcore.c $(filter-out $(always) $(images),$(wildcard $(image)/*.c $(image)/*/*.c))
-basic := $(filter-out $(top) $(kcore),$(wildcard *.c cmd/*.c analysis/*.c source/*.c \
-	 source/text/*.c util/*.c)) $(always)
+basic := $(filter-out $(top) $(kcore),$(wildcard *.c cmd/*.c analysis/*.c host/*.c \
+	 source/*.c source/text/*.c util/*.c)) $(always)
 
 sources := $(basic) $(foreach name,$(filter top kcore images,$(found)),$($(name)))
 core := $(patsubst $(MODULE)/%,%,$(wildcard $(MODULE)/core/*.c $(MODULE)/core/*/*.c))

@@ -22,8 +22,8 @@ static const char usage[] =
 "Show why Linux's pressure stall information says what it says.\n"
 "\n"
 "  show      one snapshot, raw beside decoded    [--json|--raw|--prometheus]\n"
-"  top       a live heat map, the worst cgroups and the latest findings\n"
-"  explain   why each pressure is what it is     [--json]\n"
+"  top       a live heat map, the worst cgroups and tasks, and findings\n"
+"  explain   who stalls, and because of what     [--json] [--verbose]\n"
 "  check     whether the accounting is right     [--json|--ktap] [-- COMMAND]\n"
 "  record    snapshots and events, to a file     -o FILE [-- COMMAND]\n"
 "  plot      a recording as SVG                  [-o FILE] [--state STATE]\n"
@@ -35,10 +35,11 @@ static const char usage[] =
 "      --source NAME       module, kcore or files, instead of the best there is\n"
 "      --vmlinux FILE      BTF and symbols, for an image that lacks them\n"
 "      --at SECONDS        show, explain: this far into a recording, not its end\n"
-"  -d, --duration SECONDS  check, record, plot: for this long\n"
+"  -d, --duration SECONDS  explain, check, record, plot: for this long\n"
 "  -r, --rate N            top, record, plot: samples a second, at most 1000\n"
 "  -o, --output FILE       record, plot: where to; - is standard output\n"
 "      --force             record, plot: replace FILE if it exists\n"
+"      --verbose           explain: all of the evidence, and the arithmetic\n"
 "  -h, --help              this text\n"
 "  -V, --version           the version\n"
 "      --features          what this build has, and what it lacks\n"
@@ -62,6 +63,7 @@ static const struct option long_options[] = {
 	{ "raw",	no_argument,		NULL, 'R' },
 	{ "source",	required_argument,	NULL, 'S' },
 	{ "state",	required_argument,	NULL, 's' },
+	{ "verbose",	no_argument,		NULL, 'e' },
 	{ "version",	no_argument,		NULL, 'V' },
 	{ "vmlinux",	required_argument,	NULL, 'v' },
 	{}
@@ -88,7 +90,7 @@ static const struct subcommand {
 } subcommands[] = {
 	{ "show",	show_main,	"cfSvajpR",	LIVE_VIAS,	 NULL },
 	{ "top",	top_main,	"cfSvr",	LIVE_VIAS,	 NULL },
-	{ "explain",	explain_main,	"cfSvaj",	LIVE_VIAS,	 NULL },
+	{ "explain",	explain_main,	"cfSvadej",	LIVE_VIAS,	 NULL },
 	{ "check",	check_main,	"cAfSvdjk-",	BIT(VIA_MODULE),
 	  "Without the module, root can run most checks with --source kcore" },
 	{ "record",	record_main,	"cfSvdroF-",	RAW_VIAS,
@@ -156,9 +158,13 @@ static int take_option(struct options *opts, int letter, const char *value)
 {
 	switch (letter) {
 	case 'a':
-	case 'd':
-		opts->at = letter == 'a';
+		opts->at = true;
 		return take_seconds(&opts->duration, value);
+	case 'd':
+		if (take_seconds(&opts->window, value))
+			return -1;
+		opts->duration = opts->at ? opts->duration : opts->window;
+		break;
 	case 'r':
 		return take_rate(&opts->interval, value);
 	case 'j':
@@ -193,6 +199,7 @@ static int take_option(struct options *opts, int letter, const char *value)
 		break;
 	default:
 		opts->force |= letter == 'F';
+		opts->verbose |= letter == 'e';
 		opts->all |= letter == 'A';
 	}
 	return 0;
@@ -231,6 +238,8 @@ static int check_arguments(const struct arguments *args)
 		return fail("%s does not run a command; check and record do", sub->name);
 	if (args->opts.command && args->given['d'])
 		return fail("give --duration or a command, not both");
+	if (sub->run == explain_main && args->given['d'] && !args->opts.window)
+		return fail("explain needs a --duration above 0");
 	if (args->opts.from && args->given['S'])
 		return fail("--source is for the running kernel, and --from for a file; give one");
 	if (args->opts.vmlinux && !args->opts.from && args->opts.source != VIA_KCORE)

@@ -16,24 +16,26 @@ static int by_share(const void *left, const void *right)
 	return a->id < b->id ? -1 : 1;
 }
 
-static void account_cpus(struct account *account, const struct interval *interval)
+static void account_cpus(struct account *account, const struct window *window)
 {
-	const struct psiscope_snapshot *snap = interval->snap;
-	u64 sum = 0;
+	long double sum = 0;
+	u64 weights = 0;
 
-	for (u32 i = 0; i < snap->nr_cpus; i++)
-		sum += (u64)interval_stall(interval, i, account->state) *
-		       interval_weight(interval, i);
+	for (u32 i = 0; i < window->nr_cpus; i++) {
+		sum += (long double)window->cpus[i].time[account->state] * window->cpus[i].weight;
+		weights += window->cpus[i].weight;
+	}
 
-	account->cpus = xzalloc(snap->nr_cpus * sizeof(*account->cpus));
-	for (u32 i = 0; i < snap->nr_cpus; i++) {
-		u32 stall = interval_stall(interval, i, account->state);
-		u64 weight = interval_weight(interval, i);
+	account->cpus = xzalloc(window->nr_cpus * sizeof(*account->cpus));
+	for (const struct window_cpu *cpu = window->cpus; cpu < window->cpus + window->nr_cpus;
+	     cpu++) {
+		u64 stall = cpu->time[account->state];
 
-		if (weight)
+		if (cpu->weight)
 			account->cpus[account->nr_cpus++] = (struct contribution){
-				snap->cpu[i].id, stall, ratio(stall, interval->elapsed),
-				ratio(weight, interval->weights), ratio(stall * weight, sum),
+				cpu->id, stall, ratio(stall, window->elapsed),
+				ratio(cpu->weight, weights),
+				stall ? (u32)((long double)stall * cpu->weight * WHOLE / sum) : 0,
 			};
 	}
 	qsort(account->cpus, account->nr_cpus, sizeof(*account->cpus), by_share);
@@ -85,11 +87,11 @@ void account_for(struct account *account, const struct scene *scene, enum psisco
 	u32 avg[PSISCOPE_NR_STALLS][PSISCOPE_NR_WINDOWS];
 
 	*account = (struct account){ .state = state };
-	account->level = interval_level(&scene->interval, state);
+	account->level = window_level(&scene->window, state);
 	current_averages(avg, scene->snap);
 	memcpy(account->avg, avg[state], sizeof(account->avg));
 
-	account_cpus(account, &scene->interval);
+	account_cpus(account, &scene->window);
 	account_tasks(account, scene);
 	account->nr_cgroups = cgroup_table_worst(&scene->table, scene->cgroup, BIT(state),
 						 account->cgroups, CULPRITS);

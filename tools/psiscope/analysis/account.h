@@ -4,11 +4,12 @@
 #define PSISCOPE_ACCOUNT_H
 
 #include "cgroup_table.h"
+#include "evidence.h"
 
 /* How many CPUs, cgroups and tasks are named for one state. */
 #define CULPRITS	8
 
-/* A task on one CPU, and in how many looks it was seen in each stall. */
+/* A task, on the CPU where it was last seen, and in how many looks it was seen in each stall. */
 struct suspect {
 	struct psiscope_task task;
 	u32 seen[PSISCOPE_NR_STALLS];
@@ -18,31 +19,33 @@ struct suspect {
  * struct scene - one group over a stretch of time
  * @cgroup: the id of its cgroup
  * @snap: its latest snapshot
- * @interval: the stretch
+ * @window: the stretch
  * @table: all groups over the same
  * @suspects: the tasks that were seen in a stall
  * @nr_suspects: their number
+ * @evidence: all else that is known of it
  */
 struct scene {
 	u64 cgroup;
 	struct psiscope_snapshot *snap;
-	struct interval interval;
+	struct window window;
 	struct cgroup_table table;
 	struct suspect *suspects;
 	size_t nr_suspects;
+	struct evidence evidence;
 };
 
 /**
  * struct contribution - one CPU's part in a pressure
  * @id: the CPU
  * @stall: its time in the state, ns
- * @own: that as a part of the interval
+ * @own: that as a part of the window
  * @weight: its part of all the weight
  * @share: its part of the result; all three in hundredths of a percent
  */
 struct contribution {
 	u32 id;
-	u32 stall;
+	u64 stall;
 	u32 own;
 	u32 weight;
 	u32 share;
@@ -51,7 +54,7 @@ struct contribution {
 /**
  * struct account - what is behind one state's pressure, most important first
  * @state: the state
- * @level: its pressure in the interval, in hundredths of a percent
+ * @level: its pressure in the window, in hundredths of a percent
  * @avg: its averages as a pressure file would give them, likewise
  * @cpus: the CPUs that have weight
  * @nr_cpus: their number

@@ -18,6 +18,39 @@ struct cgroup_entry *cgroup_table_find(const struct cgroup_table *table, u64 id)
 	return table->nr ? bsearch(&key, table->entries, table->nr, sizeof(key), by_id) : NULL;
 }
 
+static void take_levels(struct cgroup_entry *entry)
+{
+	entry->gap = entry->window.gap;
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
+		entry->level[s] = window_level(&entry->window, s);
+}
+
+void cgroup_entry_set_window(struct cgroup_entry *entry, const struct window *window)
+{
+	window_copy(&entry->window, window);
+	take_levels(entry);
+}
+
+/* All that a new cgroup has ever counted lies between the two sweeps. */
+static void measure_from_birth(struct cgroup_sweep *sweep, const struct psiscope_snapshot *snap)
+{
+	struct interval *interval = &sweep->interval;
+	u64 elapsed = snap->now - MIN(snap->now, sweep->old->swept);
+
+	if (!sweep->old->nr || !snap->enabled || (snap->nr_cpus && interval->gap))
+		return;
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
+		if (snap->total[PSISCOPE_AVGS][s] > elapsed)
+			return;
+	}
+	interval->gap = NULL;
+	interval->exact = true;
+	interval->elapsed = elapsed;
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
+		interval->growth[s] += snap->nr_cpus ? snap->avg_total[s] :
+						       snap->total[PSISCOPE_AVGS][s];
+}
+
 void cgroup_sweep_add(struct cgroup_sweep *sweep, const struct psiscope_group *group,
 		      const struct psiscope_snapshot *snap)
 {
@@ -26,32 +59,41 @@ void cgroup_sweep_add(struct cgroup_sweep *sweep, const struct psiscope_group *g
 	struct cgroup_table *fresh = &sweep->fresh;
 	struct cgroup_entry *entry;
 
-	fresh->entries = xgrow(fresh->entries, fresh->nr, sizeof(*entry));
-	entry = &fresh->entries[fresh->nr++];
+	if (!fresh->nr)
+		fresh->swept = snap->now;
+	entry = APPEND(fresh->entries, fresh->nr);
 	entry->group = *group;
 	entry->group.path = xstrdup(group->path);
 	if (old) {
 		entry->snap = old->snap;
 		old->snap = NULL;
 	}
+	if (old && sweep->old->sums) {
+		entry->window = old->window;
+		old->window = (struct window){};
+	}
 	interval_measure(&sweep->interval, entry->snap, snap);
-	entry->gap = sweep->interval.gap;
+	if (!old && sweep->old->sums && sweep->kind == SWEEP_ALL)
+		measure_from_birth(sweep, snap);
+	window_add(&entry->window, &sweep->interval);
+	take_levels(entry);
 	copy_snapshot(&entry->snap, snap);
 
 	current_averages(avg, snap);
-	for (int s = 0; snap->enabled && s < PSISCOPE_NR_STALLS; s++) {
-		entry->level[s] = interval_level(&sweep->interval, s);
+	for (int s = 0; snap->enabled && s < PSISCOPE_NR_STALLS; s++)
 		entry->avg10[s] = avg[s][PSISCOPE_AVG10];
-	}
 }
 
 void cgroup_sweep_end(struct cgroup_sweep *sweep)
 {
-	struct cgroup_table *table = sweep->old;
+	struct cgroup_table *table = sweep->old, *fresh = &sweep->fresh;
 
 	interval_free(&sweep->interval);
+	while (sweep->kind == SWEEP_MORE && table->nr)
+		*APPEND(fresh->entries, fresh->nr) = table->entries[--table->nr];
+	fresh->sums = table->sums;
 	cgroup_table_free(table);
-	*table = sweep->fresh;
+	*table = *fresh;
 	if (table->nr)
 		qsort(table->entries, table->nr, sizeof(*table->entries), by_id);
 }
@@ -61,6 +103,7 @@ void cgroup_table_free(struct cgroup_table *table)
 	for (size_t i = 0; i < table->nr; i++) {
 		free((char *)table->entries[i].group.path);
 		free(table->entries[i].snap);
+		window_free(&table->entries[i].window);
 	}
 	free(table->entries);
 }

@@ -1,91 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
-/* psiscope explain: the causes, then the account of each pressure. */
+/* psiscope explain: the answer, and what it rests on. */
 #include <stdlib.h>
 
 #include "cmd.h"
 #include "core/names.h"
 #include "explain.h"
 #include "provenance.h"
-#include "util/escape.h"
+#include "reason_words.h"
 #include "util/json.h"
 #include "util/units.h"
-#include "util/util.h"
 
-static bool nonzero(const struct account *a)
+/* What the answer had to do without, besides a better source. */
+static void tell_lacks(FILE *out, const struct observation *seen)
 {
-	return a->level || a->avg[PSISCOPE_AVG10] || a->avg[PSISCOPE_AVG60] ||
-	       a->avg[PSISCOPE_AVG300];
+	u64 lost = seen->scene.evidence.stalls.lost;
+
+	if (seen->no_stalls)
+		say(out, "There are no tasks' stalls: %s.", seen->no_stalls);
+	if (lost)
+		say(out, "The module had no room for %llu stall%s; raise its stall_accounts.", lost,
+		    plural(lost));
+	if (seen->crowd)
+		say(out, "Of %llu cgroups, %zu were followed; 'psiscope check' would audit them all.",
+		    seen->crowd, seen->scene.table.nr);
 }
 
-static void print_culprits(const struct observation *seen, const struct account *a)
+static void print_text(const struct explanation *ex, const struct string *answer,
+		       const struct string *lacks)
 {
-	for (size_t i = 0; i < a->nr_cpus && i < CULPRITS; i++) {
-		const struct contribution *cpu = &a->cpus[i];
+	const struct observation *seen = ex->seen;
+	const struct window *window = &seen->scene.window;
 
-		printf("  CPU %u stalled %s", cpu->id, duration(cpu->stall).s);
-		if (seen->scene.interval.exact)
-			printf(" (%s)", percent(cpu->own).s);
-		printf(", weight %s, share %s\n", percent(cpu->weight).s, percent(cpu->share).s);
-	}
-	if (a->nr_cpus > CULPRITS)
-		printf("  and %zu more busy CPUs, none with a larger share\n",
-		       a->nr_cpus - CULPRITS);
+	sentences_print(answer);
+	if (seen->opts->verbose)
+		print_accounts(ex);
 
-	for (size_t i = 0; i < a->nr_cgroups; i++) {
-		const struct cgroup_entry *m = a->cgroups[i];
-
-		printf("  cgroup ");
-		escape(stdout, m->group.path, ESCAPE_TERMINAL);
-		printf(": %s, avg10 %s\n", m->gap ? "gap" : percent(m->level[a->state]).s,
-		       percent(m->avg10[a->state]).s);
-	}
-	for (size_t i = 0; i < a->nr_tasks; i++) {
-		const struct psiscope_task *task = &a->tasks[i]->task;
-
-		printf("  task ");
-		escape(stdout, task->comm, ESCAPE_TERMINAL);
-		printf(" (%u) on CPU %u, in %u of %u look%s\n", task->tid, task->cpu,
-		       a->tasks[i]->seen[a->state], seen->looks, plural(seen->looks));
-	}
-}
-
-static void print_account(const struct observation *seen, const struct account *a)
-{
-	printf("\n%s: %s; avg10 %s, avg60 %s, avg300 %s\n", psiscope_state_names[a->state],
-	       seen->scene.interval.gap ? "gap" : percent(a->level).s,
-	       percent(a->avg[PSISCOPE_AVG10]).s, percent(a->avg[PSISCOPE_AVG60]).s,
-	       percent(a->avg[PSISCOPE_AVG300]).s);
-	if (seen->sampled)
-		printf("  last sample %s,", percent(seen->sample[a->state]).s);
-	if (!seen->opts->src->rounded)
-		printf("%s backlog %s\n", seen->sampled ? "" : " ",
-		       duration(seen->backlog[a->state]).s);
-	if (a->level || seen->scene.interval.gap)
-		print_culprits(seen, a);
-}
-
-static void print_text(const struct observation *seen, const struct account *accounts,
-		       const struct string *causes)
-{
-	for (size_t at = 0; at < causes->len; at += strlen(causes->text + at) + 1) {
-		escape(stdout, causes->text + at, ESCAPE_TERMINAL);
-		putchar('\n');
-	}
-	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
-		if (nonzero(&accounts[s]))
-			print_account(seen, &accounts[s]);
-	}
-
-	if (seen->scene.interval.exact)
-		printf("\nThis covers %s.\n", duration(seen->scene.interval.elapsed).s);
+	if (window->exact)
+		printf("\nThis covers %s.\n", duration(window->elapsed).s);
 	else if (seen->opts->src->rounded)
 		puts("\nThis is one instant.");
 	else
 		printf("\nThis is one instant, and covers the %s since the averages were updated.\n",
-		       duration(seen->scene.interval.elapsed).s);
-	if (!seen->looks)
+		       duration(window->elapsed).s);
+	sentences_print(lacks);
+	if (!seen->looks && !seen->scene.evidence.has_host)
 		puts("The source does not tell of tasks.");
-	provenance_print_limits(seen->opts, seen->scene.snap);
+	if (seen->opts->verbose)
+		provenance_print_limits(seen->opts, seen->scene.snap);
+	else
+		provenance_print(stdout, seen->opts, "", "");
 }
 
 static void cpus_json(const struct account *a)
@@ -94,7 +57,10 @@ static void cpus_json(const struct account *a)
 	for (size_t i = 0; i < a->nr_cpus; i++) {
 		json_open(NULL, '{');
 		json_u32("cpu", a->cpus[i].id);
-		json_u32("stall_ns", a->cpus[i].stall);
+		if (a->cpus[i].stall <= U32_MAX)
+			json_u32("stall_ns", (u32)a->cpus[i].stall);
+		else
+			json_u64("long_stall_ns", a->cpus[i].stall);
 		json_hundredths("weight_percent", a->cpus[i].weight);
 		json_hundredths("share_percent", a->cpus[i].share);
 		json_close('}');
@@ -131,7 +97,7 @@ static void culprits_json(const struct observation *seen, const struct account *
 static void account_json(const struct observation *seen, const struct account *a)
 {
 	json_open(psiscope_state_names[a->state], '{');
-	if (!seen->scene.interval.gap)
+	if (!seen->scene.window.gap)
 		json_hundredths("percent", a->level);
 	json_hundredths("avg10_percent", a->avg[PSISCOPE_AVG10]);
 	if (seen->sampled)
@@ -144,22 +110,24 @@ static void account_json(const struct observation *seen, const struct account *a
 	json_close('}');
 }
 
-static void print_json(const struct observation *seen, const struct account *accounts,
-		       const struct string *causes)
+static void print_json(const struct explanation *ex, const struct string *answer,
+		       const struct string *lacks)
 {
+	const struct observation *seen = ex->seen;
+
 	provenance_json(seen->opts, "explain");
-	json_u64("elapsed_ns", seen->scene.interval.elapsed);
-	json_bool("instant", !seen->scene.interval.exact);
-	if (seen->scene.interval.gap)
-		json_string("gap", seen->scene.interval.gap);
-	json_open("causes", '[');
-	for (size_t at = 0; at < causes->len; at += strlen(causes->text + at) + 1)
-		json_string(NULL, causes->text + at + strspn(causes->text + at, " "));
-	json_close(']');
+	json_u64("elapsed_ns", seen->scene.window.elapsed);
+	json_bool("instant", !seen->scene.window.exact);
+	if (seen->scene.window.gap)
+		json_string("gap", seen->scene.window.gap);
+	sentences_json("causes", answer);
+	reasons_json(&seen->scene, &ex->reasons, &ex->notes);
+	if (lacks->len)
+		sentences_json("lacks", lacks);
 	json_open("states", '{');
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
 		if (seen->scene.snap->states & BIT(s))
-			account_json(seen, &accounts[s]);
+			account_json(seen, &ex->accounts[s]);
 	}
 	json_close('}');
 	json_close('}');
@@ -167,23 +135,33 @@ static void print_json(const struct observation *seen, const struct account *acc
 
 static void explain(const struct observation *seen)
 {
-	struct account accounts[PSISCOPE_NR_STALLS];
-	struct string causes;
+	struct explanation ex = { seen };
+	struct string answer, lacks;
 
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
-		account_for(&accounts[s], &seen->scene, s);
-	string_open(&causes);
-	tell_causes(causes.file, seen, accounts);
-	string_close(&causes);
+		account_for(&ex.accounts[s], &seen->scene, s);
+	reasons_find(&ex.reasons, &seen->scene);
+	notes_find(&ex.notes, &seen->scene, &ex.reasons);
 
+	string_open(&answer);
+	tell_answer(answer.file, &ex);
+	string_close(&answer);
+	string_open(&lacks);
+	tell_lacks(lacks.file, seen);
+	string_close(&lacks);
 	if (seen->opts->format == FORMAT_JSON)
-		print_json(seen, accounts, &causes);
+		print_json(&ex, &answer, &lacks);
 	else
-		print_text(seen, accounts, &causes);
+		print_text(&ex, &answer, &lacks);
+	/* Closing the source takes the kernel some grace periods. */
+	fflush(stdout);
 
-	free(causes.text);
+	free(answer.text);
+	free(lacks.text);
+	notes_free(&ex.notes);
+	reasons_free(&ex.reasons);
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
-		free(accounts[s].cpus);
+		free(ex.accounts[s].cpus);
 }
 
 int explain_main(struct options *opts)

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "analysis/account.h"
+#include "analysis/notes.h"
 #include "checker.h"
 
 /**
@@ -17,6 +17,8 @@
  * @backlog: the stall time that was left over after it, ns. Without a sample,
  *	all that the averages have yet to take.
  * @looks: how often the tasks were looked at; 0 if they are unknown
+ * @crowd: the number of cgroups, if they were too many to follow and check them all
+ * @no_stalls: why the module gave no stalls, or NULL
  * @checker: what a check found
  */
 struct observation {
@@ -26,6 +28,8 @@ struct observation {
 	u32 sample[PSISCOPE_NR_STALLS];
 	u64 backlog[PSISCOPE_NR_STALLS];
 	u32 looks;
+	u64 crowd;
+	char *no_stalls;
 	struct checker checker;
 };
 
@@ -33,12 +37,18 @@ struct observation {
 int observe(struct observation *seen, const struct options *opts);
 void observation_free(struct observation *seen);
 
-/**
- * tell_causes() - say what matters, most important first
- * @out: gets each sentence, unescaped, with a NUL after it
- * @seen: the observation
- * @accounts: one for each stall
- */
-void tell_causes(FILE *out, const struct observation *seen, const struct account *accounts);
+/* An observation, and all that follows from it. */
+struct explanation {
+	const struct observation *seen;
+	struct account accounts[PSISCOPE_NR_STALLS];
+	struct reasons reasons;
+	struct notes notes;
+};
+
+/* The first paragraph, as sentences: what matters, most important first. */
+void tell_answer(FILE *out, const struct explanation *ex);
+
+/* For --verbose: print how the CPUs and the averages make each pressure what it is. */
+void print_accounts(const struct explanation *ex);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "core/aggregate.h"
 #include "explain.h"
+#include "inquiry.h"
 #include "sampler.h"
 #include "util/units.h"
 #include "util/util.h"
@@ -18,14 +19,17 @@
  * struct watch - an observation under way
  * @seen: the observation
  * @sampler: its sampler
- * @start: the snapshot at which the interval begins
- * @mark: in a recording, the one that will take over from @start
+ * @inquiry: for a live source
+ * @marks: snapshots from which the window is pieced together, the first at its
+ *	beginning. A recording's move on with it, until it ends.
+ * @nr_marks: their number
  */
 struct watch {
 	struct observation *seen;
 	struct sampler sampler;
-	struct psiscope_snapshot *start;
-	struct psiscope_snapshot *mark;
+	struct inquiry inquiry;
+	struct psiscope_snapshot **marks;
+	size_t nr_marks;
 };
 
 static int add_suspect(const struct psiscope_task *task, void *arg)
@@ -49,9 +53,7 @@ static int by_task(const void *left, const void *right)
 {
 	const struct psiscope_task *a = left, *b = right;
 
-	if (a->tid != b->tid)
-		return a->tid < b->tid ? -1 : 1;
-	return (a->cpu > b->cpu) - (a->cpu < b->cpu);
+	return compare(a->tid, b->tid);
 }
 
 static int look_at_tasks(struct observation *seen)
@@ -103,29 +105,96 @@ static void note_sample(struct observation *seen, const struct psiscope_snapshot
 	}
 }
 
-static int watch_sample(const struct psiscope_snapshot *snap, void *arg)
+static void add_mark(struct watch *watch, const struct psiscope_snapshot *snap)
+{
+	copy_snapshot(APPEND(watch->marks, watch->nr_marks), snap);
+}
+
+static void drop_marks(struct watch *watch, size_t nr)
+{
+	for (size_t i = 0; i < nr; i++)
+		free(watch->marks[i]);
+	watch->nr_marks -= nr;
+	for (size_t i = 0; i < watch->nr_marks; i++)
+		watch->marks[i] = watch->marks[i + nr];
+}
+
+/* Add the time from the first mark to @snap to the window, and drop the marks before @next. */
+static void add_piece(struct watch *watch, const struct psiscope_snapshot *snap, size_t next)
+{
+	struct interval interval = {};
+
+	interval_measure(&interval, watch->marks[0], snap);
+	window_add(&watch->seen->scene.window, &interval);
+	interval_free(&interval);
+	drop_marks(watch, next);
+}
+
+static void add_last_pieces(struct watch *watch)
+{
+	const struct psiscope_snapshot *end = watch->seen->scene.snap;
+
+	while (watch->nr_marks) {
+		u64 from = watch->marks[0]->now;
+		size_t next = 1;
+
+		while (next + 1 < watch->nr_marks && watch->marks[next + 1]->now - from <= WINDOW_PIECE_NS)
+			next++;
+		if (next == watch->nr_marks || end->now - from <= WINDOW_PIECE_NS)
+			add_piece(watch, end, watch->nr_marks);
+		else
+			add_piece(watch, watch->marks[next], next);
+	}
+}
+
+static int watch_live(struct watch *watch, const struct psiscope_snapshot *snap)
+{
+	struct observation *seen = watch->seen;
+	u64 elapsed = watch->sampler.elapsed;
+	bool last = seen->opts->window ? elapsed + LOOK_NS / 10 >= seen->opts->window :
+		    (seen->sampled || seen->opts->src->rounded) && elapsed >= SHORTEST_NS;
+
+	if (last)
+		return 1;
+	/* The tasks of an image are on a walk of all cgroups, which the window has no time for. */
+	if (!(watch->inquiry.crowded && seen->opts->src->via == VIA_KCORE) && look_at_tasks(seen))
+		return -1;
+	if (snap->now - watch->marks[0]->now + watch->sampler.interval < WINDOW_PIECE_NS)
+		return inquiry_look(&watch->inquiry);
+
+	add_piece(watch, snap, watch->nr_marks);
+	add_mark(watch, snap);
+	return inquiry_sweep(&watch->inquiry) ?: inquiry_look(&watch->inquiry);
+}
+
+/* Keep the last --duration, to a tenth of it or a second; or else the last one to two seconds. */
+static void watch_replay(struct watch *watch, const struct psiscope_snapshot *snap)
+{
+	u64 window = watch->seen->opts->window ?: SHORTEST_NS;
+	u64 step = watch->seen->opts->window ? MIN(window / 10, SHORTEST_NS) : SHORTEST_NS;
+
+	if (snap->now - watch->marks[watch->nr_marks - 1]->now >= step)
+		add_mark(watch, snap);
+	while (watch->nr_marks > 1 && snap->now - watch->marks[1]->now >= window)
+		drop_marks(watch, 1);
+}
+
+static int watch_sample(const struct psiscope_snapshot *sample, void *arg)
 {
 	struct watch *watch = arg;
 	struct observation *seen = watch->seen;
 
 	if (seen->scene.snap)
-		note_sample(seen, seen->scene.snap, snap);
-	copy_snapshot(&seen->scene.snap, snap);
-	if (!watch->start) {
-		copy_snapshot(&watch->start, snap);
-		copy_snapshot(&watch->mark, snap);
-	}
+		note_sample(seen, seen->scene.snap, sample);
+	copy_snapshot(&seen->scene.snap, sample);
+	if (!watch->nr_marks)
+		add_mark(watch, sample);
 
-	if (seen->opts->src->kind != SOURCE_REPLAY)
-		return look_at_tasks(seen) ? -1 :
-		       (seen->sampled || seen->opts->src->rounded) &&
-		       watch->sampler.elapsed >= SHORTEST_NS;
-
-	/* Keep the last one to two seconds. */
-	if (snap->now - watch->mark->now >= SHORTEST_NS) {
-		copy_snapshot(&watch->start, watch->mark);
-		copy_snapshot(&watch->mark, snap);
-	}
+	if (seen->opts->src->kind == SOURCE_LIVE)
+		return watch_live(watch, seen->scene.snap);
+	if (seen->opts->src->kind == SOURCE_INSTANT)
+		return look_at_tasks(seen);
+	watch_replay(watch, sample);
 	return 0;
 }
 
@@ -134,27 +203,50 @@ static int watch_event(const struct psiscope_event *event, void *watch)
 	return checker_event(&((struct watch *)watch)->seen->checker, event);
 }
 
+static int check(struct watch *watch, const struct psiscope_snapshot *snap)
+{
+	return watch->inquiry.crowded ? 0 : checker_check(&watch->seen->checker, snap);
+}
+
+static int watch_live_group(struct watch *watch, const struct options *opts)
+{
+	struct inquiry *inquiry = &watch->inquiry;
+	const struct psiscope_snapshot *snap;
+	int err;
+
+	inquiry_open(inquiry, opts, &watch->seen->scene);
+	if (inquiry->crowded)
+		watch->sampler.events.event = NULL;
+	else
+		sampler_watch(opts);
+	watch->sampler.duration = opts->window ?: LONGEST_NS;
+	/* Check before as well: a stale trigger does not stay so for long. */
+	err = options_snapshot(opts, &snap) || check(watch, snap) || inquiry_begin(inquiry) ||
+	      sampler_run(&watch->sampler, opts) || inquiry_end(inquiry);
+	watch->seen->crowd = inquiry->crowded ? inquiry->host.cgroups : 0;
+	watch->seen->no_stalls = inquiry->no_stalls;
+	inquiry_close(inquiry);
+	return err ? -1 : 0;
+}
+
 static int watch_group(struct watch *watch, const struct options *opts)
 {
 	struct observation *seen = watch->seen;
-	bool live = opts->src->kind == SOURCE_LIVE;
+	struct cgroup_entry *chosen;
 
-	/* Check before as well: a stale trigger does not stay so for long. */
-	if (live) {
-		const struct psiscope_snapshot *snap;
-
-		sampler_watch(opts);
-		if (options_snapshot(opts, &snap) || checker_check(&seen->checker, snap) ||
-		    sample_cgroups(&seen->scene.table, opts->src))
-			return -1;
-	}
-	watch->sampler.duration = live ? LONGEST_NS : opts->duration;
-	if (sampler_run(&watch->sampler, opts) || options_enabled(opts, seen->scene.snap) ||
-	    sample_cgroups(&seen->scene.table, opts->src) ||
-	    checker_check(&seen->checker, seen->scene.snap))
+	if (opts->window && opts->src->kind == SOURCE_INSTANT)
+		return fail("%s is of one instant, and has no --duration", *opts->from);
+	watch->sampler.duration = opts->at ? opts->duration : U64_MAX;
+	if (opts->src->kind == SOURCE_LIVE ? watch_live_group(watch, opts) :
+	    sampler_run(&watch->sampler, opts) || sample_cgroups(&seen->scene.table, opts->src))
+		return -1;
+	if (options_enabled(opts, seen->scene.snap) || check(watch, seen->scene.snap))
 		return -1;
 
-	interval_measure(&seen->scene.interval, watch->start, seen->scene.snap);
+	add_last_pieces(watch);
+	chosen = cgroup_table_find(&seen->scene.table, opts->group.id);
+	if (chosen)
+		cgroup_entry_set_window(chosen, &seen->scene.window);
 	for (int s = 0; !seen->sampled && s < PSISCOPE_NR_STALLS; s++)
 		seen->backlog[s] = psiscope_backlog(seen->scene.snap, s);
 	return 0;
@@ -177,8 +269,8 @@ int observe(struct observation *seen, const struct options *opts)
 	seen->scene.cgroup = opts->group.id;
 	seen->checker.opts = opts;
 	err = options_enabled(opts, NULL) ? -1 : watch_group(&watch, opts);
-	free(watch.start);
-	free(watch.mark);
+	drop_marks(&watch, watch.nr_marks);
+	free((void *)watch.marks);
 	return err;
 }
 
@@ -186,7 +278,9 @@ void observation_free(struct observation *seen)
 {
 	free(seen->scene.snap);
 	free(seen->scene.suspects);
-	interval_free(&seen->scene.interval);
+	free(seen->no_stalls);
+	window_free(&seen->scene.window);
+	evidence_free(&seen->scene.evidence);
 	cgroup_table_free(&seen->scene.table);
 	checker_free(&seen->checker);
 }

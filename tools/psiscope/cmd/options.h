@@ -24,9 +24,11 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KT
  * @format: --json and its like
  * @force: --force
  * @all: --all
+ * @verbose: --verbose
  * @at: whether @duration is from --at
  * @interval: from --rate, ns, or 0
- * @duration: --duration or --at, ns, or U64_MAX
+ * @duration: --at or else --duration, ns, or U64_MAX
+ * @window: --duration, ns, or 0
  * @state: --state, or -1
  */
 struct options {
@@ -43,9 +45,11 @@ struct options {
 	enum format format;
 	bool force;
 	bool all;
+	bool verbose;
 	bool at;
 	u64 interval;
 	u64 duration;
+	u64 window;
 	int state;
 };
 

@@ -10,7 +10,7 @@
 #define JSON_SCHEMA	1
 
 const char *const provenance_adds[VIA_FILES] = {
-	[VIA_MODULE]	= "copies under the kernel's locks, and the watcher",
+	[VIA_MODULE]	= "each task's stalls, locked copies and the watcher",
 	[VIA_KCORE]	= "raw values, CPUs, tasks and checks",
 };
 

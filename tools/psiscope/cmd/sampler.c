@@ -230,3 +230,28 @@ int sample_cgroups(struct cgroup_table *table, struct source *src)
 	cgroup_sweep_end(&sweep);
 	return err;
 }
+
+int sample_some_cgroups(struct cgroup_table *table, struct source *src,
+			const struct psiscope_group *wanted, size_t nr, enum sweep_kind kind)
+{
+	struct cgroup_sweep sweep = { .old = table, .kind = kind };
+	int err = src->ops->some_groups(src, wanted, nr, sweep_group, &sweep);
+
+	cgroup_sweep_end(&sweep);
+	return err;
+}
+
+static void add_stall(const struct stall *line, void *arg)
+{
+	struct stalls *stalls = arg;
+
+	*APPEND(stalls->lines, stalls->nr) = *line;
+}
+
+int sample_stalls(struct stalls *stalls, struct source *src)
+{
+	stalls_free(stalls);
+	if (!(src->gives & SOURCE_STALLS))
+		return fail("only the module accounts stalls to tasks");
+	return src->ops->stalls(src, add_stall, stalls, &stalls->elapsed, &stalls->lost);
+}

@@ -4,6 +4,7 @@
 #define PSISCOPE_SAMPLER_H
 
 #include "analysis/cgroup_table.h"
+#include "analysis/stalls.h"
 #include "options.h"
 #include "source/events.h"
 
@@ -61,5 +62,12 @@ int sampler_watch(const struct options *opts);
 
 /* Replace @table with a fresh sample of every cgroup. Returns 0, or the result of fail(). */
 int sample_cgroups(struct cgroup_table *table, struct source *src);
+
+/* The same for only some cgroups of the running kernel. */
+int sample_some_cgroups(struct cgroup_table *table, struct source *src,
+			const struct psiscope_group *wanted, size_t nr, enum sweep_kind kind);
+
+/* Replace @stalls with all since their accounting began. Returns 0, or the result of fail(). */
+int sample_stalls(struct stalls *stalls, struct source *src);
 
 #endif

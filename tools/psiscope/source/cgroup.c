@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <linux/magic.h>
 #include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include "cgroup.h"
 #include "text/line.h"
@@ -26,6 +28,18 @@ bool find_mount(const char *type, char dir[PATH_MAX])
 		snprintf(dir, PATH_MAX, "%s", entry->mnt_dir);
 	endmntent(mounts);
 	return entry;
+}
+
+int open_cgroup(int top, const struct psiscope_group *group)
+{
+	const char *below = group->path + strspn(group->path, "/");
+	int dir = openat(top, *below ? below : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct stat st;
+
+	if (dir < 0 || (!fstat(dir, &st) && st.st_ino == group->id))
+		return dir;
+	close(dir);
+	return -1;
 }
 
 /* @name as the module would print it. The caller frees the result. */

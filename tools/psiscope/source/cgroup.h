@@ -29,6 +29,9 @@ int cgroup_search(struct source *src, const char *name, struct psiscope_group *g
  */
 int cgroup_stat(const char *name, u64 *id);
 
+/* Open the directory of @group below @top. Returns -1 if it has none, or another has its path. */
+int open_cgroup(int top, const struct psiscope_group *group);
+
 /* Whether a file system of this type is mounted, and if so where. */
 bool find_mount(const char *type, char dir[PATH_MAX]);
 

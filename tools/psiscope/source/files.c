@@ -232,6 +232,32 @@ static int files_groups(struct source *src, source_group_fn *fn, void *arg)
 	return err;
 }
 
+static int files_some_groups(struct source *src, const struct psiscope_group *wanted, size_t nr,
+			     source_group_fn *fn, void *arg)
+{
+	struct files *files = files_of(src);
+	struct group_walk walk = { files, fn, arg };
+	const struct psiscope_snapshot *snap;
+	int err = 0;
+
+	src->unreadable = 0;
+	for (const struct psiscope_group *group = wanted; !err && group < wanted + nr; group++) {
+		int dir;
+
+		if (group->id == PSISCOPE_ROOT_CGROUP && files->system >= 0) {
+			err = take_reading(files, group->id, files->system, &snap) ?:
+			      fn(group, snap, arg);
+			continue;
+		}
+		dir = open_cgroup(files->top, group);
+		if (dir >= 0) {
+			err = give_group(group, dir, &walk);
+			close(dir);
+		}
+	}
+	return err;
+}
+
 struct search {
 	struct files *files;
 	struct psiscope_group *group;
@@ -293,6 +319,7 @@ static void files_close(struct source *src)
 static const struct source_ops files_ops = {
 	.snapshot = files_snapshot,
 	.groups = files_groups,
+	.some_groups = files_some_groups,
 	.close = files_close,
 	.find = files_find,
 };

@@ -21,6 +21,7 @@
  * @dir: its directory
  * @binary: snapshot.bin, once it has been needed
  * @watch: the file that keeps the watcher on, once it has been needed
+ * @stalls: likewise for the accounting of stalls
  * @buffer: room for any snapshot.bin; only what is read is ever touched
  * @snap: the latest snapshot of the system
  * @parser: the latest snapshot of a cgroup
@@ -30,6 +31,7 @@ struct module {
 	int dir;
 	int binary;
 	int watch;
+	int stalls;
 	void *buffer;
 	struct psiscope_snapshot *snap;
 	struct parser parser;
@@ -174,6 +176,19 @@ static int module_groups(struct source *src, source_group_fn *fn, void *arg)
 	return fd < 0 ? -1 : read_groups(module, fd, fn, arg);
 }
 
+static int module_some_groups(struct source *src, const struct psiscope_group *wanted, size_t nr,
+			      source_group_fn *fn, void *arg)
+{
+	struct module *module = module_of(src);
+	int err = 0;
+
+	for (size_t i = 0; !err && i < nr; i++) {
+		if (!read_cgroup(module, wanted[i].id))
+			err = fn(&module->parser.group, module->parser.snap, arg);
+	}
+	return err;
+}
+
 static int module_find(struct source *src, const char *name, struct psiscope_group *group)
 {
 	struct module *module = module_of(src);
@@ -248,12 +263,54 @@ static int module_watch(struct source *src)
 	return src->watched ? 0 : -1;
 }
 
+struct stall_walk {
+	source_stall_fn *fn;
+	void *arg;
+	struct stall line;
+	u64 since, now, lost;
+};
+
+static int stall_line(char *text, void *arg)
+{
+	struct stall_walk *stalls = arg;
+	struct line line;
+
+	if (line_parse(&line, text))
+		return -1;
+	if (!strcmp(line.key, "stalls"))
+		return line_u64(&line, "since", &stalls->since) ?:
+		       line_u64(&line, "now", &stalls->now) ?: line_u64(&line, "lost", &stalls->lost);
+	if (strcmp(line.key, "stall") != 0 && strcmp(line.key, "behind") != 0)
+		return 0;
+	if (line_stall(&line, &stalls->line))
+		return -1;
+	stalls->fn(&stalls->line, stalls->arg);
+	return 0;
+}
+
+static int module_stalls(struct source *src, source_stall_fn *fn, void *arg, u64 *elapsed,
+			 u64 *lost)
+{
+	struct module *module = module_of(src);
+	struct stall_walk stalls = { .fn = fn, .arg = arg };
+	int err;
+
+	if (module->stalls < 0)
+		module->stalls = open_file(module, "stalls", "stalls");
+	err = module->stalls < 0 ? -1 : walk(src, "stalls", stall_line, &stalls);
+	*elapsed = stalls.now - stalls.since;
+	*lost = stalls.lost;
+	return err;
+}
+
 static void module_close(struct source *src)
 {
 	struct module *module = module_of(src);
 
 	if (module->watch >= 0)
 		close(module->watch);
+	if (module->stalls >= 0)
+		close(module->stalls);
 	if (module->binary >= 0)
 		close(module->binary);
 	close(module->dir);
@@ -266,12 +323,14 @@ static void module_close(struct source *src)
 static const struct source_ops module_ops = {
 	.snapshot = module_snapshot,
 	.groups = module_groups,
+	.some_groups = module_some_groups,
 	.close = module_close,
 	.tasks = module_tasks,
 	.verdict = module_verdict,
 	.events = module_events,
 	.find = module_find,
 	.watch = module_watch,
+	.stalls = module_stalls,
 };
 
 static int refused(void)
@@ -331,10 +390,12 @@ struct source *module_open(void)
 	module->src.ops = &module_ops;
 	module->src.via = VIA_MODULE;
 	module->src.kind = SOURCE_LIVE;
-	module->src.gives = SOURCE_TASKS | SOURCE_VERDICT | SOURCE_EVENTS | SOURCE_WATCH;
+	module->src.gives = SOURCE_TASKS | SOURCE_VERDICT | SOURCE_EVENTS | SOURCE_WATCH |
+			    SOURCE_STALLS;
 	module->dir = dir;
 	module->binary = -1;
 	module->watch = -1;
+	module->stalls = -1;
 	module->buffer = xrealloc(NULL, psiscope_binary_size(PSISCOPE_MAX_CPUS));
 	if (!walk(&module->src, "info", info_line, &module->src))
 		return &module->src;

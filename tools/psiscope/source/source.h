@@ -7,6 +7,7 @@
 #define PSISCOPE_SOURCE_H
 
 #include "core/report.h"
+#include "util/stall.h"
 
 /**
  * enum source_kind - how time passes in a source
@@ -44,6 +45,7 @@ enum {
 	SOURCE_VERDICT	= BIT(3),
 	SOURCE_EVENTS	= BIT(4),
 	SOURCE_WATCH	= BIT(5),
+	SOURCE_STALLS	= BIT(6),
 };
 
 /* From @snapshot, with a failure set: there is no such cgroup, or no longer. */
@@ -62,6 +64,7 @@ typedef int source_task_fn(const struct psiscope_task *task, void *arg);
 typedef void source_trigger_fn(const struct psiscope_trigger *trigger,
 			       const struct psiscope_snapshot *snap, void *arg);
 typedef void source_count_fn(const struct psiscope_recounted *count, void *arg);
+typedef void source_stall_fn(const struct stall *line, void *arg);
 /* One nested-keyed line without its newline, which the callback may alter. */
 typedef int source_line_fn(char *line, void *arg);
 
@@ -73,6 +76,8 @@ struct source;
  *	valid by psiscope_snapshot_valid(), or a reading if the source is
  *	rounded. It belongs to the source, and lasts until the next operation.
  * @groups: walk the groups, of which there is at least one, parents first
+ * @some_groups: for the running kernel: walk just these, and pass over any that
+ *	has gone. The module needs only their ids, and the others their paths too.
  * @close: free the source
  * @next: for SOURCE_REPLAY: step to the next sample. Returns 1, or 0 at the
  *	end, where the last sample stays current. The first is so from the start.
@@ -85,10 +90,14 @@ struct source;
  * @events: walk the lines of the ``events`` file, which a recording keeps as
  *	they are; in a recording, those that the latest step passed
  * @watch: switch the watcher on until @close
+ * @stalls: walk the stalls of tasks, and say what time they cover and how many
+ *	are missing. The first call starts their accounting, until @close.
  */
 struct source_ops {
 	int (*snapshot)(struct source *src, u64 cgroup, const struct psiscope_snapshot **snap);
 	int (*groups)(struct source *src, source_group_fn *fn, void *arg);
+	int (*some_groups)(struct source *src, const struct psiscope_group *wanted, size_t nr,
+			   source_group_fn *fn, void *arg);
 	void (*close)(struct source *src);
 	int (*next)(struct source *src);
 	int (*find)(struct source *src, const char *name, struct psiscope_group *group);
@@ -98,6 +107,7 @@ struct source_ops {
 	int (*verdict)(struct source *src, struct psiscope_report *report);
 	int (*events)(struct source *src, source_line_fn *fn, void *arg);
 	int (*watch)(struct source *src);
+	int (*stalls)(struct source *src, source_stall_fn *fn, void *arg, u64 *elapsed, u64 *lost);
 };
 
 #define SOURCE_RELEASE_LEN	65

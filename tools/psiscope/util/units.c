@@ -20,6 +20,21 @@ struct word duration(u64 ns)
 	return word;
 }
 
+struct word bytes(u64 count)
+{
+	struct word word;
+	int shift = 0;
+
+	while (shift < 40 && count >> shift >= 1024)
+		shift += 10;
+	if (shift)
+		snprintf(word.s, sizeof(word.s), "%llu.%02llu %ciB", count >> shift,
+			 (count & ((1ULL << shift) - 1)) * 100 >> shift, " KMGT"[shift / 10]);
+	else
+		snprintf(word.s, sizeof(word.s), "%llu B", count);
+	return word;
+}
+
 struct word percent(u64 hundredths)
 {
 	struct word word;
@@ -50,4 +65,11 @@ u32 ratio(u64 part, u64 whole)
 	for (; whole > U64_MAX / WHOLE; whole >>= 1)
 		part >>= 1;
 	return part * WHOLE / whole;
+}
+
+u64 prorate(u64 amount, u64 part, u64 whole)
+{
+	long double result = whole ? (long double)amount * part / whole : 0;
+
+	return result < (long double)U64_MAX ? (u64)result : U64_MAX;
 }

@@ -19,10 +19,16 @@ struct word duration(u64 ns);
 struct word percent(u64 hundredths);
 /* "15.724431977", exactly. */
 struct word seconds(u64 ns);
+/* "512 B", "1.50 GiB". */
+struct word bytes(u64 count);
+
 /* "" or "s". */
 const char *plural(u64 count);
 
 /* @part of @whole in hundredths of a percent, at most WHOLE; 0 of nothing. */
 u32 ratio(u64 part, u64 whole);
+
+/* What is to @amount as @part is to @whole; 0 of nothing. */
+u64 prorate(u64 amount, u64 part, u64 whole);
 
 #endif

@@ -80,9 +80,9 @@ void *xgrow(void *array, size_t count, size_t size)
 	return array;
 }
 
-void *xtsearch(void *key, void **tree, int (*compare)(const void *, const void *))
+void *xtsearch(void *key, void **tree, int (*order)(const void *, const void *))
 {
-	return *(void **)checked(tsearch(key, tree, compare));
+	return *(void **)checked(tsearch(key, tree, order));
 }
 
 void string_open(struct string *string)

@@ -4,6 +4,7 @@
 #define PSISCOPE_UTIL_H
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "core/snapshot.h"
 
@@ -59,7 +60,13 @@ void *xgrow(void *array, size_t count, size_t size);
 	 &(array)[(count)++])
 
 /* As tsearch(), but returns the element itself: @key, or the equal one before it. */
-void *xtsearch(void *key, void **tree, int (*compare)(const void *, const void *));
+void *xtsearch(void *key, void **tree, int (*order)(const void *, const void *));
+
+/* For qsort(): -1, 0 or 1. */
+static inline int compare(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
 
 static inline bool begins(const char *text, const char *prefix)
 {

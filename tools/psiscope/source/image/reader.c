@@ -15,6 +15,8 @@ struct groups {
 	struct reader *reader;
 	source_group_fn *fn;
 	void *arg;
+	const struct psiscope_group *wanted;
+	size_t nr_wanted;
 };
 
 /* Whether an int, a bool or a static key is set: each begins with its low byte. */
@@ -106,18 +108,28 @@ static int reader_snapshot(struct source *src, u64 cgroup, const struct psiscope
 static int give_group(const struct cgroup *cgroup, const struct psiscope_group *name, void *arg)
 {
 	const struct groups *groups = arg;
-	int ret = capture(groups->reader, cgroup);
+	int ret = !groups->wanted;
 
+	for (size_t i = 0; groups->wanted && i < groups->nr_wanted; i++)
+		ret |= groups->wanted[i].id == cgroup->id;
+	if (ret)
+		ret = capture(groups->reader, cgroup);
 	return ret <= 0 ? ret : groups->fn(name, groups->reader->snap, groups->arg);
+}
+
+static int reader_some_groups(struct source *src, const struct psiscope_group *wanted, size_t nr,
+			      source_group_fn *fn, void *arg)
+{
+	struct reader *reader = container_of(src, struct reader, src);
+	struct groups groups = { reader, fn, arg, wanted, nr };
+
+	return end(reader, begin(reader, true) ?:
+			   cgroups_walk(&reader->kernel, give_group, &groups));
 }
 
 static int reader_groups(struct source *src, source_group_fn *fn, void *arg)
 {
-	struct reader *reader = container_of(src, struct reader, src);
-	struct groups groups = { reader, fn, arg };
-
-	return end(reader, begin(reader, true) ?:
-			   cgroups_walk(&reader->kernel, give_group, &groups));
+	return reader_some_groups(src, NULL, 0, fn, arg);
 }
 
 static int name_group(const struct cgroup *cgroup, const struct psiscope_group *name, void *arg)
@@ -214,6 +226,7 @@ static void reader_close(struct source *src)
 static const struct source_ops reader_ops = {
 	.snapshot	= reader_snapshot,
 	.groups		= reader_groups,
+	.some_groups	= reader_some_groups,
 	.close		= reader_close,
 	.find		= reader_find,
 	.tasks		= reader_tasks,

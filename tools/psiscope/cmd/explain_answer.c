@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The first paragraph of "explain". */
+#include <stdlib.h>
+
+#include "core/names.h"
+#include "explain.h"
+#include "finding_words.h"
+#include "reason_words.h"
+#include "util/units.h"
+
+/* So that the answer fits on a screen of 24 lines with its source below it. */
+#define NAMED_FINDINGS	3
+#define NAMED_REASONS	3
+#define NAMED_NOTES	2
+
+/* A resource's "full" never exceeds its "some". */
+static const enum psiscope_state resources[] = {
+	PSISCOPE_CPU_SOME, PSISCOPE_MEM_SOME, PSISCOPE_IO_SOME, PSISCOPE_IRQ_FULL
+};
+
+/* Returns how many it has told. */
+static size_t tell_findings(FILE *out, const struct findings *all)
+{
+	size_t told = 0;
+
+	for (int errors = 1; errors >= 0; errors--) {
+		for (size_t i = 0; i < all->nr && told < NAMED_FINDINGS; i++) {
+			char *words;
+
+			if (all->list[i]->seen.check->error != errors)
+				continue;
+			words = finding_words(all->list[i]);
+			say(out, "%s", words);
+			say(out, "  %s", all->list[i]->seen.check->next);
+			free(words);
+			told++;
+		}
+	}
+	if (all->nr > told)
+		say(out, "There are %zu more findings: see 'psiscope check'.", all->nr - told);
+	return told;
+}
+
+static void tell_reasons(FILE *out, const struct explanation *ex, size_t room)
+{
+	bool verbose = ex->seen->opts->verbose;
+	size_t told = 0, untold = 0;
+	u32 most = 0;
+
+	for (size_t i = 0; i < ex->reasons.nr; i++) {
+		const struct reason *reason = &ex->reasons.list[i];
+		u32 level = ratio(reason->stall, reason->cgroup->window.elapsed);
+
+		if (level < NOTABLE && told + untold)
+			break;
+		if (reason->echo)
+			continue;
+		most = MAX(most, level);
+		if (verbose || (told < room && level * 20 >= most)) {
+			tell_reason(out, &ex->seen->scene, reason, verbose);
+			told++;
+		} else {
+			untold++;
+		}
+	}
+	if (untold)
+		say(out, "--verbose has %zu smaller reason%s.", untold, plural(untold));
+}
+
+static void tell_levels(FILE *out, const struct explanation *ex)
+{
+	const struct options *opts = ex->seen->opts;
+	bool any = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(resources); i++) {
+		const struct account *a = &ex->accounts[resources[i]];
+
+		if (a->level < NOTABLE)
+			continue;
+		if (!any)
+			fprintf(out, "In %s, ", options_is_system(opts) ? "all" : opts->group.path);
+		fprintf(out, "%s%s is %s%s", any ? ", " : "", psiscope_state_names[a->state],
+			percent(a->level).s,
+			ex->reasons.own_doing & BIT(a->state) ? " (psiscope's own doing)" : "");
+		any = true;
+	}
+	if (any)
+		say(out, ".");
+	else if (ex->reasons.nr)
+		say(out, "In all, no pressure reaches 1%%: busy CPUs elsewhere dilute this.");
+	if (ex->accounts[PSISCOPE_IRQ_FULL].level >= NOTABLE)
+		say(out, "  Interrupts take the CPU from running tasks; see /proc/interrupts.");
+}
+
+/* What only avg10 remembers. Returns whether there is any pressure, past or present. */
+static bool tell_past(FILE *out, const struct explanation *ex)
+{
+	bool any = ex->reasons.nr;
+
+	for (size_t i = 0; i < ARRAY_SIZE(resources); i++) {
+		const struct account *a = &ex->accounts[resources[i]];
+		const char *name = psiscope_state_names[a->state];
+
+		any |= a->level >= NOTABLE || a->avg[PSISCOPE_AVG10] >= NOTABLE;
+		if (a->level >= NOTABLE || a->avg[PSISCOPE_AVG10] < NOTABLE)
+			continue;
+		if (!ex->seen->scene.window.gap) {
+			say(out, "%s is down to %s, from an avg10 of %s: that stall has passed.", name,
+			    percent(a->level).s, percent(a->avg[PSISCOPE_AVG10]).s);
+			continue;
+		}
+		fprintf(out, "%s has an avg10 of %s", name, percent(a->avg[PSISCOPE_AVG10]).s);
+		if (a->nr_tasks)
+			fprintf(out, ": see %s (%u)", a->tasks[0]->task.comm, a->tasks[0]->task.tid);
+		say(out, ".");
+	}
+	return any;
+}
+
+void tell_answer(FILE *out, const struct explanation *ex)
+{
+	const struct window *window = &ex->seen->scene.window;
+	size_t findings = tell_findings(out, &ex->seen->checker.findings);
+
+	if (window->gap && !window->elapsed)
+		say(out, "Only the averages are known: %s.", window->gap);
+	else if (window->gap)
+		say(out, "The last %s are a gap: %s.", duration(window->elapsed).s, window->gap);
+
+	tell_reasons(out, ex, NAMED_REASONS - (findings > 0) - (findings > 2));
+	tell_levels(out, ex);
+	if (!tell_past(out, ex))
+		say(out, "No %s reaches 1%%.", window->gap ? "avg10" : "pressure");
+
+	for (size_t i = 0; i < ex->notes.nr; i++) {
+		if (i < NAMED_NOTES || !ex->reasons.nr || ex->seen->opts->verbose)
+			tell_note(out, &ex->seen->scene, &ex->notes.list[i]);
+	}
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host.h"
+#include "source/cgroup.h"
+#include "text_file.h"
+#include "threads.h"
+#include "util/units.h"
+#include "util/util.h"
+
+#define DIRECTORY	(O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+/* With more threads than this, the last reading is of the notable ones alone. */
+#define FEW_THREADS	1000
+/* A process that has this much resident is notable, as is a task that ran or waited so long. */
+#define LARGE		(8 << 20)
+#define ACTIVE_NS	(10 * NSEC_PER_MSEC)
+
+void host_open(struct host *host)
+{
+	char mount[PATH_MAX];
+
+	*host = (struct host){ .top = find_mount("cgroup2", mount) ? open(mount, DIRECTORY) : -1 };
+	host->cgroups = text_sum(text_file(host->top, "cgroup.stat"), "nr_descendants ");
+}
+
+void host_close(struct host *host)
+{
+	if (host->top >= 0)
+		close(host->top);
+	evidence_free(&host->before);
+}
+
+static u64 id_at(const struct host *host, const char *path)
+{
+	struct stat st;
+
+	/* In a cgroup namespace, that is how the path of an outsider begins. */
+	if (begins(path, "/..") && (!path[3] || path[3] == '/'))
+		return 0;
+	return fstatat(host->top, path[0] && path[1] ? path + 1 : ".", &st, 0) ? 0 : st.st_ino;
+}
+
+void host_lineage(const struct host *host, const char *path, host_group_fn *fn, void *arg)
+{
+	char *copy = xstrdup(path);
+	struct psiscope_group group = { .id = id_at(host, "/"), .path = "/" };
+
+	group.parent = group.id == PSISCOPE_ROOT_CGROUP ? 0 : PSISCOPE_ROOT_CGROUP;
+	for (size_t len = 0, all = strlen(copy); group.id;) {
+		fn(&group, arg);
+		if (len + 1 >= all)
+			break;
+		copy[len] = '/';
+		len += 1 + strcspn(copy + len + 1, "/");
+		copy[len] = '\0';
+		group = (struct psiscope_group){ id_at(host, copy), group.id, copy };
+	}
+	free(copy);
+}
+
+static bool runs_or_blocks(const struct thread *thread)
+{
+	return thread->state == 'R' || thread->state == 'D';
+}
+
+static bool notable(const struct thread *thread)
+{
+	return runs_or_blocks(thread) || thread->memory >= LARGE;
+}
+
+/* Those that may be stalled, then the largest. */
+static int by_note(const void *left, const void *right)
+{
+	const struct thread *a = left, *b = right;
+
+	return compare(runs_or_blocks(b), runs_or_blocks(a)) ?: compare(b->memory, a->memory);
+}
+
+void host_begin_threads(struct host *host, host_group_fn *fn, void *arg)
+{
+	struct evidence *before = &host->before;
+
+	host->began = monotonic_ns();
+	read_threads(before);
+	if (fn && before->nr_threads)
+		qsort(before->threads, before->nr_threads, sizeof(struct thread), by_note);
+	for (size_t i = 0; fn && i < before->nr_threads && notable(&before->threads[i]); i++) {
+		const char *path = thread_cgroup(&before->threads[i]);
+
+		if (path)
+			host_lineage(host, path, fn, arg);
+	}
+	evidence_sort(before);
+}
+
+static bool read_usage(const struct host *host, const struct psiscope_group *group,
+		       struct usage *usage)
+{
+	int dir = open_cgroup(host->top, group);
+
+	if (dir < 0)
+		return false;
+	*usage = (struct usage){ .cgroup = group->id };
+	read_cgroup_usage(usage, dir);
+	close(dir);
+	return true;
+}
+
+void host_begin_usage(struct host *host, const struct cgroup_table *table)
+{
+	struct evidence *before = &host->before, known = *before;
+
+	if (!before->nr_usages) {
+		read_machine_usage(APPEND(before->usages, before->nr_usages));
+		host->ticks = read_cpu_ticks();
+	}
+	for (size_t i = 0; i < table->nr; i++) {
+		const struct psiscope_group *group = &table->entries[i].group;
+		struct usage usage;
+
+		/* The part that is in order. */
+		known.usages = before->usages;
+		if (group->id != PSISCOPE_ROOT_CGROUP && !evidence_usage(&known, group->id) &&
+		    read_usage(host, group, &usage))
+			*APPEND(before->usages, before->nr_usages) = usage;
+	}
+	evidence_sort(before);
+}
+
+static void end_usage(const struct host *host, const struct cgroup_table *table, bool all,
+		      struct evidence *evidence)
+{
+	const struct usage *machine = host->before.usages, born = { .elapsed = machine->elapsed };
+	struct cpu_ticks ticks = read_cpu_ticks();
+	struct usage usage = {};
+
+	evidence->busy = ratio(ticks.busy - host->ticks.busy, ticks.all - host->ticks.all);
+	read_machine_usage(&usage);
+	usage_subtract(&usage, machine);
+	*APPEND(evidence->usages, evidence->nr_usages) = usage;
+
+	for (size_t i = 0; i < table->nr; i++) {
+		const struct psiscope_group *group = &table->entries[i].group;
+		const struct usage *before = evidence_usage(&host->before, group->id);
+
+		if (before == machine || !(before || all) || !read_usage(host, group, &usage))
+			continue;
+		usage_subtract(&usage, before ?: &born);
+		*APPEND(evidence->usages, evidence->nr_usages) = usage;
+	}
+}
+
+static void revisit(struct evidence *evidence, u32 tgid, u32 tid)
+{
+	struct thread thread = {};
+
+	if (evidence->nr_threads < FEW_THREADS && read_thread(&thread, tgid, tid))
+		*APPEND(evidence->threads, evidence->nr_threads) = thread;
+}
+
+static void revisit_notable(const struct evidence *before, struct evidence *evidence)
+{
+	for (size_t i = 0; i < before->nr_threads; i++) {
+		if (notable(&before->threads[i]))
+			revisit(evidence, before->threads[i].tgid, before->threads[i].who.tid);
+	}
+	for (size_t i = 0; i < evidence->stalls.nr; i++) {
+		const struct stall *line = &evidence->stalls.lines[i];
+		const struct thread *known = evidence_thread(before, line->who.tid);
+
+		if (line->wait == PSISCOPE_WAIT_CPU && !line->behind && line->who.tid &&
+		    line->ns >= ACTIVE_NS && !(known && notable(known)))
+			revisit(evidence, line->tgid, line->who.tid);
+	}
+}
+
+static void end_threads(const struct host *host, struct evidence *evidence)
+{
+	const struct thread born = { .elapsed = host->began };
+
+	/* The module's tids would name other tasks here. */
+	if (evidence->has_stalls && !threads_are_global())
+		return;
+	if (host->before.nr_threads > FEW_THREADS)
+		revisit_notable(&host->before, evidence);
+	else
+		read_threads(evidence);
+
+	for (size_t i = 0; i < evidence->nr_threads; i++) {
+		struct thread *thread = &evidence->threads[i];
+		const char *path;
+
+		thread_subtract(thread, evidence_thread(&host->before, thread->who.tid) ?: &born);
+		if (!notable(thread) && thread->ran + thread->waited < ACTIVE_NS)
+			continue;
+		path = thread_cgroup(thread);
+		thread->who.cgroup = path && host->top >= 0 ? id_at(host, path) : PSISCOPE_ROOT_CGROUP;
+	}
+}
+
+void host_end(struct host *host, const struct cgroup_table *table, bool all,
+	      struct evidence *evidence)
+{
+	const char *controllers = text_file(host->top, "cgroup.controllers");
+
+	/* Under cgroup v1, the cpu controller throttles where this does not look. */
+	evidence->sees_limits = (strstr(controllers, "cpu ") || strstr(controllers, "cpu\n")) &&
+				id_at(host, "/") == PSISCOPE_ROOT_CGROUP;
+	evidence->has_host = true;
+	evidence->cpus = (u32)sysconf(_SC_NPROCESSORS_ONLN);
+	evidence->page_size = getpagesize();
+	evidence->self = evidence->has_stalls && !threads_are_global() ? 0 : getpid();
+	end_usage(host, table, all, evidence);
+	end_threads(host, evidence);
+	evidence_sort(evidence);
+}

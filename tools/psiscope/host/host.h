@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The evidence that this machine's /proc and cgroup files hold. None of it is
+ * PSI's, so reading it disturbs no aggregator. What cannot be read is left out.
+ */
+#ifndef PSISCOPE_HOST_H
+#define PSISCOPE_HOST_H
+
+#include "analysis/cgroup_table.h"
+#include "usage.h"
+
+/**
+ * struct host - a window over those files
+ * @top: the directory of the v2 hierarchy, or -1
+ * @cgroups: how many there are below it
+ * @before: the first reading of each cgroup and thread
+ * @ticks: likewise
+ * @began: when the first of them was taken
+ */
+struct host {
+	int top;
+	u64 cgroups;
+	struct evidence before;
+	struct cpu_ticks ticks;
+	u64 began;
+};
+
+void host_open(struct host *host);
+void host_close(struct host *host);
+
+/* Takes a cgroup, whose path lasts for the call. Its ancestors have come before it. */
+typedef void host_group_fn(const struct psiscope_group *group, void *arg);
+
+/* Take the first reading of the threads. @fn, if any, gets the cgroups of the notable ones. */
+void host_begin_threads(struct host *host, host_group_fn *fn, void *arg);
+
+/* Give @fn the cgroup at @path. */
+void host_lineage(const struct host *host, const char *path, host_group_fn *fn, void *arg);
+
+/* Take the first reading of the machine, and of each cgroup in @table that has had none. */
+void host_begin_usage(struct host *host, const struct cgroup_table *table);
+
+/**
+ * host_end() - take the last readings
+ * @host: the window
+ * @table: the cgroups
+ * @all: whether any of them that has had no first reading is new, and so began at zero
+ * @evidence: gets the changes; its stalls, if any, tell which threads matter
+ */
+void host_end(struct host *host, const struct cgroup_table *table, bool all,
+	      struct evidence *evidence);
+
+#endif

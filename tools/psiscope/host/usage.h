@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Counters and limits, from this machine's files. A reading has running totals,
+ * and the time at which it was taken as its length: see usage_subtract().
+ */
+#ifndef PSISCOPE_HOST_USAGE_H
+#define PSISCOPE_HOST_USAGE_H
+
+#include "analysis/evidence.h"
+
+/* Each fills a zeroed @usage. @dir is the cgroup's directory. */
+void read_cgroup_usage(struct usage *usage, int dir);
+void read_machine_usage(struct usage *usage);
+
+/* The ticks of all CPUs, and those of them in which something ran. */
+struct cpu_ticks {
+	u64 all;
+	u64 busy;
+};
+
+struct cpu_ticks read_cpu_ticks(void);
+
+#endif
