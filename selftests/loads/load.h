@@ -31,6 +31,7 @@ static inline int64_t max64(int64_t a, int64_t b)
  * @cgroup: the directory of the cgroup that they join, or NULL
  * @dir: where files are made
  * @high: the value for memory.high in bytes, or 0
+ * @size: --size in bytes, or 0
  * @severity: the name of the balloon's severity, or NULL
  * @background: return to the caller once the load is established
  */
@@ -41,6 +42,7 @@ struct load_options {
 	const char *cgroup;
 	const char *dir;
 	int64_t high;
+	int64_t size;
 	const char *severity;
 	bool background;
 };
@@ -48,6 +50,7 @@ struct load_options {
 /**
  * struct load - one kind of load
  * @name: its name on the command line
+ * @sized: whether it takes --size, and so needs it
  * @prepare: optional; runs in the supervisor before there are workers
  * @work: runs in each worker, calls load_ready() once, and never returns
  * @control: optional; like @work, in one more process that is neither pinned
@@ -59,6 +62,7 @@ struct load_options {
  */
 struct load {
 	const char *name;
+	bool sized;
 	void (*prepare)(const struct load_options *options);
 	void (*work)(const struct load_options *options);
 	void (*control)(const struct load_options *options);
@@ -67,6 +71,7 @@ struct load {
 };
 
 extern const struct load load_cpu, load_io, load_irq, load_memory, load_balloon, load_uring;
+extern const struct load load_anon, load_cache, load_fork, load_hog;
 
 /**
  * load_supervise() - run a load until its time is up or a signal ends it

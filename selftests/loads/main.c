@@ -14,9 +14,14 @@ static const char usage[] =
 "\n"
 "Loads:\n"
 "  cpu      spin\n"
+"  fork     start one short-lived spinner after another\n"
 "  io       read and write a file with O_DIRECT\n"
 "  irq      keep softirqs and a timer busy\n"
 "  uring    wait in io_uring for a read of an empty pipe\n"
+"  anon --size MIB, hog --size MIB\n"
+"           write to anonymous memory over and over, or once and then sleep\n"
+"  cache --size MIB\n"
+"           read a file through the page cache over and over\n"
 "  memory --high MIB --cgroup DIR\n"
 "           thrash a file under that cgroup's memory.high\n"
 "  memory --severity moderate|critical|reclaim\n"
@@ -27,7 +32,7 @@ static const char usage[] =
 "  -n, --workers N     how many processes carry it (default: 1)\n"
 "  -c, --cpu N         pin them to this CPU\n"
 "  -g, --cgroup DIR    put them in this cgroup\n"
-"  -d, --dir DIR       a directory on a disk, for io and memory (default: .)\n"
+"  -d, --dir DIR       a directory on a disk, for the files (default: .)\n"
 "  -b, --background    return once the load is established\n"
 "\n"
 "A line that begins with \"ready\" says when it is. SIGTERM ends it early.\n"
@@ -40,6 +45,7 @@ static const struct option long_options[] = {
 	{ "cgroup",	required_argument,	NULL, 'g' },
 	{ "dir",	required_argument,	NULL, 'd' },
 	{ "high",	required_argument,	NULL, 'H' },
+	{ "size",	required_argument,	NULL, 's' },
 	{ "severity",	required_argument,	NULL, 'S' },
 	{ "background",	no_argument,		NULL, 'b' },
 	{ "help",	no_argument,		NULL, 'h' },
@@ -91,6 +97,9 @@ static void parse_options(int argc, char **argv, struct load_options *options)
 		case 'H':
 			options->high = parse_whole("--high", 2, 65536) * MIB;
 			break;
+		case 's':
+			options->size = parse_whole("--size", 1, 65536) * MIB;
+			break;
 		case 'S':
 			options->severity = optarg;
 			break;
@@ -108,7 +117,10 @@ static void parse_options(int argc, char **argv, struct load_options *options)
 
 static const struct load *find_load(const char *name, const struct load_options *options)
 {
-	static const struct load *const loads[] = { &load_cpu, &load_io, &load_irq, &load_uring };
+	static const struct load *const loads[] = {
+		&load_anon, &load_cache, &load_cpu, &load_fork, &load_hog, &load_io, &load_irq,
+		&load_uring
+	};
 
 	if (!strcmp(name, "memory")) {
 		if (options->high && options->cgroup && !options->severity)
@@ -124,15 +136,20 @@ static const struct load *find_load(const char *name, const struct load_options 
 			errx(EXIT_USAGE, "--high and --severity are for the memory load");
 		return loads[i];
 	}
-	errx(EXIT_USAGE, "no load is named '%s'; choose cpu, io, irq, memory or uring", name);
+	errx(EXIT_USAGE, "no load is named '%s'; choose cpu, io, irq, memory or uring, or see --help",
+	     name);
 }
 
 int main(int argc, char **argv)
 {
 	struct load_options options = { .seconds = 60, .workers = 1, .cpu = -1, .dir = "." };
+	const struct load *load;
 
 	parse_options(argc, argv, &options);
 	if (optind != argc - 1)
 		errx(EXIT_USAGE, "name one load; try --help");
-	return load_supervise(find_load(argv[optind], &options), &options);
+	load = find_load(argv[optind], &options);
+	if (load->sized != !!options.size)
+		errx(EXIT_USAGE, "%s %s --size", load->name, load->sized ? "needs" : "does not take");
+	return load_supervise(load, &options);
 }

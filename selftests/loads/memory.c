@@ -53,6 +53,18 @@ static void thrash(const struct load_options *options)
 		use_chunk(random() % chunks);
 }
 
+static void prepare_cache(const struct load_options *options)
+{
+	create_working_set(options->dir, options->size);
+}
+
+const struct load load_cache = {
+	.name = "cache",
+	.sized = true,
+	.prepare = prepare_cache,
+	.work = thrash,
+};
+
 static void set_high(const struct load_options *options)
 {
 	char high[32];

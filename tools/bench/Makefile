@@ -9,7 +9,7 @@ link = mkdir -p $(O) && $(CC) $(flags) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(
 
 common := certify.c $(loads)/file.c $(wildcard *.h $(loads)/*.h) Makefile
 
-$(O)/psiscope-bench: main.c cgroups.c counter.c effects.c reads.c trial.c $(common)
+$(O)/psiscope-bench: main.c cgroups.c counter.c effects.c reads.c stalls.c trial.c $(common)
 	$(link)
 
 check:

@@ -44,4 +44,10 @@ void bench_cgroups(int count);
  */
 void bench_effects(int reads);
 
+/**
+ * bench_stalls() - time two loads with the accounting of stalls on, against off
+ * @rounds: as for trial_compare()
+ */
+void bench_stalls(int rounds);
+
 #endif

@@ -41,30 +41,63 @@ static size_t tell_findings(FILE *out, const struct findings *all)
 	return told;
 }
 
+static u32 level_of(const struct reason *reason)
+{
+	return ratio(reason->stall, reason->cgroup->window.elapsed);
+}
+
+/* One limit on memory shows as reclaim, as refaults and as I/O, and all have one remedy. */
+static bool same_remedy(const struct reason *a, const struct reason *b)
+{
+	return a->cause.limit && a->cause.limit == b->cause.limit && a->cause.file == b->cause.file &&
+	       a->cgroup == b->cgroup;
+}
+
+/* Tell of the later reasons that have its remedy, and mark them in @told. */
+static void tell_kin(FILE *out, const struct reasons *reasons, size_t first, bool *told)
+{
+	bool any = false;
+
+	for (size_t i = first + 1; i < reasons->nr; i++) {
+		const struct reason *reason = &reasons->list[i];
+
+		if (!same_remedy(&reasons->list[first], reason) || level_of(reason) < NOTABLE)
+			continue;
+		fprintf(out, "%s %s in %s to %s", any ? "," : "  The same limit costs",
+			percent(level_of(reason)).s, psiscope_state_names[reason->state],
+			cause_names[reason->cause.kind]);
+		told[i] = true;
+		any = true;
+	}
+	if (any)
+		say(out, ".");
+}
+
 static void tell_reasons(FILE *out, const struct explanation *ex, size_t room)
 {
-	bool verbose = ex->seen->opts->verbose;
-	size_t told = 0, untold = 0;
+	const struct reasons *reasons = &ex->reasons;
+	bool verbose = ex->seen->opts->verbose, *told = xzalloc(reasons->nr);
+	size_t in_full = 0, untold = 0;
 	u32 most = 0;
 
-	for (size_t i = 0; i < ex->reasons.nr; i++) {
-		const struct reason *reason = &ex->reasons.list[i];
-		u32 level = ratio(reason->stall, reason->cgroup->window.elapsed);
+	for (size_t i = 0; i < reasons->nr; i++) {
+		const struct reason *reason = &reasons->list[i];
 
-		if (level < NOTABLE && told + untold)
-			break;
-		if (reason->echo)
+		if (told[i] || reason->echo || (in_full && level_of(reason) < NOTABLE))
 			continue;
-		most = MAX(most, level);
-		if (verbose || (told < room && level * 20 >= most)) {
-			tell_reason(out, &ex->seen->scene, reason, verbose);
-			told++;
-		} else {
+		most = MAX(most, level_of(reason));
+		if (!verbose && (in_full == room || level_of(reason) * 20 < most)) {
 			untold++;
+			continue;
 		}
+		tell_reason(out, &ex->seen->scene, reason, verbose);
+		if (!verbose)
+			tell_kin(out, reasons, i, told);
+		in_full++;
 	}
 	if (untold)
 		say(out, "--verbose has %zu smaller reason%s.", untold, plural(untold));
+	free(told);
 }
 
 static void tell_levels(FILE *out, const struct explanation *ex)
@@ -92,17 +125,19 @@ static void tell_levels(FILE *out, const struct explanation *ex)
 		say(out, "  Interrupts take the CPU from running tasks; see /proc/interrupts.");
 }
 
-/* What only avg10 remembers. Returns whether there is any pressure, past or present. */
+/* What only avg10 remembers, if it outweighs the present. Returns whether there is any pressure. */
 static bool tell_past(FILE *out, const struct explanation *ex)
 {
-	bool any = ex->reasons.nr;
+	const struct reason *first = ex->reasons.nr ? ex->reasons.list : NULL;
+	u32 least = MAX(NOTABLE, first ? ratio(first->stall, first->cgroup->window.elapsed) : 0);
+	bool any = first;
 
 	for (size_t i = 0; i < ARRAY_SIZE(resources); i++) {
 		const struct account *a = &ex->accounts[resources[i]];
 		const char *name = psiscope_state_names[a->state];
 
 		any |= a->level >= NOTABLE || a->avg[PSISCOPE_AVG10] >= NOTABLE;
-		if (a->level >= NOTABLE || a->avg[PSISCOPE_AVG10] < NOTABLE)
+		if (a->level >= NOTABLE || a->avg[PSISCOPE_AVG10] < least)
 			continue;
 		if (!ex->seen->scene.window.gap) {
 			say(out, "%s is down to %s, from an avg10 of %s: that stall has passed.", name,

@@ -134,17 +134,18 @@ static void add_last_pieces(struct watch *watch)
 {
 	const struct psiscope_snapshot *end = watch->seen->scene.snap;
 
-	while (watch->nr_marks) {
+	do {
 		u64 from = watch->marks[0]->now;
 		size_t next = 1;
 
 		while (next + 1 < watch->nr_marks && watch->marks[next + 1]->now - from <= WINDOW_PIECE_NS)
 			next++;
-		if (next == watch->nr_marks || end->now - from <= WINDOW_PIECE_NS)
+		if (next == watch->nr_marks || end->now - from <= WINDOW_PIECE_NS ||
+		    !watch->seen->opts->window)
 			add_piece(watch, end, watch->nr_marks);
 		else
 			add_piece(watch, watch->marks[next], next);
-	}
+	} while (watch->nr_marks && watch->marks[0]->now != end->now);
 }
 
 static int watch_live(struct watch *watch, const struct psiscope_snapshot *snap)

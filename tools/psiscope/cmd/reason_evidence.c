@@ -131,11 +131,30 @@ static void tell_disk(FILE *out, const struct scene *scene, const struct reason 
 		    percent(ratio(busiest->busy, machine->elapsed)).s);
 }
 
+/* The system's cpu_full grows only while a CPU runs nothing; whose is it, if not this one's? */
+static bool left_cpu_idle(const struct scene *scene, const struct cgroup_entry *cgroup)
+{
+	const struct cgroup_table *table = &scene->table;
+	const struct cgroup_entry *root = cgroup_table_find(table, PSISCOPE_ROOT_CGROUP);
+
+	for (const struct cgroup_entry *other = table->entries; other < table->entries + table->nr;
+	     other++) {
+		if (other->level[PSISCOPE_CPU_SOME] >= NOTABLE &&
+		    !cgroup_table_within(table, cgroup->group.id, other->group.id))
+			return false;
+	}
+	return root && root->level[PSISCOPE_CPU_FULL] * 2 > root->level[PSISCOPE_CPU_SOME];
+}
+
 static void tell_lack(FILE *out, const struct scene *scene, const struct reason *reason)
 {
 	const struct evidence *evidence = &scene->evidence;
 
-	if (!evidence->has_host)
+	if (!evidence->has_host && reason->state == PSISCOPE_CPU_SOME &&
+	    left_cpu_idle(scene, reason->cgroup))
+		say(out, "It is runnable with nothing on the CPU, as under cpu.max; %s",
+		    "the source has no limits.");
+	else if (!evidence->has_host)
 		say(out, "The source has no limits or counters; explain on the machine itself would.");
 	else if (reason->cgroup->group.id != PSISCOPE_ROOT_CGROUP &&
 		 !usage_of(scene, reason->cgroup)->cgroup)

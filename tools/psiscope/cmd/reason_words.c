@@ -150,7 +150,10 @@ static void tell_memory_change(FILE *out, const struct scene *scene, const struc
 			memory_short(scene) ? "add memory, set" : "keep its pages with",
 			reason->cgroup->group.id == PSISCOPE_ROOT_CGROUP ? "what matters" :
 									   reason->cgroup->group.path);
-	if (reason->culprit.cgroup) {
+	if (reason->culprit.tid && reason->tasks.nr &&
+	    reason->culprit.tid == reason->tasks.list->who.tid) {
+		fprintf(out, ", or have %s use less", reason->culprit.comm);
+	} else if (reason->culprit.cgroup) {
 		fputs(", or shrink ", out);
 		name_culprit(out, scene, &reason->culprit);
 		fprintf(out, ", which has %s", bytes(reason->culprit_size).s);
@@ -158,10 +161,31 @@ static void tell_memory_change(FILE *out, const struct scene *scene, const struc
 	say(out, ".");
 }
 
+/*
+ * The cgroup whose weight lets the culprit in: a weight counts only among siblings.
+ * There is none to lower where the tasks are much in each other's way.
+ */
+static const struct cgroup_entry *rival_of(const struct scene *scene, const struct reason *reason)
+{
+	const struct cgroup_entry *rival = NULL, *above;
+	u64 own = reason->cgroup->group.id;
+
+	for (size_t i = 0; i < reason->holders.nr; i++) {
+		if (reason->holders.list[i].who.cgroup == own &&
+		    reason->holders.list[i].ns * 5 > reason->behind * 2)
+			return NULL;
+	}
+	for (above = cgroup_table_find(&scene->table, reason->culprit.cgroup);
+	     above && !cgroup_table_within(&scene->table, own, above->group.id);
+	     above = parent_of(scene, above))
+		rival = above;
+	return rival;
+}
+
 static void tell_change(FILE *out, const struct scene *scene, const struct reason *reason)
 {
 	const struct cause *cause = &reason->cause;
-	u64 culprit = reason->culprit.cgroup;
+	const struct cgroup_entry *rival = rival_of(scene, reason);
 
 	if (cause->kind == CAUSE_UNKNOWN)
 		return;
@@ -176,9 +200,9 @@ static void tell_change(FILE *out, const struct scene *scene, const struct reaso
 			say(out, "raise its io.weight, or relax a sibling's io.latency.");
 		break;
 	case CAUSE_CPU_CONTENTION:
-		if (culprit && culprit != reason->cgroup->group.id && culprit != PSISCOPE_ROOT_CGROUP)
+		if (rival)
 			say(out, "lower cpu.weight of %s, or give the two different CPUs.",
-			    cgroup_name(scene, culprit));
+			    rival->group.path);
 		else
 			say(out, "give these tasks more CPUs, or run fewer on those that they have.");
 		break;

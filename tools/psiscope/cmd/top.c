@@ -21,6 +21,7 @@ struct top {
 	struct screen screen;
 	struct sampler sampler;
 	struct psiscope_snapshot *latest;
+	struct stalls stalls;
 	u64 checked;
 };
 
@@ -42,6 +43,23 @@ static int top_event(const struct psiscope_event *event, void *top)
 	return checker_event(&((struct top *)top)->screen.checker, event);
 }
 
+/* The accounting starts when the tasks are first shown, so that it costs nothing before. */
+static void sample_tasks(struct top *top)
+{
+	struct screen *screen = &top->screen;
+	struct stalls earlier = top->stalls;
+
+	top->stalls = (struct stalls){};
+	free(screen->no_stalls);
+	screen->no_stalls = sample_stalls(&top->stalls, screen->opts->src) ? xstrdup(failure()) : NULL;
+	stalls_free(&screen->stalls);
+	if (earlier.elapsed) {
+		stalls_copy(&screen->stalls, &top->stalls);
+		stalls_subtract(&screen->stalls, &earlier);
+	}
+	stalls_free(&earlier);
+}
+
 /* Move on by one interval: of the clock, or of a recording. */
 static int advance(struct top *top)
 {
@@ -60,6 +78,8 @@ static int advance(struct top *top)
 		return -1;
 	screen->ended = end || opts->src->kind == SOURCE_INSTANT;
 	screen->position = sampler->elapsed;
+	if (screen->by_task)
+		sample_tasks(top);
 
 	if (!end || top->latest->now != screen->snap->now) {
 		interval_measure(&screen->interval, screen->snap, top->latest);
@@ -71,8 +91,16 @@ static int advance(struct top *top)
 }
 
 /* Returns false to quit. */
-static bool take_key(struct screen *screen, int key)
+static bool take_key(struct top *top, int key)
 {
+	struct screen *screen = &top->screen;
+
+	if (key == 't') {
+		screen->by_task = !screen->by_task;
+		stalls_free(&top->stalls);
+		if (screen->by_task)
+			sample_tasks(top);
+	}
 	if (key == ' ')
 		screen->paused = !screen->paused;
 	if (key == 'z')
@@ -98,7 +126,7 @@ static int loop(struct top *top, int keyboard)
 		timeout(still ? -1 : due > now ? (int)((due - now) / NSEC_PER_MSEC) + 1 : 0);
 		key = getch();
 		/* A terminal that has hung up would give ERR for ever. */
-		if (key == ERR ? !isatty(keyboard) : !take_key(screen, key))
+		if (key == ERR ? !isatty(keyboard) : !take_key(top, key))
 			return 0;
 		if (still || monotonic_ns() < due)
 			continue;
@@ -158,5 +186,8 @@ int top_main(struct options *opts)
 	interval_free(&top.screen.interval);
 	free(top.screen.snap);
 	free(top.latest);
+	stalls_free(&top.stalls);
+	stalls_free(&top.screen.stalls);
+	free(top.screen.no_stalls);
 	return err;
 }

@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The screen of "top". Colour only repeats what the characters say. */
 #include <curses.h>
-#include <langinfo.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <wchar.h>
 
 #include "core/names.h"
 #include "finding_words.h"
 #include "provenance.h"
 #include "top.h"
-#include "util/escape.h"
+#include "top_tasks.h"
+#include "top_text.h"
 #include "util/units.h"
 #include "util/util.h"
 
@@ -48,51 +46,6 @@ void top_colors(void)
 	init_pair(PAIR_HIGH, COLOR_WHITE, COLOR_RED);
 }
 
-/* The bytes of escaped text that fit between column @x and the right edge. */
-static int fitting(int x, const char *text)
-{
-	mbstate_t state = {};
-	const char *end = text;
-
-	for (int room = COLS - x; *end;) {
-		wchar_t c;
-		size_t len = mbrtowc(&c, end, strlen(end), &state);
-
-		if (len > MB_CUR_MAX)
-			break;
-		room -= wcwidth(c) < 0 ? 2 : wcwidth(c);
-		if (room < 0)
-			break;
-		end += len;
-	}
-	return (int)(end - text);
-}
-
-static char *escaped(const char *text)
-{
-	struct string safe;
-
-	string_open(&safe);
-	escape(safe.file, text, strcmp(nl_langinfo(CODESET), "UTF-8") != 0 ?
-	       ESCAPE_ASCII : ESCAPE_TERMINAL);
-	return string_close(&safe);
-}
-
-PRINTF(4) static void put(int y, int x, attr_t attr, const char *fmt, ...)
-{
-	char text[1024], *safe;
-	va_list args;
-
-	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
-	va_end(args);
-	safe = escaped(text);
-	attrset(attr);
-	mvaddnstr(y, x, safe, fitting(x, safe));
-	attrset(A_NORMAL);
-	free(safe);
-}
-
 static void draw_title(const struct screen *screen)
 {
 	const struct options *opts = screen->opts;
@@ -118,7 +71,7 @@ static void draw_keys(const struct screen *screen, int y)
 {
 	const char *via = source_via_names[screen->opts->src->via];
 
-	put(y, 0, A_NORMAL, "q quit  space pause%s",
+	put(y, 0, A_NORMAL, "q quit  space pause  t %s%s", screen->by_task ? "cgroups" : "tasks",
 	    screen->snap->nr_cpus ? "  z zoom  left/right more CPUs" : "");
 	put(y, COLS - (int)(strlen("  via ") + strlen(via)), A_BOLD, "  via %s", via);
 }
@@ -291,7 +244,12 @@ void top_draw(struct screen *screen)
 		int end = draw_wants(screen->opts, LINES - 1, LINES - 1 - y - 4);
 
 		draw_title(screen);
-		if (screen->opts->src->rounded) {
+		if (screen->by_task && screen->no_stalls) {
+			put(y, 0, A_REVERSE, "%-*s", COLS, "TASKS");
+			put(y + 1, 0, A_NORMAL, "Unknown: %s.", screen->no_stalls);
+		} else if (screen->by_task) {
+			draw_tasks(&screen->stalls, &screen->table, screen->opts->group.id, y, end);
+		} else if (screen->opts->src->rounded) {
 			draw_cgroups(screen, y, end - y);
 		} else {
 			y = draw_cgroups(screen, y, (end - y) / 2);

@@ -1,0 +1,350 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Scenes from public reports of pressure, each with its right answer. Every answer
+# must hold beside a throttled cgroup that has nothing to do with it, and every
+# limit must be named without the module too. These need an otherwise idle machine.
+
+# shellcheck source=explain_lib.sh
+. "$(dirname "$0")/explain_lib.sh"
+
+T=/psiscope-test
+DISK=/scratch
+
+stage()
+{
+	need cgroups
+	need stalls
+	need_cpus 2
+	make_tree bystander "$@"
+}
+
+# Set DEVICE to its number.
+need_disk()
+{
+	DEVICE=$(awk -v disk=$DISK '$5 == disk { print $3 }' /proc/self/mountinfo)
+	[ "$DEVICE" ] || skip "needs a disk on $DISK"
+}
+
+# judge VERDICT [OPTION]...: ask, alone and then beside the bystander.
+judge()
+{
+	local verdict="$1" workers="${WORKERS-}"
+
+	shift
+	ask "$@"
+	[ -z "${SHOW-}" ] || note "$(psiscope explain "$@")"
+	"$verdict"
+	lacks reason 'limit.cgroup=.*/bystander'
+
+	echo 10000 100000 >"$TOP/bystander/cpu.max"
+	load cpu -c 1 -g "$TOP/bystander"
+	WORKERS=$workers
+	ask "$@"
+	"$verdict"
+	[ $# != 0 ] || mainly cpu_some $T/bystander kind=cpu-limit limit.cgroup=$T/bystander
+	lacks reason "cgroup=$T/[^b][a-z]*" limit.cgroup=$T/bystander
+}
+
+# The same verdict from the pressure files, for a user with no rights.
+judge_for_nobody()
+{
+	WINDOW=2 AS=as_nobody ask
+	grep -q '"via": "files"' out
+	"$1"
+}
+
+no_limit_but_contention()
+{
+	mainly cpu_some $T/quiet kind=cpu-contention
+	lacks reason cgroup=$T/quiet kind=cpu-limit
+}
+
+behind_a_spinner()
+{
+	no_limit_but_contention
+	mainly cpu_some $T/quiet "task0.tid=$QUIET" "culprit.tid=$(workers)" culprit.comm=load-cpu \
+		culprit.cgroup=$T/noisy
+	lacks note 'kind=(busy-not-stalled|idle-priority|migrating-waiter)'
+}
+
+a_noisy_neighbour_is_named()
+{
+	stage quiet noisy
+	load cpu -c 0 -g "$TOP/quiet"
+	QUIET=$WORKERS
+	load cpu -c 0 -n 4 -g "$TOP/noisy"
+	judge behind_a_spinner
+	judge_for_nobody no_limit_but_contention
+}
+
+# With an equal weight, its 20 ms take 40: it waits for 20%, and is throttled for 60%.
+both_shares()
+{
+	has reason cgroup=$T/capped/app kind=cpu-limit limit.file=cpu.max limit.cgroup=$T/capped \
+		limit.value=20000_100000
+	lacks reason kind=cpu-limit 'culprit.cgroup=.*'
+	expect "$(share cgroup=$T/capped/app kind=cpu-limit)" -ge 35
+	expect "$(share cgroup=$T/capped/app kind=cpu-contention)" -ge 5
+	expect "$(share cgroup=$T/capped/app kind=cpu-contention)" -le 45
+}
+
+both_shares_and_the_holder()
+{
+	both_shares
+	has reason cgroup=$T/capped/app kind=cpu-contention "culprit.tid=$WORKERS"
+}
+
+a_limit_on_a_busy_cpu_has_its_share()
+{
+	stage capped capped/app rival
+	echo 20000 100000 >"$TOP/capped/cpu.max"
+	load cpu -c 0 -g "$TOP/capped/app"
+	load cpu -c 0 -g "$TOP/rival"
+	judge both_shares_and_the_holder
+	judge_for_nobody both_shares
+}
+
+victim_and_hog()
+{
+	mainly mem_some $T/shared/small 'kind=(memory-max|refault)' limit.file=memory.max \
+		limit.cgroup=$T/shared "culprit.tid=$HOG" culprit.cgroup=$T/shared/hog
+	lacks reason "culprit.cgroup=$T/shared/small" state=mem_some
+}
+
+a_hog_is_the_culprit_of_its_neighbours_stall()
+{
+	need_disk
+	stage shared
+	echo +memory >"$TOP/shared/cgroup.subtree_control"
+	make_cgroup psiscope-test/shared/hog
+	make_cgroup psiscope-test/shared/small
+	echo 72M >"$TOP/shared/memory.max"
+	load hog --size 64 -g "$TOP/shared/hog"
+	HOG=$WORKERS
+	load cache --size 16 -c 0 -d "$DISK" -g "$TOP/shared/small"
+	judge victim_and_hog
+	judge_for_nobody victim_and_hog
+}
+
+throttled_above_high()
+{
+	mainly mem_some $T/app kind=memory-high limit.file=memory.high limit.cgroup=$T/app \
+		limit.value=$((16 << 20)) 'evidence=[^ ]*nothing_to_reclaim[^ ]*'
+}
+
+anonymous_memory_above_high_is_throttled()
+{
+	[ "$(wc -l </proc/swaps)" -le 1 ] || skip "needs a machine without swap"
+	stage app
+	echo 16M >"$TOP/app/memory.high"
+	load anon --size 64 -c 0 -g "$TOP/app"
+	await counts "$TOP/app/memory.events" high 1
+	judge throttled_above_high
+	judge_for_nobody throttled_above_high
+}
+
+thrashing_under_max()
+{
+	mainly mem_some $T/app 'kind=(memory-max|refault)' limit.file=memory.max \
+		limit.cgroup=$T/app limit.value=$((8 << 20))
+	# The disk is only the means.
+	mainly io_some $T/app kind=refault limit.file=memory.max
+}
+
+a_working_set_above_max_refaults()
+{
+	need_disk
+	stage app
+	echo 8M >"$TOP/app/memory.max"
+	load cache --size 16 -c 0 -d "$DISK" -g "$TOP/app"
+	judge thrashing_under_max
+	judge_for_nobody thrashing_under_max
+}
+
+swapping_under_max()
+{
+	mainly mem_some $T/app 'kind=(swap-in|memory-max)' limit.file=memory.max limit.cgroup=$T/app
+	expect "$(share cgroup=$T/app 'kind=io-(wait|limit)')" -le 5
+}
+
+swap_ins_too()
+{
+	swapping_under_max
+	has reason cgroup=$T/app kind=swap-in limit.file=memory.max 'site=swap_read[a-z_]*'
+}
+
+compressed_swap_is_not_the_disk()
+{
+	local zswap=/sys/module/zswap/parameters/enabled
+
+	need_disk
+	[ -e $zswap ] || skip "needs CONFIG_ZSWAP"
+	at_exit "echo $(cat $zswap) >$zswap"
+	echo 1 >$zswap
+	at_exit "rm $DISK/swap"
+	fallocate -l $((64 << 20)) "$DISK/swap"
+	chmod 600 "$DISK/swap"
+	mkswap "$DISK/swap" >/dev/null
+	swapon "$DISK/swap"
+	at_exit "swapoff $DISK/swap"
+
+	stage app
+	echo 24M >"$TOP/app/memory.max"
+	load anon --size 32 -c 0 -g "$TOP/app"
+	await counts "$TOP/app/memory.stat" workingset_refault_anon 10000
+	judge swap_ins_too
+	judge_for_nobody swapping_under_max
+}
+
+held_by_io_max()
+{
+	mainly io_some $T/app kind=io-limit limit.file=io.max limit.cgroup=$T/app \
+		"limit.value=${DEVICE}_rbps=2097152_[^ ]*"
+}
+
+direct_io_is_held_by_io_max()
+{
+	need_disk
+	stage app
+	load io -c 0 -d "$DISK" -g "$TOP/app"
+	echo "$DEVICE rbps=2097152" >"$TOP/app/io.max" || skip "$DISK is not a whole disk"
+	judge held_by_io_max
+	judge_for_nobody held_by_io_max
+}
+
+waits_for_the_disk()
+{
+	mainly io_some $T/app kind=io-wait
+	lacks reason kind=io-limit
+}
+
+a_limit_that_is_not_reached_is_no_cause()
+{
+	need_disk
+	stage app
+	echo "$DEVICE rbps=100000000000" >"$TOP/app/io.max" || skip "$DISK is not a whole disk"
+	echo 900M >"$TOP/app/memory.max"
+	load io -c 0 -d "$DISK" -g "$TOP/app"
+	judge waits_for_the_disk
+	judge_for_nobody waits_for_the_disk
+}
+
+diluted()
+{
+	has note kind=diluted state=io_some
+	mainly io_some $T/app kind=io-wait "task0.tid=$WORKERS"
+}
+
+a_computing_cpu_dilutes_a_wait_for_io()
+{
+	psiscope-load uring -t 0.01 >/dev/null 2>err || { [ $? = 4 ] && skip "$(cat err)"; }
+	stage app
+	load cpu -c 1
+	load uring -c 0 -g "$TOP/app"
+	judge diluted
+}
+
+named_once_with_its_own_wait()
+{
+	has note kind=migrating-waiter "task0.tid=$WORKERS" 'task0.percent=(8[5-9]|9.|100)\...'
+	expect "$(share cgroup=$T/mover)" -le 75
+	mainly cpu_some $T/mover kind=cpu-contention "task0.tid=$WORKERS"
+	lacks "task1.tid=$WORKERS" cgroup=$T/mover
+	expect "$(sed -n '/^    "cpu_some"/,/^    }/p' out | grep -c "\"tid\": $WORKERS,")" -le 1
+}
+
+a_migrating_waiter_is_named_once()
+{
+	stage mover rivals
+	echo 2 >"$TOP/mover/cpu.weight"
+	load cpu -c 0 -g "$TOP/rivals"
+	load cpu -c 1 -g "$TOP/rivals"
+	load cpu -c 0 -g "$TOP/mover"
+	spawn sh -c "while :; do for mask in 2 1; do
+		taskset -p \$mask $WORKERS; sleep 0.25; done; done" >/dev/null
+	judge named_once_with_its_own_wait
+}
+
+only_background_waits() { has note kind=idle-priority "task0.tid=$WORKERS"; }
+
+only_background_work_waits()
+{
+	stage app
+	load cpu -c 0 -g "$TOP/app"
+	load cpu -c 0 -g "$TOP/app"
+	renice -n 19 -p "$WORKERS"
+	judge only_background_waits
+}
+
+busy_but_not_stalled()
+{
+	has note kind=busy-not-stalled
+	expect "$(share cgroup=$T/app)" -le 25
+}
+
+one_spinner_on_each_cpu_is_no_pressure()
+{
+	local cpu
+
+	stage app
+	for cpu in $(seq 0 $(($(nproc) - 1))); do
+		load cpu -c "$cpu" -g "$TOP/app"
+	done
+	judge busy_but_not_stalled
+}
+
+full_but_not_stalled()
+{
+	has note kind=full-not-stalled "cgroup=$T/app"
+	lacks reason state=mem_some
+}
+
+full_memory_is_no_pressure()
+{
+	stage app
+	echo 68M >"$TOP/app/memory.max"
+	load hog --size 64 -g "$TOP/app"
+	judge full_but_not_stalled
+}
+
+blocked_but_not_counted()
+{
+	has note kind=blocked-not-counted "task0.tid=$WRITER" 'task0.site=[a-z_]*(rwsem|start_write)[a-z_]*'
+	lacks reason state=io_some cgroup=$T/app
+}
+
+a_frozen_file_system_is_not_counted()
+{
+	need_disk
+	stage app
+	fsfreeze --freeze "$DISK"
+	at_exit "rm -f $DISK/blocked"
+	spawn_in "$TOP/app" touch "$DISK/blocked"
+	at_exit "fsfreeze --unfreeze $DISK"
+	WRITER=$PID
+	await grep -q '^State:.D' "/proc/$WRITER/status"
+	judge blocked_but_not_counted
+}
+
+summed_by_name()
+{
+	mainly cpu_some $T/build kind=cpu-contention task0.comm=load-short
+	lacks reason cgroup=$T/build kind=cpu-contention 'task0.tid=[0-9]*'
+	expect "$(echo "$FACT" | pair task0.percent | cut -d. -f1)" -ge 50
+}
+
+short_lived_tasks_are_summed_by_name()
+{
+	stage build
+	load fork -n 3 -c 0 -g "$TOP/build"
+	judge summed_by_name
+}
+
+run_cases a_noisy_neighbour_is_named a_limit_on_a_busy_cpu_has_its_share \
+	a_hog_is_the_culprit_of_its_neighbours_stall anonymous_memory_above_high_is_throttled \
+	a_working_set_above_max_refaults compressed_swap_is_not_the_disk \
+	direct_io_is_held_by_io_max a_limit_that_is_not_reached_is_no_cause \
+	a_computing_cpu_dilutes_a_wait_for_io a_migrating_waiter_is_named_once \
+	only_background_work_waits one_spinner_on_each_cpu_is_no_pressure \
+	full_memory_is_no_pressure a_frozen_file_system_is_not_counted \
+	short_lived_tasks_are_summed_by_name

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Anonymous memory, which only swap can take away. */
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "load.h"
+
+static char *map(const struct load_options *options)
+{
+	char *memory = mmap(NULL, options->size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED)
+		err(EXIT_FAILURE, "cannot map the memory");
+	madvise(memory, options->size, MADV_NOHUGEPAGE);
+	return memory;
+}
+
+/* Not one word repeated, which swap would keep without storing the page. */
+static void touch(char *memory, int64_t size)
+{
+	for (int64_t at = 0, page = getpagesize(); at < size; at += page)
+		memcpy(memory + at, &at, sizeof(at));
+}
+
+static void hold(const struct load_options *options)
+{
+	touch(map(options), options->size);
+	load_ready();
+	for (;;)
+		pause();
+}
+
+const struct load load_hog = { .name = "hog", .sized = true, .work = hold };
+
+/* Ready at once: under a limit, the first pass may never end. */
+static void cycle(const struct load_options *options)
+{
+	char *memory = map(options);
+
+	load_ready();
+	for (;;)
+		touch(memory, options->size);
+}
+
+const struct load load_anon = { .name = "anon", .sized = true, .work = cycle };

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <langinfo.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+#include "top_text.h"
+#include "util/escape.h"
+
+int fitting(int x, const char *text)
+{
+	mbstate_t state = {};
+	const char *end = text;
+
+	for (int room = COLS - x; *end;) {
+		wchar_t c;
+		size_t len = mbrtowc(&c, end, strlen(end), &state);
+
+		if (len > MB_CUR_MAX)
+			break;
+		room -= wcwidth(c) < 0 ? 2 : wcwidth(c);
+		if (room < 0)
+			break;
+		end += len;
+	}
+	return (int)(end - text);
+}
+
+char *escaped(const char *text)
+{
+	struct string safe;
+
+	string_open(&safe);
+	escape(safe.file, text, strcmp(nl_langinfo(CODESET), "UTF-8") != 0 ?
+	       ESCAPE_ASCII : ESCAPE_TERMINAL);
+	return string_close(&safe);
+}
+
+void put(int y, int x, attr_t attr, const char *fmt, ...)
+{
+	char text[1024], *safe;
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+	safe = escaped(text);
+	attrset(attr);
+	mvaddnstr(y, x, safe, fitting(x, safe));
+	attrset(A_NORMAL);
+	free(safe);
+}
