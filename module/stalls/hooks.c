@@ -6,12 +6,12 @@
  * probes, whose handlers find the flags changed and are free to take locks.
  */
 #include <linux/kprobes.h>
-#include <linux/sched/clock.h>
 #include <linux/tracepoint.h>
 
 #include "../kernel/symbols.h"
 #include "../kernel/tasks.h"
 #include "accounts.h"
+#include "clock.h"
 #include "hooks.h"
 #include "sites.h"
 #include "turns.h"
@@ -30,14 +30,14 @@ static void follow(struct task_struct *task, const char *const *sites)
 
 	local_irq_save(flags);
 	if (READ_ONCE(live))
-		psiscope_follow(task, cpu_clock(task_cpu(task)), sites);
+		psiscope_follow(task, psiscope_change_time(task), sites);
 	local_irq_restore(flags);
 }
 
 static void on_switch(void *unused, bool preempt, struct task_struct *prev,
 		      struct task_struct *next, unsigned int prev_state)
 {
-	u64 now = local_clock();
+	u64 now = psiscope_switch_time(prev, next);
 
 	psiscope_turn_ends(prev, next, now);
 	if (prev_state & TASK_DEAD) {
@@ -62,7 +62,7 @@ static void on_wakeup(void *unused, struct task_struct *task)
 static void on_migrate(void *unused, struct task_struct *task, int to)
 {
 	if (READ_ONCE(live))
-		psiscope_follow_migration(task, cpu_clock(task_cpu(task)), READ_ONCE(task->on_rq));
+		psiscope_follow_migration(task, psiscope_change_time(task), READ_ONCE(task->on_rq));
 }
 
 /* Only the outermost of nested memory stalls counts. */
@@ -229,7 +229,7 @@ static bool catch_up(struct task_struct *task, void *unused)
 	if (flags) {
 		local_irq_disable();
 		sites[PSISCOPE_WAIT_IO] = psiscope_site_at(ip);
-		follow(task, sites);
+		psiscope_follow(task, cpu_clock(task_cpu(task)), sites);
 		local_irq_enable();
 	}
 	return false;

@@ -2,7 +2,7 @@
 #include <linux/jhash.h>
 #include <linux/minmax.h>
 #include <linux/moduleparam.h>
-#include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "pool.h"
 
@@ -123,12 +123,13 @@ int psiscope_pool_start(void)
 	INIT_LIST_HEAD(&by_age);
 	atomic64_set(&lost, 0);
 
-	accounts = kvmalloc_array(size, sizeof(*accounts), GFP_KERNEL);
+	/* kvmalloc() would round it up to huge pages. */
+	accounts = vmalloc(array_size(size, sizeof(*accounts)));
 	return accounts ? 0 : -ENOMEM;
 }
 
 void psiscope_pool_stop(void)
 {
-	kvfree(accounts);
+	vfree(accounts);
 	accounts = NULL;
 }

@@ -73,7 +73,7 @@ load_module()
 	fi || fail "cannot load $1.ko"
 }
 
-# need psi|irq|cgroups|watch: load the module, and skip if that part is absent.
+# need psi|irq|cgroups|watch|stalls: load the module, and skip if that part is absent.
 need()
 {
 	local state

@@ -20,7 +20,7 @@ void __noreturn run_cases(const struct test_case *cases, char **argv);
 /** info() - the rest of @key's line in "info", or NULL */
 char *info(const char *key);
 
-/** present() - whether "info" says so of "psi", "irq", "cgroups" or "watch" */
+/** present() - whether "info" says so of "psi", "irq", "cgroups", "watch" or "stalls" */
 bool present(const char *part);
 
 /** need() - skip the case, with the module's reason, unless @part is present */

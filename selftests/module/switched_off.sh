@@ -21,13 +21,13 @@ psi_off_gives_the_reason_and_no_number()
 	need_boot psi=0
 	load_module psiscope
 	expect_match "$(info psi)" '^absent psi-disabled .*psi=1'
-	for part in irq cgroups watch; do
+	for part in irq cgroups watch stalls; do
 		expect_match "$(info "$part")" '^absent [a-z-]+ .'
 	done
 	expect "$(info kernel_clamp)" = unknown
 	expect "$(info period_ns)$(info clamp_ns)$(info psi_bug)" = ''
 	expect_unsupported snapshot total avg percpu snapshot.bin pressure cgroups cgroup \
-		tasks triggers check watch events
+		tasks triggers check watch events stalls
 	! { echo 1 >/sys/module/psiscope/parameters/watch; } 2>err || fail "the watcher is on"
 	rmmod psiscope
 }

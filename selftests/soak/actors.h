@@ -18,6 +18,7 @@ bool churn_cpu(void);
 /* module.c */
 bool module_reload(void);
 bool module_watch(void);
+bool module_stalls(void);
 
 /* readers.c */
 bool readers_all(void);

@@ -32,6 +32,7 @@ static const struct actor {
 	{ "unprivileged triggers", churn_avgs_trigger },
 	{ "CPU hotplug", churn_cpu, CPU1 "/online", "no second CPU that can go offline" },
 	{ "watch on and off", module_watch },
+	{ "stalls on and off", module_stalls },
 	{ "reloads", module_reload },
 };
 
@@ -39,6 +40,8 @@ static const char *skip_reason(const struct actor *actor)
 {
 	if (actor->step == module_watch && !soak->can_watch)
 		return "the watcher cannot attach to this kernel";
+	if (actor->step == module_stalls && !soak->can_account)
+		return "stalls cannot be accounted on this kernel";
 	return actor->needs && access(actor->needs, F_OK) ? actor->without : NULL;
 }
 
@@ -102,6 +105,7 @@ int main(int argc, char **argv)
 		err(EXIT_FAILURE, PSISCOPE "/info");
 	soak->module = argv[2];
 	soak->can_watch = strstr(info, "\nwatch present\n");
+	soak->can_account = strstr(info, "\nstalls present\n");
 	readers_list();
 	setlinebuf(stdout);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The actors that reload the module and switch its watcher. */
+/* The actors that reload the module and switch its watcher and its accounting of stalls. */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -76,9 +76,9 @@ bool module_reload(void)
 	return true;
 }
 
-static bool hold_open(void)
+static bool hold_open(const char *path)
 {
-	int fd = open(PSISCOPE "/watch", O_RDONLY);
+	int fd = open(path, O_RDONLY);
 
 	if (fd < 0)
 		return false;
@@ -87,19 +87,30 @@ static bool hold_open(void)
 	return true;
 }
 
-static bool set_parameter(const char *value)
+static bool set_parameter(const char *name, const char *value)
 {
 	soak_nap(300);
-	return file_write(PARAMETERS, "watch", value);
+	return file_write(PARAMETERS, name, value);
+}
+
+/* It is left on, so that the module is mostly removed with it on. */
+static bool toggle(const char *name, const char *path)
+{
+	unsigned int epoch = soak_await();
+
+	if (set_parameter(name, "0") && hold_open(path) && set_parameter(name, "1"))
+		return true;
+	if (soak->epoch == epoch)
+		err(EXIT_FAILURE, "cannot switch %s", name);
+	return false;
 }
 
 bool module_watch(void)
 {
-	unsigned int epoch = soak_await();
+	return toggle("watch", PSISCOPE "/watch");
+}
 
-	if (set_parameter("0") && hold_open() && set_parameter("1"))
-		return true;
-	if (soak->epoch == epoch)
-		err(EXIT_FAILURE, "cannot switch the watcher");
-	return false;
+bool module_stalls(void)
+{
+	return toggle("stalls", PSISCOPE "/stalls");
 }

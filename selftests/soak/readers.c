@@ -23,6 +23,8 @@ static size_t length;
 
 static int is_readable(const struct dirent *entry)
 {
+	if (!strcmp(entry->d_name, "stalls"))
+		return soak->can_account;
 	return entry->d_type == DT_REG && (soak->can_watch ||
 		(strcmp(entry->d_name, "watch") && strcmp(entry->d_name, "events")));
 }

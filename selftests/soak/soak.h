@@ -17,12 +17,14 @@
  * struct soak - what the actors share
  * @module: the path of psiscope.ko
  * @can_watch: whether this kernel lets the watcher attach
+ * @can_account: and the hooks for stalls
  * @epoch: odd during a reload
  * @cgroup_id: a cgroup that is about to be removed, or has just been
  */
 struct soak {
 	const char *module;
 	bool can_watch;
+	bool can_account;
 	atomic_uint epoch;
 	atomic_uint cgroup_id;
 };

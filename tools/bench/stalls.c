@@ -10,9 +10,20 @@
 #include "bench.h"
 
 #define ROUND_TRIPS	500
-#define STEPS		5000000
+#define STEPS		10000000
+#define SETTLE_US	50000
 
 static int ping[2], pong[2];
+static void (*load)(const struct subject *subject);
+
+/* Switching patches the kernel's text, which goes on in a worker and which QEMU must translate. */
+static void settle(bool before)
+{
+	if (before) {
+		usleep(SETTLE_US);
+		load(NULL);
+	}
+}
 
 static void hold_stalls(bool on)
 {
@@ -24,6 +35,7 @@ static void hold_stalls(bool on)
 		fd = open(PSISCOPE "stalls", O_RDONLY);
 		if (fd < 0)
 			err(EXIT_FAILURE, PSISCOPE "stalls");
+		settle(on);
 		return;
 	}
 	len = read(fd, text, sizeof(text) - 1);
@@ -62,10 +74,11 @@ static void compute(const struct subject *subject)
 static void compare(void (*run)(const struct subject *subject), int rounds)
 {
 	const struct subject subjects[] = {
-		{ .name = "stalls off", .run = run },
+		{ .name = "stalls off", .run = run, .prepare = settle },
 		{ .name = "stalls on", .run = run, .prepare = hold_stalls },
 	};
 
+	load = run;
 	trial_compare(subjects, ARRAY_SIZE(subjects), rounds);
 }
 
