@@ -109,8 +109,11 @@ static void a_crowd_of_one_name_shares_a_place(struct kunit *test)
 
 	for (tid = 100; tid < 200; tid++)
 		blame(ledger, tid, 'c', 2, 0);
-	EXPECT_LINE(test, ledger, "holder=0 holder_cgroup=9 ns=230 holder_comm=c\n");
-	KUNIT_EXPECT_EQ(test, ledger->unnamed_ns, 0);
+	/* They take the two least places: one for the latest, and one for the rest. */
+	EXPECT_LINE(test, ledger, "holder=0 holder_cgroup=9 ns=198 holder_comm=c\n");
+	EXPECT_LINE(test, ledger, "holder=199 holder_cgroup=9 ns=2 holder_comm=c\n");
+	EXPECT_LINE(test, ledger, "holder=3 holder_cgroup=9 ns=30 holder_comm=c\n");
+	KUNIT_EXPECT_EQ(test, ledger->unnamed_ns, 10 + 20);
 }
 
 static void merging_adds_all_but_the_longest(struct kunit *test)

@@ -2,14 +2,6 @@
 #include "ledger.h"
 #include "names.h"
 
-static void add_tally(struct psiscope_tally *sum, const struct psiscope_tally *tally)
-{
-	sum->ns += tally->ns;
-	sum->count += tally->count;
-	if (tally->max_ns > sum->max_ns)
-		sum->max_ns = tally->max_ns;
-}
-
 u64 psiscope_ledger_add(struct psiscope_ledger *ledger, const struct psiscope_tally *tally)
 {
 	struct psiscope_tally *sites = ledger->sites, sum;
@@ -17,7 +9,7 @@ u64 psiscope_ledger_add(struct psiscope_ledger *ledger, const struct psiscope_ta
 	int i;
 
 	if (tally->wait == PSISCOPE_WAIT_CPU) {
-		add_tally(&ledger->cpu, tally);
+		psiscope_tally_add(&ledger->cpu, tally);
 		return 0;
 	}
 
@@ -27,7 +19,7 @@ u64 psiscope_ledger_add(struct psiscope_ledger *ledger, const struct psiscope_ta
 			break;
 	}
 	if (i < PSISCOPE_LEDGER_SITES)
-		add_tally(&sum, &sites[i]);
+		psiscope_tally_add(&sum, &sites[i]);
 	else
 		dropped = sites[--i].count;
 	for (; i > 0; i--)
@@ -46,29 +38,33 @@ static bool lesser(const struct psiscope_holder *a, const struct psiscope_holder
 }
 
 /*
- * The table is full, and lacks @who. A crowd of one name, such as a build's
- * compilers, shares one place and so keeps that name.
+ * The table is full, and lacks @who. The least holder gives up its place; but a
+ * crowd of one name, such as a build's compilers, keeps one between them.
  */
 static struct psiscope_holder *make_room(struct psiscope_ledger *ledger,
 					 const struct psiscope_who *who, u64 now)
 {
-	struct psiscope_holder *holder, *least = ledger->holders, *namesake = NULL;
+	struct psiscope_holder *holder, *least = ledger->holders, *crowd = NULL;
+	const struct psiscope_holder *end = least + PSISCOPE_LEDGER_HOLDERS;
 
-	for (holder = least; holder < ledger->holders + PSISCOPE_LEDGER_HOLDERS; holder++) {
+	for (holder = ledger->holders; holder < end; holder++) {
 		if (lesser(holder, least, now))
 			least = holder;
-		if (!psiscope_namesakes(&holder->who, who))
-			continue;
-		if (!holder->who.tid)
-			return holder;
-		if (!namesake || lesser(holder, namesake, now))
-			namesake = holder;
 	}
-	if (namesake) {
-		namesake->who.tid = 0;
-		return namesake;
+	for (holder = ledger->holders; holder < end; holder++) {
+		if (holder != least && !holder->who.tid && psiscope_namesakes(&holder->who, &least->who))
+			crowd = holder;
 	}
-	ledger->unnamed_ns += least->ns;
+
+	if (crowd) {
+		crowd->ns += least->ns;
+		crowd->last = now;
+	} else if (psiscope_namesakes(&least->who, who)) {
+		least->who.tid = 0;
+		return least;
+	} else {
+		ledger->unnamed_ns += least->ns;
+	}
 	*least = (struct psiscope_holder) { .who = *who };
 	return least;
 }
@@ -100,7 +96,7 @@ u64 psiscope_ledger_merge(struct psiscope_ledger *ledger, const struct psiscope_
 	u64 dropped = 0;
 	int i;
 
-	add_tally(&ledger->cpu, &other->cpu);
+	psiscope_tally_add(&ledger->cpu, &other->cpu);
 	ledger->unnamed_ns += other->unnamed_ns;
 	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++)
 		psiscope_ledger_blame(ledger, &other->holders[i].who, other->holders[i].ns,

@@ -77,6 +77,14 @@ static inline bool psiscope_namesakes(const struct psiscope_who *a, const struct
 	return a->cgroup == b->cgroup && !memcmp(a->comm, b->comm, sizeof(a->comm));
 }
 
+static inline void psiscope_tally_add(struct psiscope_tally *sum, const struct psiscope_tally *tally)
+{
+	sum->ns += tally->ns;
+	sum->count += tally->count;
+	if (tally->max_ns > sum->max_ns)
+		sum->max_ns = tally->max_ns;
+}
+
 /* These two return how many older stalls they dropped to make room. */
 u64 psiscope_ledger_add(struct psiscope_ledger *ledger, const struct psiscope_tally *tally);
 u64 psiscope_ledger_merge(struct psiscope_ledger *ledger, const struct psiscope_ledger *other);

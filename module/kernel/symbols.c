@@ -16,7 +16,7 @@
 /* The end of each refusal to load. */
 #define INSTEAD		"; the command reads PSI without the module (see --source)\n"
 
-struct psiscope_kernel psiscope_kernel;
+struct psiscope_kernel psiscope_kernel __read_mostly;
 
 /* The declarations are for sparse: no other file calls these. */
 DECLARE_STATIC_CALL(psiscope_call_lookup, kallsyms_lookup_name);

@@ -26,7 +26,7 @@ struct chain {
 	struct hlist_head accounts;
 } ____cacheline_aligned_in_smp;
 
-static struct chain *chains;
+static struct chain *chains __read_mostly;
 
 /*
  * An account that moved to the pool in the midst of a copy would be seen twice
@@ -68,35 +68,58 @@ static void blame(struct psiscope_ledger *ledger, const struct psiscope_account 
 			     (struct psiscope_span) { account->blamed, now });
 }
 
-/* Enter some of the stalls under way in @ledger. Returns how many older ones that dropped. */
-static u64 enter(struct psiscope_ledger *ledger, const struct psiscope_account *account,
-		 unsigned int waits, u64 now)
+static struct psiscope_tally stall_of(const struct psiscope_account *account,
+				      enum psiscope_wait wait, u64 now)
+{
+	/* Two CPUs' clocks may differ a little. */
+	u64 ns = now - min(now, account->since[wait]);
+
+	return (struct psiscope_tally) { ns, ns, 1, account->site[wait], wait };
+}
+
+static noinline u64 enter_at_site(struct psiscope_ledger *ledger,
+				  const struct psiscope_account *account, enum psiscope_wait wait,
+				  u64 now)
+{
+	struct psiscope_tally stall = stall_of(account, wait, now);
+
+	return psiscope_ledger_add(ledger, &stall);
+}
+
+/*
+ * Enter some of the stalls under way in @ledger. Returns how many older ones that
+ * dropped. This and the next are on the path of every switch, where calls add up.
+ */
+static __always_inline u64 enter(struct psiscope_ledger *ledger,
+				 const struct psiscope_account *account, unsigned int waits, u64 now)
 {
 	u64 dropped = 0;
 
-	if (waits & WAITS(CPU))
-		blame(ledger, account, now);
-	for (; waits; waits &= waits - 1) {
-		enum psiscope_wait wait = __ffs(waits);
-		/* Two CPUs' clocks may differ a little. */
-		u64 ns = now - min(now, account->since[wait]);
-		struct psiscope_tally stall = { ns, ns, 1, account->site[wait], wait };
+	if (waits & WAITS(CPU)) {
+		struct psiscope_tally stall = stall_of(account, PSISCOPE_WAIT_CPU, now);
 
-		dropped += psiscope_ledger_add(ledger, &stall);
+		psiscope_tally_add(&ledger->cpu, &stall);
+		blame(ledger, account, now);
 	}
+	if (waits & WAITS(IO))
+		dropped += enter_at_site(ledger, account, PSISCOPE_WAIT_IO, now);
+	if (waits & WAITS(MEM))
+		dropped += enter_at_site(ledger, account, PSISCOPE_WAIT_MEM, now);
 	return dropped;
 }
 
-static void set_waits(struct psiscope_account *account, unsigned int waits, u64 now)
+static __always_inline void set_waits(struct psiscope_account *account, unsigned int waits, u64 now)
 {
-	unsigned int ending = account->waits & ~waits, beginning = waits & ~account->waits;
+	unsigned int beginning = waits & ~account->waits;
+	u64 dropped;
 
 	if (account->paused) {
 		account->since[PSISCOPE_WAIT_MEM] += now - min(now, account->paused);
 		account->paused = 0;
 	}
-	if (ending)
-		psiscope_pool_lose(enter(&account->ledger, account, ending, now));
+	dropped = enter(&account->ledger, account, account->waits & ~waits, now);
+	if (dropped)
+		psiscope_pool_lose(dropped);
 	if (beginning & WAITS(CPU))
 		account->blamed = now;
 	for (; beginning; beginning &= beginning - 1) {

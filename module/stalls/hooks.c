@@ -22,7 +22,7 @@
 #define SPARE_INSTANCES	64
 
 /* Set only while all hooks are in place: an account must not miss its task's death. */
-static bool live;
+static bool live __read_mostly;
 
 static void follow(struct task_struct *task, const char *const *sites)
 {
@@ -34,29 +34,40 @@ static void follow(struct task_struct *task, const char *const *sites)
 	local_irq_restore(flags);
 }
 
+static noinline void follow_sleep(struct task_struct *task, u64 now)
+{
+	const char *sites[PSISCOPE_NR_WAITS] = { [PSISCOPE_WAIT_IO] = psiscope_site_of_sleep() };
+
+	psiscope_follow(task, now, sites);
+}
+
 static void on_switch(void *unused, bool preempt, struct task_struct *prev,
 		      struct task_struct *next, unsigned int prev_state)
 {
 	u64 now = psiscope_switch_time(prev, next);
 
 	psiscope_turn_ends(prev, next, now);
-	if (prev_state & TASK_DEAD) {
+	if (prev_state & TASK_DEAD)
 		psiscope_follow_death(prev, now);
-	} else if (prev->pid && READ_ONCE(live)) {
-		const char *sites[PSISCOPE_NR_WAITS] = {};
-		bool io = prev->psi_flags & TSK_IOWAIT;
+	if (!READ_ONCE(live))
+		return;
 
-		if (io)
-			sites[PSISCOPE_WAIT_IO] = psiscope_site_of_sleep();
-		psiscope_follow(prev, now, io ? sites : NULL);
+	/* With no flag left, it was not stalled on the CPU and is not now. */
+	if (prev->psi_flags && !(prev_state & TASK_DEAD)) {
+		if (prev->psi_flags & TSK_IOWAIT)
+			follow_sleep(prev, now);
+		else
+			psiscope_follow(prev, now, NULL);
 	}
-	if (next->pid && READ_ONCE(live))
+	if (next->pid)
 		psiscope_follow(next, now, NULL);
 }
 
+/* A task that wakes itself changes no flag. Any other is woken under its run queue's lock. */
 static void on_wakeup(void *unused, struct task_struct *task)
 {
-	follow(task, NULL);
+	if (task != current && READ_ONCE(live))
+		psiscope_follow(task, psiscope_change_time(task), NULL);
 }
 
 static void on_migrate(void *unused, struct task_struct *task, int to)

@@ -8,7 +8,7 @@
 #include "../core/ledger.h"
 #include "../kernel/symbols.h"
 
-static inline u64 psiscope_cgroup_of(struct task_struct *task)
+static __always_inline u64 psiscope_cgroup_of(struct task_struct *task)
 {
 #ifdef CONFIG_CGROUPS
 	if (psiscope_kernel.cgroups)
@@ -17,7 +17,7 @@ static inline u64 psiscope_cgroup_of(struct task_struct *task)
 	return PSISCOPE_ROOT_CGROUP;
 }
 
-static inline void psiscope_identify(struct psiscope_who *who, struct task_struct *task)
+static __always_inline void psiscope_identify(struct psiscope_who *who, struct task_struct *task)
 {
 	who->cgroup = psiscope_cgroup_of(task);
 	who->tid = task->pid;

@@ -8,7 +8,6 @@
 #include <linux/sched/rt.h>
 #include <linux/slab.h>
 
-#include "../kernel/compat.h"
 #include "throttles.h"
 
 #define ROW_BITS	9
@@ -35,7 +34,9 @@ struct row {
 	struct throttle throttles[ROW_SIZE];
 };
 
-static struct row *rows;
+static struct row *rows __read_mostly;
+
+atomic64_t psiscope_unthrottled __read_mostly;
 
 static struct row *row_of(const void *queue)
 {
@@ -98,6 +99,7 @@ void psiscope_throttle_begins(const void *queue, u64 now)
 void psiscope_throttle_ends(const void *queue, u64 now)
 {
 	note(queue, now, false);
+	atomic64_set(&psiscope_unthrottled, now);
 }
 
 static void keep_later(struct psiscope_span *last, struct psiscope_span span,

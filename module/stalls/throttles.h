@@ -3,9 +3,7 @@
 #ifndef PSISCOPE_THROTTLES_H
 #define PSISCOPE_THROTTLES_H
 
-#include <linux/types.h>
-
-struct task_struct;
+#include "../kernel/compat.h"
 
 /* A stretch of time, by cpu_clock(). */
 struct psiscope_span {
@@ -20,6 +18,16 @@ void psiscope_throttles_stop(void);
 /* The scheduler has just throttled a cfs_rq, or let it go. */
 void psiscope_throttle_begins(const void *queue, u64 now);
 void psiscope_throttle_ends(const void *queue, u64 now);
+
+/* When the latest throttle of any queue ended. */
+extern atomic64_t psiscope_unthrottled;
+
+/* A task that has got the CPU was let go since its wait began, if it was held at all. */
+static inline bool psiscope_maybe_throttled(const struct task_struct *task, struct psiscope_span wait)
+{
+	return !(READ_ONCE(task->psi_flags) & TSK_ONCPU) ||
+	       (u64)atomic64_read(&psiscope_unthrottled) > wait.from;
+}
 
 /**
  * psiscope_last_throttle() - the last time within @wait that a task was throttled

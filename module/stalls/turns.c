@@ -30,7 +30,7 @@ struct log {
 	struct turn turns[NR_TURNS];
 };
 
-static struct log __percpu *logs;
+static struct log __percpu *logs __read_mostly;
 
 void psiscope_turn_ends(struct task_struct *prev, struct task_struct *next, u64 now)
 {
@@ -46,7 +46,7 @@ void psiscope_turn_ends(struct task_struct *prev, struct task_struct *next, u64 
 }
 
 /* False if it has been overwritten. Those from before the start are all zeros. */
-static bool read_turn(struct log *log, unsigned long number, struct turn *turn)
+static __always_inline bool read_turn(struct log *log, unsigned long number, struct turn *turn)
 {
 	*turn = data_race(log->turns[number % NR_TURNS]);
 	smp_rmb(); /* the turn before the count that vouches for it */
@@ -86,8 +86,10 @@ void psiscope_turns_blame(struct psiscope_ledger *ledger, const struct task_stru
 	struct log *log = per_cpu_ptr(logs, task_cpu(task));
 
 	while (wait.from < wait.until) {
-		struct psiscope_span throttle = psiscope_last_throttle(task, wait);
+		struct psiscope_span throttle = { wait.from, wait.from };
 
+		if (psiscope_maybe_throttled(task, wait))
+			throttle = psiscope_last_throttle(task, wait);
 		blame_span(ledger, log, (struct psiscope_span) { throttle.until, wait.until });
 		wait.until = throttle.from;
 	}

@@ -36,7 +36,7 @@ explain_names_the_cgroup_for_root()
 	make_cgroup psiscope-test
 	load cpu -n 2 -c 0 -g "$CGROUP"
 	run 0 psiscope explain
-	expect_match "$(cat out)" '^  In cgroup /psiscope-test it is ([5-9][0-9]|100)\.'
+	expect_match "$(cat out)" '^/psiscope-test loses ([5-9][0-9]|100)\.'
 }
 
 check_does_not_pass_for_want_of_the_module() { refused ' --source ' psiscope check; }

@@ -1,12 +1,12 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# The first lines of "psiscope explain" must give the cause. These cases need an
-# otherwise idle machine.
+# What "psiscope explain" prints, and how it holds up at the edges; command_scenes.sh
+# has its causes. These cases need an otherwise idle machine.
 
-# shellcheck source=command_lib.sh
-. "$(dirname "$0")/command_lib.sh"
+# shellcheck source=explain_lib.sh
+. "$(dirname "$0")/explain_lib.sh"
 
-# Set FIRST to the first cause. A guest that its host holds up has a late
+# Set SAID to what it prints. A guest that its host holds up has a late
 # aggregator as well, which is true but not what is asked here.
 explain()
 {
@@ -17,14 +17,14 @@ explain()
 		[ $(($(date +%s) - start)) -ge 4 ] || fail "nothing accounts for this: $(cat out)"
 		skip "the machine stood still for seconds"
 	fi
-	FIRST=$(sed '/^aggregator-late /,+1d' out | awk 'NR > 1 && !/^  / { exit } 1')
-	note "$FIRST"
+	SAID=$(sed '/^aggregator-late /,+1d' out)
 }
 
-says() { expect_match "$FIRST" "$1"; }
+says() { expect_match "$SAID" "$1"; }
+begins() { expect_match "$(echo "$SAID" | head -n 1)" "$1"; }
 
 # figure KEY: the whole percent that follows these words.
-figure() { echo "$FIRST" | sed -n "s/.*$1 \([0-9]*\)\.[0-9]*%.*/\1/p"; }
+figure() { echo "$SAID" | sed -n "s|.*$1 \([0-9]*\)\.[0-9]*%.*|\1|p" | head -n 1; }
 
 iowait_without_a_disk()
 {
@@ -32,8 +32,9 @@ iowait_without_a_disk()
 	psiscope-load uring -t 0.01 >/dev/null 2>err || { [ $? = 4 ] && skip "$(cat err)"; }
 	load uring -c 0
 	explain
-	says "^io_some is .*: load-uring \($WORKERS\) holds iowait"
-	[ "$(nproc)" = 1 ] || says '^  CPU 0 stalled .* the weight'
+	begins '^The system loses .* in io_some to io-wait'
+	says "^  load-uring \($WORKERS\): waiting for I/O"
+	says '^  No disk was busy'
 	expect "$(figure 'io_some is')" -ge 50
 }
 
@@ -44,20 +45,13 @@ throttled_cgroup_and_hidden_cpu_full()
 	echo 25000 100000 >"$CGROUP/cpu.max"
 	load cpu -c 0 -g "$CGROUP"
 	explain
-	says '^cpu_some is .*: cgroup /psiscope-test is runnable with nothing on the CPU'
+	begins '^/psiscope-test loses .* in cpu_some to cpu-limit'
+	says "^  load-cpu \($WORKERS\): throttled under cpu.max of /psiscope-test \(25000 100000\)"
+	says '^  Change: raise cpu.max of /psiscope-test'
+	expect "$(figure '/psiscope-test loses')" -ge 40
+	explain --verbose
 	says 'raw cpu_full grew by [1-9].* hides it as 0'
-	expect "$(figure 'so for')" -ge 40
 	expect "$(grep ^full /proc/pressure/cpu | pair total)" = 0
-}
-
-a_crowded_cgroup_is_not_called_throttled()
-{
-	need cgroups
-	make_cgroup psiscope-test
-	load cpu -c 0 -n 3
-	load cpu -c 0 -g "$CGROUP"
-	explain --cgroup "$CGROUP"
-	says "^cpu_some is .*: load-cpu \($WORKERS\) competes for a CPU"
 }
 
 a_busy_cpu_dilutes_the_stall()
@@ -66,16 +60,130 @@ a_busy_cpu_dilutes_the_stall()
 	need_cpus 2
 	make_cgroup psiscope-test
 	load cpu -n 2 -c 0 -g "$CGROUP"
-	explain --cgroup "$CGROUP"
+	explain --cgroup "$CGROUP" --verbose
 	says '^  CPU 0 stalled .* nearly all the weight, 100.00%'
 	expect "$(figure 'cpu_some is')" -ge 80
 
 	load cpu -c 1 -g "$CGROUP"
-	explain --cgroup "$CGROUP"
+	explain --cgroup "$CGROUP" --verbose
 	says '^  CPU 0 stalled .*, with [345][0-9]\...% of the weight'
 	says '^  Its share of the result'
-	expect "$(figure 'CPU 0 stalled')" -ge 80
+	expect "$(figure 'diluted: CPU 0 stalls')" -ge 80
 	expect "$(figure 'cpu_some is')" -le 80
+}
+
+# Beyond 4.29 s, so that the kernel's counters wrap within the window.
+the_shares_add_up_to_the_pressure()
+{
+	need cgroups
+	make_tree capped
+	echo 30000 100000 >"$TOP/capped/cpu.max"
+	load cpu -c 0 -n 2 -g "$TOP/capped"
+	load cpu -c 0
+	WINDOW=5 ask --cgroup "$TOP/capped"
+	expect "$(sed -n 's/^  "elapsed_ns": "\(.*\).........",/\1/p' out)" -ge 4
+	has reason kind=cpu-limit
+	has reason kind=cpu-contention
+	lacks reason cgroup=/
+	expect "$(share state=cpu_some)" = \
+		"$(sed -n '/^    "cpu_some"/,$ s/^      "percent": \([0-9]*\).*/\1/p' out | head -n 1)"
+}
+
+many_causes_fit_on_a_screen()
+{
+	local name
+
+	need cgroups
+	make_tree a b c d e
+	for name in a b c d e; do
+		echo 10000 100000 >"$TOP/$name/cpu.max"
+		load cpu -g "$TOP/$name"
+	done
+	explain
+	says '^--verbose has [2-9] smaller reasons'
+	expect "$(wc -l <out)" -le 24
+}
+
+earlier_stalls_and_exits_do_not_count()
+{
+	need cgroups
+	need stalls
+	make_tree past now
+	echo 1 >/sys/module/psiscope/parameters/stalls
+	at_exit 'echo 0 >/sys/module/psiscope/parameters/stalls'
+	load cpu -c 0 -g "$TOP/now"
+	WAITER=$WORKERS
+	# These are in its way only before the window, and exit during it.
+	load cpu -c 0 -n 4 -g "$TOP/past"
+	sleep 4
+	echo "$WORKERS" | tr , ' ' | xargs kill -STOP
+	spawn sh -c "sleep 2; kill $PID"
+	load cpu -c 0
+	WINDOW=2 ask --cgroup "$TOP/now"
+	mainly cpu_some /psiscope-test/now "task0.tid=$WAITER" "culprit.tid=$WORKERS"
+}
+
+a_cgroup_that_is_made_meanwhile_has_its_limit()
+{
+	need cgroups
+	make_tree
+	at_exit "remove_cgroup $TOP/late"
+	spawn sh -c "sleep 1.5; mkdir $TOP/late; echo 10000 100000 >$TOP/late/cpu.max
+		exec psiscope-load cpu -g $TOP/late >/dev/null"
+	WINDOW=4 ask
+	mainly cpu_some /psiscope-test/late kind=cpu-limit limit.cgroup=/psiscope-test/late
+}
+
+a_limit_out_of_view_is_not_called_contention()
+{
+	need cgroups
+	make_tree closed
+	[ -e "$TOP/closed/cgroup.pressure" ] || skip "needs cgroup.pressure"
+	echo 10000 100000 >"$TOP/closed/cpu.max"
+	echo 0 >"$TOP/closed/cgroup.pressure"
+	load cpu -c 0 -g "$TOP/closed"
+	ask --source files --cgroup "$TOP"
+	mainly cpu_some /psiscope-test kind=unknown
+	lacks reason kind=cpu-contention
+}
+
+the_cause_is_the_same_among_5000_cgroups()
+{
+	local source
+
+	need cgroups
+	make_tree capped capped/app
+	echo 20000 100000 >"$TOP/capped/cpu.max"
+	load cpu -c 0 -g "$TOP/capped/app"
+	at_exit "(cd $TOP/capped && seq 5000 | xargs rmdir)"
+	(cd "$TOP/capped" && seq 5000 | xargs mkdir)
+	for source in module files; do
+		ask --source $source
+		mainly cpu_some /psiscope-test/capped/app kind=cpu-limit \
+			limit.cgroup=/psiscope-test/capped "task0.tid=$WORKERS"
+		expect_match "$(cat out)" 'Of 50.. cgroups, [0-9]{1,2} were followed'
+	done
+}
+
+on_screen() { grep -q "$1" screen; }
+
+top_shows_each_tasks_share_and_site()
+{
+	need stalls
+	psiscope-load uring -t 0.01 >/dev/null 2>err || { [ $? = 4 ] && skip "$(cat err)"; }
+	command -v script >/dev/null || skip "needs script(1)"
+	load cpu -c 0 -n 2
+	load uring
+	mkfifo keys
+	: >screen
+	spawn sh -c 'TERM=vt100 LINES=24 COLUMNS=80 exec script -qc "psiscope top" /dev/null <keys >screen'
+	exec 3>keys
+	await on_screen 't tasks'
+	printf t >&3
+	await on_screen "\(9[0-9]\|100\)\...% io .*$WORKERS load-uring.*io_"
+	await on_screen 'load-cpu.*behind load-cpu'
+	printf q >&3
+	wait "$PID"
 }
 
 averaged_in()
@@ -98,7 +206,7 @@ stale_trigger_before_it_fires()
 		"exec 3<>$CGROUP/cpu.pressure; echo some 1000000 2000000 >&3; exec sleep 300"
 	await grep -q "^trigger cgroup=$(cgroup_id "$CGROUP") " "$PSISCOPE/triggers"
 	explain
-	says '^stale-trigger in cgroup /psiscope-test: .*seeded from total.PSI_POLL., 0 ns'
+	begins '^stale-trigger in cgroup /psiscope-test: .*seeded from total.PSI_POLL., 0 ns'
 }
 
 avg10_trails_a_step()
@@ -107,11 +215,14 @@ avg10_trails_a_step()
 	make_cgroup psiscope-test
 	load cpu -n 2 -c 0 -g "$CGROUP"
 	await averaged_in 1
-	explain --cgroup "$CGROUP"
+	explain --cgroup "$CGROUP" --verbose
+	SAID=$(echo "$SAID" | sed -n '/^cpu_some:/,/^$/p')
 	says '^  avg10 trails at .*; the last sample was .*, and the backlog is [0-9]'
 	expect "$(figure 'last sample was')" -gt "$(($(figure 'trails at') + 15))"
 }
 
-run_cases iowait_without_a_disk throttled_cgroup_and_hidden_cpu_full \
-	a_crowded_cgroup_is_not_called_throttled a_busy_cpu_dilutes_the_stall \
-	stale_trigger_before_it_fires avg10_trails_a_step
+run_cases iowait_without_a_disk throttled_cgroup_and_hidden_cpu_full a_busy_cpu_dilutes_the_stall \
+	the_shares_add_up_to_the_pressure many_causes_fit_on_a_screen \
+	earlier_stalls_and_exits_do_not_count a_cgroup_that_is_made_meanwhile_has_its_limit \
+	a_limit_out_of_view_is_not_called_contention top_shows_each_tasks_share_and_site \
+	stale_trigger_before_it_fires avg10_trails_a_step the_cause_is_the_same_among_5000_cgroups

@@ -36,8 +36,7 @@ explain_names_the_cgroup_for_anyone()
 {
 	stalled_cgroup
 	run 0 as_nobody psiscope explain
-	expect_match "$(cat out)" '^cpu_some is .*: tasks wait for a CPU'
-	expect_match "$(cat out)" '^  In cgroup /psiscope-test/web it is ([5-9][0-9]|100)\.'
+	expect_match "$(cat out)" '^/psiscope-test/web loses ([5-9][0-9]|100)\..* in cpu_some'
 	expect_match "$(cat out)" '^Source: files'
 	expect "$(grep -c '^--source \(kcore\|module\) would add ' out)" = 2
 }
@@ -102,12 +101,12 @@ in_a_container()
 	stalled_cgroup
 	inside="mount --bind $TOP $CGROUP_ROOT"
 	run 0 with_mounts "$inside" psiscope explain --source files
-	expect_match "$(cat out)" '^  In cgroup /web it is '
+	expect_match "$(cat out)" '^/web loses .* in cpu_some to an unknown cause'
 	expect_match "$(cat out)" '^Only a part of the cgroups is mounted'
 
 	# Its own cgroup stands in for a system that it cannot see.
 	run 0 with_mounts "$inside; mount -t tmpfs none /proc/pressure" psiscope explain --source files
-	expect_match "$(cat out)" '^  In cgroup /web it is '
+	expect_match "$(cat out)" '^/web loses .* in cpu_some to an unknown cause'
 	run 0 with_mounts "$inside; mount -t tmpfs none /proc/pressure" psiscope show --source files
 	expect_match "$(cat out)" "^Cgroup / \(id $(cgroup_id "$TOP")\)"
 }

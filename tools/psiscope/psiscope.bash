@@ -37,7 +37,7 @@ _psiscope()
 		case $subcommand in
 		show) words="$common --at --json --raw --prometheus" ;;
 		top) words="$common --rate" ;;
-		explain) words="$common --at --json" ;;
+		explain) words="$common --at --duration --json --verbose" ;;
 		check) words="$common --all --duration --json --ktap --" ;;
 		record) words="$common --duration --rate --output --force --" ;;
 		plot) words="$common --duration --rate --output --force --state" ;;

@@ -30,3 +30,24 @@ const struct usage *usage_of(const struct scene *scene, const struct cgroup_entr
 		return &unknown;
 	return evidence_usage(&scene->evidence, cgroup->group.id) ?: &unknown;
 }
+
+const struct usage *machine_of(const struct scene *scene)
+{
+	static const struct usage unknown;
+
+	return evidence_usage(&scene->evidence, PSISCOPE_ROOT_CGROUP) ?: &unknown;
+}
+
+bool hides_cgroups(const struct scene *scene, const struct cgroup_entry *cgroup)
+{
+	const struct usage *usage = evidence_usage(&scene->evidence, cgroup->group.id);
+	const struct cgroup_table *table = &scene->table;
+	u64 measured = 0;
+
+	/* The module tells each task's cgroup, unless the kernel keeps PSI for none. */
+	if (!usage || !usage->descendants || (scene->evidence.has_stalls && table->nr > 1))
+		return false;
+	for (const struct cgroup_entry *other = cgroup + 1; other < table->entries + table->nr; other++)
+		measured += !other->gap && cgroup_table_within(table, other->group.id, cgroup->group.id);
+	return measured < usage->descendants;
+}

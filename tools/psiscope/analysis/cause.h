@@ -74,6 +74,12 @@ const struct cgroup_entry *parent_of(const struct scene *scene, const struct cgr
 /* The usage of @cgroup. Where that is not known it is all zeros, with no limits. */
 const struct usage *usage_of(const struct scene *scene, const struct cgroup_entry *cgroup);
 
+/* Whether what passes for the stall of its own tasks may be that of a cgroup that is not known. */
+bool hides_cgroups(const struct scene *scene, const struct cgroup_entry *cgroup);
+
+/* The machine's usage, which is all zeros if it is not known. */
+const struct usage *machine_of(const struct scene *scene);
+
 /* Whether cpu.max throttled @cgroup or one above it. */
 bool cpu_throttled(const struct scene *scene, const struct cgroup_entry *cgroup);
 

@@ -102,7 +102,8 @@ void cpu_causes(struct shares *shares, const struct scene *scene, struct share w
 	}
 
 	/* Without the module, contention is what is left once throttling is ruled out. */
-	if (!evidence->has_stalls && whole.ns > slack && limits_in_view(scene, whole.cgroup))
+	if (!evidence->has_stalls && whole.ns > slack && limits_in_view(scene, whole.cgroup) &&
+	    !hides_cgroups(scene, whole.cgroup))
 		rest.kind = CAUSE_CPU_CONTENTION;
 	share_out(shares, &whole, rest, whole.ns);
 }

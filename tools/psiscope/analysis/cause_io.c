@@ -35,8 +35,8 @@ static bool concerns(const struct usage *own, const struct device *device, enum 
 /* How much of @stall, a cgroup's time in iowait, this one limit accounts for. */
 static u64 held_by(const struct scene *scene, const struct cause *cause, u64 stall)
 {
-	const struct usage *machine = evidence_usage(&scene->evidence, PSISCOPE_ROOT_CGROUP);
-	const struct device *device = cause->device, *disk = usage_device(machine, device->number);
+	const struct device *device = cause->device;
+	const struct device *disk = usage_device(machine_of(scene), device->number);
 	u64 requests = device->done[requests_of(cause->rate)], idle;
 	/* The least time in which the limit lets this much pass, and the request that is waiting. */
 	u64 takes = prorate(prorate(NSEC_PER_SEC, device->done[cause->rate],
@@ -81,10 +81,9 @@ static u64 find_limit(const struct scene *scene, const struct cgroup_entry *cgro
 /* The kind of page that most of a cgroup's I/O brought back after its eviction, or none. */
 static enum cause_kind rereads(const struct scene *scene, const struct cgroup_entry *cgroup)
 {
-	const struct usage *machine = evidence_usage(&scene->evidence, PSISCOPE_ROOT_CGROUP);
 	const struct usage *own = usage_of(scene, cgroup), *memory = memory_usage_of(scene, cgroup);
 	u64 file = memory->counter[FILE_REFAULTS], anon = memory->counter[ANON_REFAULTS];
-	u64 read = total(own, READ_BYTES) ?: machine->counter[READ_KIB] * 1024;
+	u64 read = total(own, READ_BYTES) ?: machine_of(scene)->counter[READ_KIB] * 1024;
 
 	anon -= MIN(anon, memory->counter[ZSWAP_INS]);
 	if (!read || (file + anon) * scene->evidence.page_size * 2 < read ||
@@ -99,7 +98,7 @@ static enum cause_kind rereads(const struct scene *scene, const struct cgroup_en
 void io_causes(struct shares *shares, const struct scene *scene, struct share whole)
 {
 	const struct cgroup_entry *cgroup = whole.cgroup;
-	u64 stall = cgroup->window.growth[PSISCOPE_IO_SOME];
+	u64 stall = cgroup->window.growth[PSISCOPE_IO_SOME] ?: whole.ns;
 	const char *site = whole.line->site;
 	struct cause cause = {};
 
@@ -118,7 +117,7 @@ void io_causes(struct shares *shares, const struct scene *scene, struct share wh
 	stall = prorate(whole.ns, find_limit(scene, cgroup, stall, &cause), stall);
 	share_out(shares, &whole, cause, stall);
 
-	cause = (struct cause){ CAUSE_IO_WAIT };
+	cause = (struct cause){ hides_cgroups(scene, cgroup) ? CAUSE_UNKNOWN : CAUSE_IO_WAIT };
 	if ((!*site || strstr(site, "folio_") || strstr(site, "swap_")) && rereads(scene, cgroup))
 		cause = evicted_by(scene, cgroup, rereads(scene, cgroup));
 	share_out(shares, &whole, cause, whole.ns);

@@ -3,6 +3,9 @@
 #include "cause.h"
 #include "util/util.h"
 
+/* A culprit has at least one part in so many of the memory. */
+#define CULPRIT_PART	8
+
 /* By a part of the name: versions and inlining vary the rest. The first match counts. */
 static const struct site {
 	const char *part;
@@ -32,13 +35,6 @@ static const struct site {
 	{ "btrfs_submit_compressed",	CAUSE_REFAULT },
 	{ "z_erofs_",			CAUSE_REFAULT },
 };
-
-static const struct usage *machine_of(const struct scene *scene)
-{
-	static const struct usage unknown;
-
-	return evidence_usage(&scene->evidence, PSISCOPE_ROOT_CGROUP) ?: &unknown;
-}
 
 bool memory_short(const struct scene *scene)
 {
@@ -188,6 +184,7 @@ static const struct thread *largest_process(const struct scene *scene, u64 top)
 bool memory_culprit(const struct scene *scene, u64 top, struct psiscope_who *who, u64 *size)
 {
 	const struct thread *process = largest_process(scene, top);
+	const struct usage *usage = evidence_usage(&scene->evidence, top);
 	u64 most = process ? process->memory + process->grown : 0;
 
 	*who = (struct psiscope_who){};
@@ -208,5 +205,8 @@ bool memory_culprit(const struct scene *scene, u64 top, struct psiscope_who *who
 		*who = process->who;
 		*size = process->memory;
 	}
+	/* Where the memory is the kernel's, or a tmpfs of the root's, the largest may be tiny. */
+	if (who->cgroup && most * CULPRIT_PART < (usage ? usage->gauge[MEMORY_USED] : 0))
+		*who = (struct psiscope_who){};
 	return who->cgroup;
 }

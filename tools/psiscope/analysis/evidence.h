@@ -73,6 +73,7 @@ struct device {
  * @counter: see above
  * @gauge: see above
  * @grown: the change in MEMORY_USED, if that rose
+ * @descendants: how many cgroups are below it
  * @has_memory: whether it has the memory controller
  * @idle: whether its cpu.idle is set
  * @cpu_max: its cpu.max if that is a limit, else ""
@@ -86,6 +87,7 @@ struct usage {
 	u64 counter[NR_COUNTERS];
 	u64 gauge[NR_GAUGES];
 	u64 grown;
+	u64 descendants;
 	bool has_memory;
 	bool idle;
 	char cpu_max[LIMIT_LEN];
@@ -138,6 +140,7 @@ struct thread {
  * @nr_usages: their number
  * @threads: by rising tid
  * @nr_threads: their number
+ * @unread: whether there was no time to read them all
  * @cpus: how many are online
  * @busy: the part of their time in which they ran something, in hundredths of a percent
  * @page_size: in bytes
@@ -152,6 +155,7 @@ struct evidence {
 	size_t nr_usages;
 	struct thread *threads;
 	size_t nr_threads;
+	bool unread;
 	u32 cpus;
 	u32 busy;
 	u32 page_size;

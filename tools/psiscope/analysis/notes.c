@@ -61,8 +61,7 @@ static void find_waiters(struct finder *f)
 
 		if (share->line->wait == PSISCOPE_WAIT_CPU && !share_is_ours(f->scene, share) &&
 		    in_scene(f, share->line->who.cgroup))
-			parties_add(&f->waiters, &share->line->who,
-				    prorate(share->ns, elapsed, evidence->stalls.elapsed));
+			parties_add(&f->waiters, &share->line->who, in_window(f->scene, share->ns));
 	}
 	for (size_t i = 0; !evidence->has_stalls && i < evidence->nr_threads; i++) {
 		const struct thread *thread = &evidence->threads[i];

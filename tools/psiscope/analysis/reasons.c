@@ -45,6 +45,11 @@ bool share_is_ours(const struct scene *scene, const struct share *share)
 	return self && (share->line->who.tid == self || share->line->holder.tid == self);
 }
 
+u64 in_window(const struct scene *scene, u64 ns)
+{
+	return prorate(ns, scene->window.elapsed, scene->evidence.stalls.elapsed);
+}
+
 static void find_causes(struct shares *shares, const struct scene *scene, const struct stall *line)
 {
 	struct share whole = {
@@ -192,7 +197,7 @@ static void find_parties(struct reason *reason, const struct scene *scene,
 		    (own_only && !is_own(scene, share, reason->cgroup)))
 			continue;
 		if (scene->evidence.has_stalls)
-			parties_add(&reason->tasks, &line->who, share->ns);
+			parties_add(&reason->tasks, &line->who, in_window(scene, share->ns));
 		else
 			guess_tasks(reason, scene, line->who.cgroup);
 		if (line->holder.cgroup)

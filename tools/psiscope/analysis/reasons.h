@@ -59,6 +59,9 @@ void reasons_free(struct reasons *reasons);
 /* The "some" state in which a psiscope_wait counts. */
 enum psiscope_state state_of_wait(enum psiscope_wait wait);
 
+/* The module's stalls cover a little more than the window: scale a time of theirs to it. */
+u64 in_window(const struct scene *scene, u64 ns);
+
 /* Whether a share is the observer's stall, or a wait behind it. */
 bool share_is_ours(const struct scene *scene, const struct share *share);
 

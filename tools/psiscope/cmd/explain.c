@@ -20,6 +20,8 @@ static void tell_lacks(FILE *out, const struct observation *seen)
 	if (lost)
 		say(out, "The module had no room for %llu stall%s; raise its stall_accounts.", lost,
 		    plural(lost));
+	if (seen->scene.evidence.unread)
+		say(out, "There was no time for every task in /proc, so notes may be missing.");
 	if (seen->crowd)
 		say(out, "Of %llu cgroups, %zu were followed; 'psiscope check' would audit them all.",
 		    seen->crowd, seen->scene.table.nr);

@@ -94,15 +94,17 @@ static void print_culprits(const struct observation *seen, const struct account 
 
 static void print_remarks(const struct observation *seen, const struct account *a)
 {
+	bool full = a->state == PSISCOPE_IO_FULL || a->state == PSISCOPE_MEM_FULL ||
+		    a->state == PSISCOPE_CPU_FULL;
 	struct string remarks;
 
 	string_open(&remarks);
 	if (a->state == PSISCOPE_CPU_FULL && options_is_system(seen->opts) && a->level >= NOTABLE)
 		say(remarks.file, "  The raw cpu_full grew by %s; /proc/pressure/cpu hides it as 0.",
 		    duration(seen->scene.window.growth[a->state]).s);
-	if (a->level >= NOTABLE)
+	if (!full && a->level >= NOTABLE)
 		tell_where(remarks.file, seen, a);
-	if (!seen->scene.window.gap)
+	if (!full && !seen->scene.window.gap)
 		tell_average(remarks.file, seen, a);
 	string_close(&remarks);
 	sentences_print(&remarks);

@@ -14,6 +14,8 @@
 #define FOLLOWED_AT_ONCE	48
 /* A cgroup is followed once its tasks have stalled for this long, ns. */
 #define STALLED_NS	NSEC_PER_MSEC
+/* With the module, /proc serves only the notes and the culprits, and gets this long. */
+#define THREADS_NS	(400 * NSEC_PER_MSEC)
 
 void inquiry_open(struct inquiry *inquiry, const struct options *opts, struct scene *scene)
 {
@@ -136,7 +138,8 @@ int inquiry_begin(struct inquiry *inquiry)
 		want(&opts->group, inquiry);
 	}
 	if (inquiry->local)
-		host_begin_threads(&inquiry->host, inquiry->crowded ? want : NULL, inquiry);
+		host_begin_threads(&inquiry->host, evidence->has_stalls ? THREADS_NS : 0,
+				   inquiry->crowded ? want : NULL, inquiry);
 
 	if (evidence->has_stalls && sample_stalls(&inquiry->before, opts->src))
 		return -1;

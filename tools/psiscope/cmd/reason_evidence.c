@@ -7,11 +7,6 @@
 /* A disk with less of the window than this, in hundredths of a percent, is as good as idle. */
 #define DISK_IDLE	100
 
-static const struct usage *machine_of(const struct scene *scene)
-{
-	return evidence_usage(&scene->evidence, PSISCOPE_ROOT_CGROUP);
-}
-
 static void tell_throttling(FILE *out, const struct scene *scene, const struct usage *limit)
 {
 	say(out, "cpu.stat of %s: throttled in %llu of %llu periods, for %s.",
@@ -159,6 +154,8 @@ static void tell_lack(FILE *out, const struct scene *scene, const struct reason 
 	else if (reason->cgroup->group.id != PSISCOPE_ROOT_CGROUP &&
 		 !usage_of(scene, reason->cgroup)->cgroup)
 		say(out, "Its limits and counters could not be read; mount cgroup v2 in full.");
+	else if (hides_cgroups(scene, reason->cgroup))
+		say(out, "It may be a limit of a cgroup below, whose own pressure was not read.");
 	else if (!evidence->has_stalls)
 		say(out, "No counter in view accounts for it; the module would say where tasks stall.");
 	else if (!reason->tasks.nr)

@@ -23,7 +23,7 @@ void host_open(struct host *host)
 	char mount[PATH_MAX];
 
 	*host = (struct host){ .top = find_mount("cgroup2", mount) ? open(mount, DIRECTORY) : -1 };
-	host->cgroups = text_sum(text_file(host->top, "cgroup.stat"), "nr_descendants ");
+	host->cgroups = read_descendants(host->top);
 }
 
 void host_close(struct host *host)
@@ -79,12 +79,12 @@ static int by_note(const void *left, const void *right)
 	return compare(runs_or_blocks(b), runs_or_blocks(a)) ?: compare(b->memory, a->memory);
 }
 
-void host_begin_threads(struct host *host, host_group_fn *fn, void *arg)
+void host_begin_threads(struct host *host, u64 time, host_group_fn *fn, void *arg)
 {
 	struct evidence *before = &host->before;
 
 	host->began = monotonic_ns();
-	read_threads(before);
+	read_threads(before, time ? host->began + time : U64_MAX);
 	if (fn && before->nr_threads)
 		qsort(before->threads, before->nr_threads, sizeof(struct thread), by_note);
 	for (size_t i = 0; fn && i < before->nr_threads && notable(&before->threads[i]); i++) {
@@ -139,6 +139,7 @@ static void end_usage(const struct host *host, const struct cgroup_table *table,
 
 	evidence->busy = ratio(ticks.busy - host->ticks.busy, ticks.all - host->ticks.all);
 	read_machine_usage(&usage);
+	usage.descendants = read_descendants(host->top);
 	usage_subtract(&usage, machine);
 	*APPEND(evidence->usages, evidence->nr_usages) = usage;
 
@@ -184,10 +185,11 @@ static void end_threads(const struct host *host, struct evidence *evidence)
 	/* The module's tids would name other tasks here. */
 	if (evidence->has_stalls && !threads_are_global())
 		return;
-	if (host->before.nr_threads > FEW_THREADS)
+	evidence->unread = host->before.unread;
+	if (host->before.unread || host->before.nr_threads > FEW_THREADS)
 		revisit_notable(&host->before, evidence);
 	else
-		read_threads(evidence);
+		read_threads(evidence, U64_MAX);
 
 	for (size_t i = 0; i < evidence->nr_threads; i++) {
 		struct thread *thread = &evidence->threads[i];

@@ -31,8 +31,11 @@ void host_close(struct host *host);
 /* Takes a cgroup, whose path lasts for the call. Its ancestors have come before it. */
 typedef void host_group_fn(const struct psiscope_group *group, void *arg);
 
-/* Take the first reading of the threads. @fn, if any, gets the cgroups of the notable ones. */
-void host_begin_threads(struct host *host, host_group_fn *fn, void *arg);
+/*
+ * Take the first reading of the threads, within @time ns unless that is 0. @fn, if
+ * any, gets the cgroups of those that are runnable, blocked or large.
+ */
+void host_begin_threads(struct host *host, u64 time, host_group_fn *fn, void *arg);
 
 /* Give @fn the cgroup at @path. */
 void host_lineage(const struct host *host, const char *path, host_group_fn *fn, void *arg);

@@ -35,7 +35,7 @@ static char *thread_file(const struct thread *thread, const char *name)
 	return text_file(AT_FDCWD, path);
 }
 
-/* Returns how many threads its process has, or 0. */
+/* This and the next return how many threads its process has, or 0. */
 static long long read_stat(struct thread *thread)
 {
 	char *text = thread_file(thread, "stat");
@@ -98,39 +98,51 @@ static long long append(struct evidence *evidence, u32 tgid, u32 tid)
 	return threads;
 }
 
-/* The next number in the directory, or 0 at its end, where it is closed. */
-static u32 next_id(DIR *dir)
+/* The numbers among a directory's names. The caller frees them. */
+static u32 *list_ids(const char *path, size_t *nr)
 {
+	DIR *dir = opendir(path);
 	const struct dirent *entry;
+	u32 *ids = NULL;
 
-	while (dir && (entry = readdir(dir))) {
+	for (*nr = 0; dir && (entry = readdir(dir));) {
 		u32 id = (u32)strtoul(entry->d_name, NULL, 10);
 
 		if (id)
-			return id;
+			*APPEND(ids, *nr) = id;
 	}
 	if (dir)
 		closedir(dir);
-	return 0;
+	return ids;
 }
 
-void read_threads(struct evidence *evidence)
+static bool in_time(struct evidence *evidence, u64 deadline)
 {
-	DIR *processes = opendir("/proc");
+	evidence->unread = monotonic_ns() > deadline;
+	return !evidence->unread;
+}
 
-	for (u32 tgid; (tgid = next_id(processes));) {
+/* The newest first, in case the time runs out. */
+void read_threads(struct evidence *evidence, u64 deadline)
+{
+	size_t processes, tasks;
+	u32 *tgids = list_ids("/proc", &processes);
+
+	while (processes-- && in_time(evidence, deadline)) {
+		u32 tgid = tgids[processes], *tids;
 		char path[32];
-		DIR *tasks;
 
 		if (append(evidence, tgid, tgid) < 2)
 			continue;
 		snprintf(path, sizeof(path), "/proc/%u/task", tgid);
-		tasks = opendir(path);
-		for (u32 tid; (tid = next_id(tasks));) {
-			if (tid != tgid)
-				append(evidence, tgid, tid);
+		tids = list_ids(path, &tasks);
+		while (tasks-- && in_time(evidence, deadline)) {
+			if (tids[tasks] != tgid)
+				append(evidence, tgid, tids[tasks]);
 		}
+		free(tids);
 	}
+	free(tgids);
 }
 
 const char *thread_cgroup(const struct thread *thread)

@@ -5,8 +5,8 @@
 
 #include "analysis/evidence.h"
 
-/* Append every thread that can be seen to those in @evidence, with no cgroup. */
-void read_threads(struct evidence *evidence);
+/* Append every thread that can be seen to those in @evidence, with no cgroup, until @deadline. */
+void read_threads(struct evidence *evidence, u64 deadline);
 
 /* Fill a zeroed @thread. Returns false if it has gone. */
 bool read_thread(struct thread *thread, u32 tgid, u32 tid);

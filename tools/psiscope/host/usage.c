@@ -126,8 +126,14 @@ static void read_io(struct usage *usage, int dir)
 	}
 }
 
+u64 read_descendants(int dir)
+{
+	return text_sum(text_file(dir, "cgroup.stat"), "nr_descendants ");
+}
+
 void read_cgroup_usage(struct usage *usage, int dir)
 {
+	usage->descendants = read_descendants(dir);
 	read_cpu(usage, dir);
 	read_memory(usage, dir);
 	read_io(usage, dir);

@@ -12,6 +12,9 @@
 void read_cgroup_usage(struct usage *usage, int dir);
 void read_machine_usage(struct usage *usage);
 
+/* How many cgroups are below the one at @dir. */
+u64 read_descendants(int dir);
+
 /* The ticks of all CPUs, and those of them in which something ran. */
 struct cpu_ticks {
 	u64 all;

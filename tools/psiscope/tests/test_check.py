@@ -189,14 +189,39 @@ class Check(Case):
         self.assertEqual([(c["cpu"], c["weight_percent"], c["share_percent"]) for c in got["cpus"]],
                          [(0, 80, 96.96), (1, 20, 3.03)])
         self.assertNotIn("tasks", got)
-        self.assertRegex(self.text(data, "explain"),
-                         r"^cpu_some is 66.00%.*\n  CPU 0 stalled 80.00% .* 80.00% of the weight")
+        self.assertRegex(self.text(data, "explain"), r"^The system loses 66.00% .* unknown cause")
+        self.assertNotIn("weight", self.text(data, "explain"))
+        self.assertRegex(self.text(data, "explain", "--verbose"),
+                         r"\n  CPU 0 stalled 80.00% .* 80.00% of the weight")
 
     def test_explain_names_a_throttled_cgroup_from_one_instant(self):
         text = self.text(CGROUPS, "explain")
-        self.assertRegex(text, "^cpu_some .*cgroup /jobs/web is runnable with nothing on the CPU")
-        self.assertIn("task load-cpu (212) on CPU 1", text)
+        self.assertRegex(text, r"^/jobs/web loses 74.64% .*\n  load-cpu \(212\).*\n"
+                         "  It is runnable with nothing on the CPU")
+        self.assertIn("task load-cpu (212) on CPU 1", self.text(CGROUPS, "explain", "--verbose"))
         self.assertIn("This is one instant", text)
+
+    def test_explain_gives_no_cause_without_evidence(self):
+        got = self.json(steady([80, 0], [100, 100], samples=7), "explain", "--at", "6")
+        reason, = got["reasons"]
+        self.assertRegex(reason.pop("evidence")[0], "no limits or counters; .* would")
+        self.assertEqual(reason, {"kind": "unknown", "state": "cpu_some", "cgroup": "/",
+                                  "stall_ns": "400000000"})
+        self.assertEqual([(n["kind"], n["state"]) for n in got["notes"]], [("diluted", "cpu_some")])
+        self.assertEqual(self.json(steady([80, 80], [100, 100]), "explain")["notes"], [])
+
+    def test_explain_takes_a_window_longer_than_the_counters(self):
+        data = steady([80, 10], [100, 25], samples=30)
+        for args in ("--duration", "10"), ("--at", "20", "-d", "10"), ("-d", "10", "--at", "20"):
+            got = self.json(data, "explain", *args)
+            self.assertEqual((got["elapsed_ns"], got["reasons"][0]["stall_ns"]),
+                             ("10000000000", "6600000000"))
+            first, second = got["states"]["cpu_some"]["cpus"]
+            self.assertEqual((first.get("stall_ns"), first["long_stall_ns"], second["stall_ns"]),
+                             (None, "8000000000", 10**9))
+        self.assertEqual(self.json(data, "explain", "-d", "100")["elapsed_ns"], "29000000000")
+        self.refused(data, "--duration above 0", "explain", "-d", "0")
+        self.refused(CGROUPS, "one instant, and has no --duration", "explain", "-d", "1")
 
     def test_explain_gives_the_sample_that_the_kernel_took(self):
         # Solve the kernel's own step, avg' = (avg * 1677 + sample * 371) / 2048, for it.

@@ -65,6 +65,14 @@ class Top(Case):
         self.tmux("send-keys", "-N", "30", "Right")
         self.screen(r"^STATE .* 254 +255\n(.*\n){4}cpu_some .* \. 100%$")
 
+    def test_the_task_view_says_what_it_needs(self):
+        self.start(fixture("cgroups.txt"))
+        self.screen("^q quit .* t tasks .* via snapshot$")
+        self.tmux("send-keys", "t")
+        self.screen("^TASKS\nUnknown: only the module accounts stalls")
+        self.tmux("send-keys", "t")
+        self.screen("WORST CGROUPS")
+
     def test_resize(self):
         self.start(MANY)
         self.screen(", end")
