@@ -56,12 +56,13 @@ static struct psiscope_holder *make_room(struct psiscope_ledger *ledger,
 			crowd = holder;
 	}
 
+	if (!crowd && psiscope_namesakes(&least->who, who)) {
+		least->who.tid = 0;
+		return least;
+	}
 	if (crowd) {
 		crowd->ns += least->ns;
 		crowd->last = now;
-	} else if (psiscope_namesakes(&least->who, who)) {
-		least->who.tid = 0;
-		return least;
 	} else {
 		ledger->unnamed_ns += least->ns;
 	}

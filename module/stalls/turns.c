@@ -48,6 +48,7 @@ void psiscope_turn_ends(struct task_struct *prev, struct task_struct *next, u64 
 /* False if it has been overwritten. Those from before the start are all zeros. */
 static __always_inline bool read_turn(struct log *log, unsigned long number, struct turn *turn)
 {
+	/* A torn copy is thrown away. */
 	*turn = data_race(log->turns[number % NR_TURNS]);
 	smp_rmb(); /* the turn before the count that vouches for it */
 	return READ_ONCE(log->ended) - number < NR_TURNS;

@@ -1,5 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
 # What "psiscope explain" prints, and how it holds up at the edges; command_scenes.sh
 # has its causes. These cases need an otherwise idle machine.
 
@@ -94,14 +95,15 @@ many_causes_fit_on_a_screen()
 	local name
 
 	need cgroups
-	make_tree a b c d e
-	for name in a b c d e; do
+	make_tree
+	for name in $(seq 5 | sed 's/^/a-pod-whose-name-makes-the-lines-of-the-answer-wrap-/'); do
+		make_cgroup "psiscope-test/$name"
 		echo 10000 100000 >"$TOP/$name/cpu.max"
 		load cpu -g "$TOP/$name"
 	done
 	explain
 	says '^--verbose has [2-9] smaller reasons'
-	expect "$(wc -l <out)" -le 24
+	expect "$(fold -w 80 out | wc -l)" -lt 24
 }
 
 earlier_stalls_and_exits_do_not_count()
@@ -158,7 +160,7 @@ the_cause_is_the_same_among_5000_cgroups()
 	at_exit "(cd $TOP/capped && seq 5000 | xargs rmdir)"
 	(cd "$TOP/capped" && seq 5000 | xargs mkdir)
 	for source in module files; do
-		ask --source $source
+		ask --source "$source"
 		mainly cpu_some /psiscope-test/capped/app kind=cpu-limit \
 			limit.cgroup=/psiscope-test/capped "task0.tid=$WORKERS"
 		expect_match "$(cat out)" 'Of 50.. cgroups, [0-9]{1,2} were followed'

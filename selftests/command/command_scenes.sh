@@ -1,5 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
 # Scenes from public reports of pressure, each with its right answer. Every answer
 # must hold beside a throttled cgroup that has nothing to do with it, and every
 # limit must be named without the module too. These need an otherwise idle machine.
@@ -21,7 +22,7 @@ stage()
 # Set DEVICE to its number.
 need_disk()
 {
-	DEVICE=$(awk -v disk=$DISK '$5 == disk { print $3 }' /proc/self/mountinfo)
+	DEVICE=$(awk -v disk="$DISK" '$5 == disk { print $3 }' /proc/self/mountinfo)
 	[ "$DEVICE" ] || skip "needs a disk on $DISK"
 }
 
@@ -32,7 +33,6 @@ judge()
 
 	shift
 	ask "$@"
-	[ -z "${SHOW-}" ] || note "$(psiscope explain "$@")"
 	"$verdict"
 	lacks reason 'limit.cgroup=.*/bystander'
 
@@ -41,8 +41,8 @@ judge()
 	WORKERS=$workers
 	ask "$@"
 	"$verdict"
-	[ $# != 0 ] || mainly cpu_some $T/bystander kind=cpu-limit limit.cgroup=$T/bystander
-	lacks reason "cgroup=$T/[^b][a-z]*" limit.cgroup=$T/bystander
+	[ $# != 0 ] || mainly cpu_some "$T/bystander" kind=cpu-limit "limit.cgroup=$T/bystander"
+	lacks reason "cgroup=$T/[^b][a-z]*" "limit.cgroup=$T/bystander"
 }
 
 # The same verdict from the pressure files, for a user with no rights.
@@ -55,15 +55,15 @@ judge_for_nobody()
 
 no_limit_but_contention()
 {
-	mainly cpu_some $T/quiet kind=cpu-contention
-	lacks reason cgroup=$T/quiet kind=cpu-limit
+	mainly cpu_some "$T/quiet" kind=cpu-contention
+	lacks reason "cgroup=$T/quiet" kind=cpu-limit
 }
 
 behind_a_spinner()
 {
 	no_limit_but_contention
-	mainly cpu_some $T/quiet "task0.tid=$QUIET" "culprit.tid=$(workers)" culprit.comm=load-cpu \
-		culprit.cgroup=$T/noisy
+	mainly cpu_some "$T/quiet" "task0.tid=$QUIET" "culprit.tid=$(workers)" culprit.comm=load-cpu \
+		"culprit.cgroup=$T/noisy"
 	lacks note 'kind=(busy-not-stalled|idle-priority|migrating-waiter)'
 }
 
@@ -80,18 +80,18 @@ a_noisy_neighbour_is_named()
 # With an equal weight, its 20 ms take 40: it waits for 20%, and is throttled for 60%.
 both_shares()
 {
-	has reason cgroup=$T/capped/app kind=cpu-limit limit.file=cpu.max limit.cgroup=$T/capped \
+	has reason "cgroup=$T/capped/app" kind=cpu-limit limit.file=cpu.max "limit.cgroup=$T/capped" \
 		limit.value=20000_100000
 	lacks reason kind=cpu-limit 'culprit.cgroup=.*'
-	expect "$(share cgroup=$T/capped/app kind=cpu-limit)" -ge 35
-	expect "$(share cgroup=$T/capped/app kind=cpu-contention)" -ge 5
-	expect "$(share cgroup=$T/capped/app kind=cpu-contention)" -le 45
+	expect "$(share "cgroup=$T/capped/app" kind=cpu-limit)" -ge 35
+	expect "$(share "cgroup=$T/capped/app" kind=cpu-contention)" -ge 5
+	expect "$(share "cgroup=$T/capped/app" kind=cpu-contention)" -le 45
 }
 
 both_shares_and_the_holder()
 {
 	both_shares
-	has reason cgroup=$T/capped/app kind=cpu-contention "culprit.tid=$WORKERS"
+	has reason "cgroup=$T/capped/app" kind=cpu-contention "culprit.tid=$WORKERS"
 }
 
 a_limit_on_a_busy_cpu_has_its_share()
@@ -106,8 +106,8 @@ a_limit_on_a_busy_cpu_has_its_share()
 
 victim_and_hog()
 {
-	mainly mem_some $T/shared/small 'kind=(memory-max|refault)' limit.file=memory.max \
-		limit.cgroup=$T/shared "culprit.tid=$HOG" culprit.cgroup=$T/shared/hog
+	mainly mem_some "$T/shared/small" 'kind=(memory-max|refault)' limit.file=memory.max \
+		"limit.cgroup=$T/shared" "culprit.tid=$HOG" "culprit.cgroup=$T/shared/hog"
 	lacks reason "culprit.cgroup=$T/shared/small" state=mem_some
 }
 
@@ -128,7 +128,7 @@ a_hog_is_the_culprit_of_its_neighbours_stall()
 
 throttled_above_high()
 {
-	mainly mem_some $T/app kind=memory-high limit.file=memory.high limit.cgroup=$T/app \
+	mainly mem_some "$T/app" kind=memory-high limit.file=memory.high "limit.cgroup=$T/app" \
 		limit.value=$((16 << 20)) 'evidence=[^ ]*nothing_to_reclaim[^ ]*'
 }
 
@@ -145,10 +145,10 @@ anonymous_memory_above_high_is_throttled()
 
 thrashing_under_max()
 {
-	mainly mem_some $T/app 'kind=(memory-max|refault)' limit.file=memory.max \
-		limit.cgroup=$T/app limit.value=$((8 << 20))
+	mainly mem_some "$T/app" 'kind=(memory-max|refault)' limit.file=memory.max \
+		"limit.cgroup=$T/app" limit.value=$((8 << 20))
 	# The disk is only the means.
-	mainly io_some $T/app kind=refault limit.file=memory.max
+	mainly io_some "$T/app" kind=refault limit.file=memory.max
 }
 
 a_working_set_above_max_refaults()
@@ -163,14 +163,14 @@ a_working_set_above_max_refaults()
 
 swapping_under_max()
 {
-	mainly mem_some $T/app 'kind=(swap-in|memory-max)' limit.file=memory.max limit.cgroup=$T/app
-	expect "$(share cgroup=$T/app 'kind=io-(wait|limit)')" -le 5
+	mainly mem_some "$T/app" 'kind=(swap-in|memory-max)' limit.file=memory.max "limit.cgroup=$T/app"
+	expect "$(share "cgroup=$T/app" 'kind=io-(wait|limit)')" -le 5
 }
 
 swap_ins_too()
 {
 	swapping_under_max
-	has reason cgroup=$T/app kind=swap-in limit.file=memory.max 'site=swap_read[a-z_]*'
+	has reason "cgroup=$T/app" kind=swap-in limit.file=memory.max 'site=swap_read[a-z_]*'
 }
 
 compressed_swap_is_not_the_disk()
@@ -178,9 +178,9 @@ compressed_swap_is_not_the_disk()
 	local zswap=/sys/module/zswap/parameters/enabled
 
 	need_disk
-	[ -e $zswap ] || skip "needs CONFIG_ZSWAP"
-	at_exit "echo $(cat $zswap) >$zswap"
-	echo 1 >$zswap
+	[ -e "$zswap" ] || skip "needs CONFIG_ZSWAP"
+	at_exit "echo $(cat "$zswap") >$zswap"
+	echo 1 >"$zswap"
 	at_exit "rm $DISK/swap"
 	fallocate -l $((64 << 20)) "$DISK/swap"
 	chmod 600 "$DISK/swap"
@@ -198,7 +198,7 @@ compressed_swap_is_not_the_disk()
 
 held_by_io_max()
 {
-	mainly io_some $T/app kind=io-limit limit.file=io.max limit.cgroup=$T/app \
+	mainly io_some "$T/app" kind=io-limit limit.file=io.max "limit.cgroup=$T/app" \
 		"limit.value=${DEVICE}_rbps=2097152_[^ ]*"
 }
 
@@ -214,7 +214,7 @@ direct_io_is_held_by_io_max()
 
 waits_for_the_disk()
 {
-	mainly io_some $T/app kind=io-wait
+	mainly io_some "$T/app" kind=io-wait
 	lacks reason kind=io-limit
 }
 
@@ -232,7 +232,7 @@ a_limit_that_is_not_reached_is_no_cause()
 diluted()
 {
 	has note kind=diluted state=io_some
-	mainly io_some $T/app kind=io-wait "task0.tid=$WORKERS"
+	mainly io_some "$T/app" kind=io-wait "task0.tid=$WORKERS"
 }
 
 a_computing_cpu_dilutes_a_wait_for_io()
@@ -247,9 +247,9 @@ a_computing_cpu_dilutes_a_wait_for_io()
 named_once_with_its_own_wait()
 {
 	has note kind=migrating-waiter "task0.tid=$WORKERS" 'task0.percent=(8[5-9]|9.|100)\...'
-	expect "$(share cgroup=$T/mover)" -le 75
-	mainly cpu_some $T/mover kind=cpu-contention "task0.tid=$WORKERS"
-	lacks "task1.tid=$WORKERS" cgroup=$T/mover
+	expect "$(share "cgroup=$T/mover")" -le 75
+	mainly cpu_some "$T/mover" kind=cpu-contention "task0.tid=$WORKERS"
+	lacks "task1.tid=$WORKERS" "cgroup=$T/mover"
 	expect "$(sed -n '/^    "cpu_some"/,/^    }/p' out | grep -c "\"tid\": $WORKERS,")" -le 1
 }
 
@@ -279,7 +279,7 @@ only_background_work_waits()
 busy_but_not_stalled()
 {
 	has note kind=busy-not-stalled
-	expect "$(share cgroup=$T/app)" -le 25
+	expect "$(share "cgroup=$T/app")" -le 25
 }
 
 one_spinner_on_each_cpu_is_no_pressure()
@@ -309,8 +309,9 @@ full_memory_is_no_pressure()
 
 blocked_but_not_counted()
 {
-	has note kind=blocked-not-counted "task0.tid=$WRITER" 'task0.site=[a-z_]*(rwsem|start_write)[a-z_]*'
-	lacks reason state=io_some cgroup=$T/app
+	has note kind=blocked-not-counted "task0.tid=$WRITER" \
+		'task0.site=[a-z_]*(rwsem|start_write)[a-z_]*'
+	lacks reason state=io_some "cgroup=$T/app"
 }
 
 a_frozen_file_system_is_not_counted()
@@ -328,8 +329,8 @@ a_frozen_file_system_is_not_counted()
 
 summed_by_name()
 {
-	mainly cpu_some $T/build kind=cpu-contention task0.comm=load-short
-	lacks reason cgroup=$T/build kind=cpu-contention 'task0.tid=[0-9]*'
+	mainly cpu_some "$T/build" kind=cpu-contention task0.comm=load-short
+	lacks reason "cgroup=$T/build" kind=cpu-contention 'task0.tid=[0-9]*'
 	expect "$(echo "$FACT" | pair task0.percent | cut -d. -f1)" -ge 50
 }
 

@@ -14,7 +14,7 @@ static char *map(const struct load_options *options)
 			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (memory == MAP_FAILED)
-		err(EXIT_FAILURE, "cannot map the memory");
+		err(EXIT_FAILURE, "cannot get the memory");
 	madvise(memory, options->size, MADV_NOHUGEPAGE);
 	return memory;
 }

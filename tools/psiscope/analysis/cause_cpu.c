@@ -77,14 +77,15 @@ void cpu_causes(struct shares *shares, const struct scene *scene, struct share w
 {
 	const struct evidence *evidence = &scene->evidence;
 	const struct stall *line = whole.line;
-	struct cause limit = { CAUSE_CPU_LIMIT, LIMIT_CPU_MAX }, rest = {};
+	struct cause limit = { .kind = CAUSE_CPU_LIMIT, .file = LIMIT_CPU_MAX }, rest = {};
+	const struct cause contention = { .kind = CAUSE_CPU_CONTENTION };
 	size_t behind = evidence->has_stalls ? stalls_behind(&evidence->stalls, line) : 0;
 	u64 held, slack = 0;
 	const struct cgroup_entry *setter = tightest(scene, whole.cgroup, &held);
 
 	for (size_t i = 1; i <= behind; i++) {
 		whole.line = line + i;
-		share_out(shares, &whole, (struct cause){ CAUSE_CPU_CONTENTION }, line[i].ns);
+		share_out(shares, &whole, contention, line[i].ns);
 	}
 	whole.line = line;
 
@@ -104,6 +105,6 @@ void cpu_causes(struct shares *shares, const struct scene *scene, struct share w
 	/* Without the module, contention is what is left once throttling is ruled out. */
 	if (!evidence->has_stalls && whole.ns > slack && limits_in_view(scene, whole.cgroup) &&
 	    !hides_cgroups(scene, whole.cgroup))
-		rest.kind = CAUSE_CPU_CONTENTION;
+		rest = contention;
 	share_out(shares, &whole, rest, whole.ns);
 }

@@ -52,7 +52,7 @@ static u64 find_limit(const struct scene *scene, const struct cgroup_entry *cgro
 		      struct cause *found)
 {
 	const struct usage *own = usage_of(scene, cgroup);
-	struct cause cause = { CAUSE_IO_LIMIT, LIMIT_IO_MAX };
+	struct cause cause = { .kind = CAUSE_IO_LIMIT, .file = LIMIT_IO_MAX };
 	u64 most = 0, fullest = 0;
 
 	for (; cgroup; cgroup = parent_of(scene, cgroup)) {
@@ -104,7 +104,7 @@ void io_causes(struct shares *shares, const struct scene *scene, struct share wh
 
 	/* iocost's own waits. */
 	if (begins(site, "ioc_") || begins(site, "blkcg_")) {
-		share_out(shares, &whole, (struct cause){ CAUSE_IO_LIMIT }, whole.ns);
+		share_out(shares, &whole, (struct cause){ .kind = CAUSE_IO_LIMIT }, whole.ns);
 		return;
 	}
 	/* A limit that cannot be read cannot be ruled out. */
@@ -117,7 +117,7 @@ void io_causes(struct shares *shares, const struct scene *scene, struct share wh
 	stall = prorate(whole.ns, find_limit(scene, cgroup, stall, &cause), stall);
 	share_out(shares, &whole, cause, stall);
 
-	cause = (struct cause){ hides_cgroups(scene, cgroup) ? CAUSE_UNKNOWN : CAUSE_IO_WAIT };
+	cause = (struct cause){ .kind = hides_cgroups(scene, cgroup) ? CAUSE_UNKNOWN : CAUSE_IO_WAIT };
 	if ((!*site || strstr(site, "folio_") || strstr(site, "swap_")) && rereads(scene, cgroup))
 		cause = evicted_by(scene, cgroup, rereads(scene, cgroup));
 	share_out(shares, &whole, cause, whole.ns);

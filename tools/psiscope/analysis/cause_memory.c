@@ -75,7 +75,7 @@ static void try_limit(struct cause *cause, const struct scene *scene,
 struct cause evicted_by(const struct scene *scene, const struct cgroup_entry *cgroup,
 			enum cause_kind kind)
 {
-	struct cause cause = { kind };
+	struct cause cause = { .kind = kind };
 
 	try_limit(&cause, scene, cgroup, LIMIT_MEMORY_MAX);
 	try_limit(&cause, scene, cgroup, LIMIT_MEMORY_HIGH);

@@ -36,7 +36,10 @@ static struct note *add(struct finder *f, enum note_kind kind, enum psiscope_sta
 {
 	struct note *note = APPEND(f->notes->list, f->notes->nr);
 
-	*note = (struct note){ kind, state, cgroup, figure, cgroup->level[state] };
+	*note = (struct note){
+		.kind = kind, .state = state, .cgroup = cgroup, .figure = figure,
+		.level = cgroup->level[state],
+	};
 	return note;
 }
 
@@ -263,7 +266,10 @@ static void find_full(struct finder *f)
 
 void notes_find(struct notes *notes, const struct scene *scene, const struct reasons *reasons)
 {
-	struct finder f = { notes, scene, reasons, cgroup_table_find(&scene->table, scene->cgroup) };
+	struct finder f = {
+		.notes = notes, .scene = scene, .reasons = reasons,
+		.top = cgroup_table_find(&scene->table, scene->cgroup),
+	};
 
 	*notes = (struct notes){};
 	if (!f.top || scene->window.gap || !scene->window.exact)

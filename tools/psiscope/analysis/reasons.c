@@ -134,7 +134,7 @@ static void guess_tasks(struct reason *reason, const struct scene *scene, u64 cg
 	}
 	for (size_t i = 0, known = reason->tasks.nr; !known && i < scene->nr_suspects; i++) {
 		const struct suspect *suspect = &scene->suspects[i];
-		struct psiscope_who who = { cgroup, suspect->task.tid };
+		struct psiscope_who who = { .cgroup = cgroup, .tid = suspect->task.tid };
 
 		memcpy(who.comm, suspect->task.comm, sizeof(who.comm));
 		/* For a CPU, cpu_full's looks are those in which it waited. */
@@ -152,7 +152,7 @@ static void find_holder(struct reason *reason, struct parties *holders)
 	for (size_t i = 0; i < holders->nr; i++) {
 		struct psiscope_who who = holders->list[i].who;
 
-		parties_add(&reason->holders, &(struct psiscope_who){ who.cgroup },
+		parties_add(&reason->holders, &(struct psiscope_who){ .cgroup = who.cgroup },
 			    holders->list[i].ns);
 		who.tid = 0;
 		parties_add(&names, &who, holders->list[i].ns);

@@ -137,7 +137,7 @@ static void print_json(const struct explanation *ex, const struct string *answer
 
 static void explain(const struct observation *seen)
 {
-	struct explanation ex = { seen };
+	struct explanation ex = { .seen = seen };
 	struct string answer, lacks;
 
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
@@ -145,9 +145,7 @@ static void explain(const struct observation *seen)
 	reasons_find(&ex.reasons, &seen->scene);
 	notes_find(&ex.notes, &seen->scene, &ex.reasons);
 
-	string_open(&answer);
-	tell_answer(answer.file, &ex);
-	string_close(&answer);
+	compose_answer(&answer, &ex);
 	string_open(&lacks);
 	tell_lacks(lacks.file, seen);
 	string_close(&lacks);

@@ -7,6 +7,7 @@
 
 #include "analysis/notes.h"
 #include "checker.h"
+#include "sentences.h"
 
 /**
  * struct observation - a moment of one group
@@ -45,8 +46,8 @@ struct explanation {
 	struct notes notes;
 };
 
-/* The first paragraph, as sentences: what matters, most important first. */
-void tell_answer(FILE *out, const struct explanation *ex);
+/* The first paragraph, as closed sentences: what matters, most important first. */
+void compose_answer(struct string *answer, const struct explanation *ex);
 
 /* For --verbose: print how the CPUs and the averages make each pressure what it is. */
 void print_accounts(const struct explanation *ex);

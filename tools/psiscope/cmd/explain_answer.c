@@ -8,10 +8,16 @@
 #include "reason_words.h"
 #include "util/units.h"
 
-/* So that the answer fits on a screen of 24 lines with its source below it. */
 #define NAMED_FINDINGS	3
-#define NAMED_REASONS	3
-#define NAMED_NOTES	2
+/* What a screen of 80 by 24 leaves for the answer, above its source and the next prompt. */
+#define SCREEN_COLUMNS	80
+#define SCREEN_ROWS	20
+
+/* How many of each are told. The first of these that fits on a screen is used, or the last. */
+static const struct room {
+	size_t reasons;
+	size_t notes;
+} rooms[] = { { 3, 2 }, { 3, 1 }, { 2, 2 }, { 2, 1 } };
 
 /* A resource's "full" never exceeds its "some". */
 static const enum psiscope_state resources[] = {
@@ -152,7 +158,7 @@ static bool tell_past(FILE *out, const struct explanation *ex)
 	return any;
 }
 
-void tell_answer(FILE *out, const struct explanation *ex)
+static void tell_within(FILE *out, const struct explanation *ex, const struct room *room)
 {
 	const struct window *window = &ex->seen->scene.window;
 	size_t findings = tell_findings(out, &ex->seen->checker.findings);
@@ -162,13 +168,34 @@ void tell_answer(FILE *out, const struct explanation *ex)
 	else if (window->gap)
 		say(out, "The last %s are a gap: %s.", duration(window->elapsed).s, window->gap);
 
-	tell_reasons(out, ex, NAMED_REASONS - (findings > 0) - (findings > 2));
+	tell_reasons(out, ex, room->reasons - (findings > 1));
 	tell_levels(out, ex);
 	if (!tell_past(out, ex))
 		say(out, "No %s reaches 1%%.", window->gap ? "avg10" : "pressure");
 
 	for (size_t i = 0; i < ex->notes.nr; i++) {
-		if (i < NAMED_NOTES || !ex->reasons.nr || ex->seen->opts->verbose)
+		if (i < room->notes || !ex->reasons.nr || ex->seen->opts->verbose)
 			tell_note(out, &ex->seen->scene, &ex->notes.list[i]);
+	}
+}
+
+static bool fits(const struct string *answer)
+{
+	size_t rows = 0;
+
+	for (const char *one = NULL; (one = next_sentence(answer, one));)
+		rows += (strlen(one) + SCREEN_COLUMNS - 1) / SCREEN_COLUMNS;
+	return rows <= SCREEN_ROWS;
+}
+
+void compose_answer(struct string *answer, const struct explanation *ex)
+{
+	for (size_t i = 0;; i++) {
+		string_open(answer);
+		tell_within(answer->file, ex, &rooms[i]);
+		string_close(answer);
+		if (i + 1 == ARRAY_SIZE(rooms) || fits(answer))
+			return;
+		free(answer->text);
 	}
 }

@@ -19,7 +19,8 @@
 
 void inquiry_open(struct inquiry *inquiry, const struct options *opts, struct scene *scene)
 {
-	*inquiry = (struct inquiry){ opts, scene, opts->src->via < NR_LIVE_VIAS };
+	*inquiry = (struct inquiry){ .opts = opts, .scene = scene };
+	inquiry->local = opts->src->via < NR_LIVE_VIAS;
 	scene->table.sums = true;
 	if (inquiry->local)
 		host_open(&inquiry->host);
@@ -31,12 +32,14 @@ void inquiry_close(struct inquiry *inquiry)
 	if (inquiry->local)
 		host_close(&inquiry->host);
 	stalls_free(&inquiry->before);
+	free(inquiry->wanted);
 }
 
 static void add_wanted(struct inquiry *inquiry, const struct psiscope_group *group)
 {
-	*APPEND(inquiry->wanted, inquiry->nr_wanted) =
-		(struct psiscope_group){ group->id, group->parent, xstrdup(group->path) };
+	*APPEND(inquiry->wanted, inquiry->nr_wanted) = (struct psiscope_group){
+		.id = group->id, .parent = group->parent, .path = xstrdup(group->path)
+	};
 }
 
 static void want(const struct psiscope_group *group, void *arg)
@@ -52,6 +55,11 @@ static void want(const struct psiscope_group *group, void *arg)
 		add_wanted(inquiry, group);
 }
 
+static void want_id(struct inquiry *inquiry, u64 id)
+{
+	want(&(struct psiscope_group){ .id = id, .path = "" }, inquiry);
+}
+
 static int read_wanted(struct inquiry *inquiry, enum sweep_kind kind)
 {
 	int err = 0;
@@ -61,8 +69,6 @@ static int read_wanted(struct inquiry *inquiry, enum sweep_kind kind)
 					  inquiry->nr_wanted, kind);
 	while (inquiry->nr_wanted)
 		free((char *)inquiry->wanted[--inquiry->nr_wanted].path);
-	free(inquiry->wanted);
-	inquiry->wanted = NULL;
 	return err;
 }
 
@@ -76,7 +82,7 @@ static int follow_wanted(struct inquiry *inquiry)
 		if (read_wanted(inquiry, SWEEP_MORE))
 			return -1;
 		for (size_t i = 0; known != table->nr && i < table->nr; i++)
-			want(&(struct psiscope_group){ table->entries[i].group.parent, 0, "" }, inquiry);
+			want_id(inquiry, table->entries[i].group.parent);
 	}
 	return 0;
 }
@@ -89,14 +95,14 @@ static int follow_stalled(struct inquiry *inquiry, const struct stalls *stalls)
 
 	for (size_t i = 0; i < stalls->nr; i++) {
 		const struct stall *line = &stalls->lines[i];
-		struct psiscope_who who = { line->behind ? line->holder.cgroup : line->who.cgroup };
+		u64 id = line->behind ? line->holder.cgroup : line->who.cgroup;
 
-		parties_add(&cgroups, &who, line->ns);
+		parties_add(&cgroups, &(struct psiscope_who){ .cgroup = id }, line->ns);
 	}
 	parties_rank(&cgroups);
 	for (size_t i = 0; i < cgroups.nr && cgroups.list[i].ns >= STALLED_NS &&
 			   table->nr + inquiry->nr_wanted < FOLLOWED; i++)
-		want(&(struct psiscope_group){ cgroups.list[i].who.cgroup, 0, "" }, inquiry);
+		want_id(inquiry, cgroups.list[i].who.cgroup);
 	free(cgroups.list);
 	return follow_wanted(inquiry);
 }

@@ -83,7 +83,7 @@ void draw_tasks(const struct stalls *stalls, const struct cgroup_table *table, u
 			*APPEND(lines, nr) = &stalls->lines[i];
 	}
 	if (nr)
-		qsort((void *)lines, nr, sizeof(*lines), by_time);
+		qsort((void *)lines, nr, sizeof(const struct stall *), by_time);
 	else
 		put(y + 1, 0, A_NORMAL, "%s", stalls->elapsed ? "No task has stalled." : "Measuring.");
 	for (size_t i = 0; i < nr && ++y < end; i++)

@@ -56,7 +56,9 @@ void host_lineage(const struct host *host, const char *path, host_group_fn *fn, 
 		copy[len] = '/';
 		len += 1 + strcspn(copy + len + 1, "/");
 		copy[len] = '\0';
-		group = (struct psiscope_group){ id_at(host, copy), group.id, copy };
+		group = (struct psiscope_group){
+			.id = id_at(host, copy), .parent = group.id, .path = copy
+		};
 	}
 	free(copy);
 }

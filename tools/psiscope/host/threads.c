@@ -79,7 +79,7 @@ static long long read_one(struct thread *thread, u32 tgid, u32 tid)
 	/* It is "0" for one that runs, or that this user may not look into. */
 	at = thread->state == 'D' ? thread_file(thread, "wchan") : "0";
 	if (*at != '0')
-		snprintf(thread->wchan, SITE_LEN, "%.*s", (int)strcspn(at, ". \n"), at);
+		snprintf(thread->wchan, SITE_LEN, "%.*s", (int)strcspn(at, "\n ."), at);
 	return threads;
 }
 

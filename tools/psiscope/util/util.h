@@ -55,8 +55,8 @@ char *xstrdup(const char *string);
 void *xgrow(void *array, size_t count, size_t size);
 
 /* Grow @array, of @count elements, by a zeroed one, and give its address. */
-#define APPEND(array, count)								\
-	((array) = (typeof(array))xgrow((void *)(array), count, sizeof(*(array))),	\
+#define APPEND(array, count)									\
+	((array) = (typeof(array))xgrow((void *)(array), count, sizeof(typeof(*(array)))),	\
 	 &(array)[(count)++])
 
 /* As tsearch(), but returns the element itself: @key, or the equal one before it. */
