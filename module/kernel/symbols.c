@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cgroup.h>
 #include <linux/jiffies.h>
+#include <linux/jump_label.h>
 #include <linux/kallsyms.h>
 #include <linux/psi.h>
 #include <linux/sched/debug.h>
@@ -12,6 +13,9 @@
 
 /* The two functions share a source file, and lie some 200 symbols apart. */
 #define WALK_STEPS	4096
+
+/* The size of ENDBR or BTI, which may come before a function's first real instruction. */
+#define LANDING_PAD	4
 
 /* The end of each refusal to load. */
 #define INSTEAD		"; the command reads PSI without the module (see --source)\n"
@@ -108,6 +112,21 @@ bool psiscope_in_scheduler(unsigned long ip)
 unsigned long psiscope_wchan(struct task_struct *task)
 {
 	return can_find_sleepers ? static_call(psiscope_call_wchan)(task) : 0;
+}
+
+unsigned long psiscope_first_jump(unsigned long function)
+{
+#ifdef CONFIG_JUMP_LABEL
+	const struct jump_entry *entry = (void *)lookup_exact("__start___jump_table");
+	const struct jump_entry *end = (void *)lookup_exact("__stop___jump_table");
+
+	for (; entry && entry < end; entry++) {
+		if (jump_entry_code(entry) - function <= LANDING_PAD &&
+		    jump_entry_is_branch(entry) != static_key_enabled(jump_entry_key(entry)))
+			return jump_entry_target(entry);
+	}
+#endif
+	return 0;
 }
 
 struct wanted_tracepoint {

@@ -86,6 +86,9 @@ int psiscope_call_on_idle_task(int cpu, task_call_f func, void *arg);
 bool psiscope_in_scheduler(unsigned long ip);
 unsigned long psiscope_wchan(struct task_struct *task);
 
+/* Where a static branch at the start of @function jumps to now, or 0. May sleep. */
+unsigned long psiscope_first_jump(unsigned long function);
+
 /* A tracepoint of the kernel proper, or NULL. */
 struct tracepoint *psiscope_find_tracepoint(const char *name);
 

@@ -5,7 +5,6 @@
  * lock, for the price of a call. Only the rarer changes need probes: return
  * probes, whose handlers find the flags changed and are free to take locks.
  */
-#include <linux/kprobes.h>
 #include <linux/tracepoint.h>
 
 #include "../kernel/symbols.h"
@@ -13,6 +12,7 @@
 #include "accounts.h"
 #include "clock.h"
 #include "hooks.h"
+#include "returns.h"
 #include "sites.h"
 #include "turns.h"
 
@@ -141,6 +141,9 @@ static int after_unthrottle(struct kretprobe_instance *instance, struct pt_regs 
 	return 0;
 }
 
+/* Those that begin or end stalls come first, and are always probed. */
+#define NR_STALL_PROBES	2
+
 static const struct function {
 	const char *name;
 	bool configured;
@@ -165,9 +168,11 @@ static struct point {
 };
 
 static unsigned long addresses[ARRAY_SIZE(functions)];
-static struct kretprobe probes[ARRAY_SIZE(functions)], *probe_list[ARRAY_SIZE(functions)];
+static struct psiscope_return probes[ARRAY_SIZE(functions)];
 static int nr_probes;
-static bool found;
+static bool found, refused;
+
+static_assert(ARRAY_SIZE(functions) <= PSISCOPE_MAX_RETURNS);
 
 void psiscope_hooks_init(void)
 {
@@ -188,6 +193,8 @@ const char *psiscope_hooks_absence(void)
 {
 	if (!found)
 		return "not-probeable build the kernel with psi_memstall_enter(), throttle_cfs_rq() and their counterparts marked noinline";
+	if (READ_ONCE(refused))
+		return "not-probeable build the kernel with CONFIG_FUNCTION_TRACER, since kprobes refuses one of PSI's functions";
 	return psiscope_kprobes_disarmed();
 }
 
@@ -196,36 +203,39 @@ unsigned long psiscope_hooks_missed(void)
 	unsigned long missed = 0;
 	int i;
 
-	for (i = 0; i < nr_probes; i++)
-		missed += READ_ONCE(probe_list[i]->nmissed) + READ_ONCE(probe_list[i]->kp.nmissed);
+	for (i = 0; i < NR_STALL_PROBES; i++)
+		missed += psiscope_return_missed(&probes[i]);
 	return missed;
 }
 
 static int attach_probes(void)
 {
-	int i;
+	int i, err;
 
 	nr_probes = 0;
 	for (i = 0; i < ARRAY_SIZE(functions); i++) {
+		if (!addresses[i])
+			continue;
 		/* A kretprobe that has been registered cannot be registered again. */
-		probes[i] = (struct kretprobe) {
-			.kp.addr = (kprobe_opcode_t *)addresses[i],
-			.entry_handler = functions[i].before,
-			.handler = functions[i].after,
-			.maxactive = num_possible_cpus() + SPARE_INSTANCES,
-			.data_size = sizeof(void *),
+		probes[nr_probes++] = (struct psiscope_return) {
+			.probe.kp.addr = (kprobe_opcode_t *)addresses[i],
+			.probe.entry_handler = functions[i].before,
+			.probe.handler = functions[i].after,
+			.probe.maxactive = num_possible_cpus() + SPARE_INSTANCES,
+			.probe.data_size = sizeof(void *),
 		};
-		if (addresses[i])
-			probe_list[nr_probes++] = &probes[i];
 	}
-	return register_kretprobes(probe_list, nr_probes);
+	err = psiscope_returns_register(probes, nr_probes);
+	if (err == -EINVAL)
+		WRITE_ONCE(refused, true);
+	return err;
 }
 
 static void detach(int nr_points)
 {
 	int i;
 
-	unregister_kretprobes(probe_list, nr_probes);
+	psiscope_returns_unregister(probes, nr_probes);
 	for (i = 0; i < nr_points; i++)
 		tracepoint_probe_unregister(points[i].tracepoint, points[i].hook, NULL);
 	tracepoint_synchronize_unregister();

@@ -18,7 +18,7 @@ void psiscope_hooks_begin(void);
 /* No hook is running when this returns. */
 void psiscope_hooks_detach(void);
 
-/* The events that the kernel could not report, since they were attached. */
+/* The beginnings and ends of stalls that the kernel could not report, since the start. */
 unsigned long psiscope_hooks_missed(void);
 
 #endif

@@ -69,11 +69,20 @@ static struct throttle *reuse_oldest(struct row *row, const void *queue, u64 fro
 	return oldest;
 }
 
+static void set_end(struct row *row, struct throttle *throttle, u64 until)
+{
+	u64 latest = 0;
+
+	throttle->span.until = until;
+	for (throttle = row->throttles; throttle < row->throttles + ROW_SIZE; throttle++)
+		latest = max(latest, throttle->span.until);
+	atomic64_set(&row->latest, latest);
+}
+
 static void note(const void *queue, u64 now, bool begins)
 {
 	struct row *row = row_of(queue);
 	struct throttle *throttle;
-	u64 latest = 0;
 
 	raw_spin_lock(&row->lock);
 	/*
@@ -83,11 +92,7 @@ static void note(const void *queue, u64 now, bool begins)
 	throttle = newest_of(row, queue);
 	if (!throttle || (begins && throttle->span.until != NOT_YET))
 		throttle = reuse_oldest(row, queue, begins ? now : 0, now);
-	throttle->span.until = begins ? NOT_YET : now;
-
-	for (throttle = row->throttles; throttle < row->throttles + ROW_SIZE; throttle++)
-		latest = max(latest, throttle->span.until);
-	atomic64_set(&row->latest, latest);
+	set_end(row, throttle, begins ? NOT_YET : now);
 	raw_spin_unlock(&row->lock);
 }
 
@@ -111,11 +116,12 @@ static void keep_later(struct psiscope_span *last, struct psiscope_span span,
 		*last = span;
 }
 
-/* Returns whether @queue is known to be throttled now. */
-static bool search(const void *queue, struct psiscope_span wait, struct psiscope_span *last)
+/* Returns whether @queue is known to be throttled now. It is not, if a task of its @runs. */
+static bool search(const void *queue, bool runs, struct psiscope_span wait,
+		   struct psiscope_span *last)
 {
 	struct row *row = row_of(queue);
-	const struct throttle *throttle;
+	struct throttle *throttle;
 	bool under_way = false;
 
 	if ((u64)atomic64_read(&row->latest) <= wait.from)
@@ -124,10 +130,13 @@ static bool search(const void *queue, struct psiscope_span wait, struct psiscope
 	raw_spin_lock(&row->lock);
 	keep_later(last, (struct psiscope_span) { 0, row->forgotten }, wait);
 	for (throttle = row->throttles; throttle < row->throttles + ROW_SIZE; throttle++) {
-		if (throttle->queue == queue) {
-			keep_later(last, throttle->span, wait);
-			under_way |= throttle->span.until == NOT_YET;
-		}
+		if (throttle->queue != queue)
+			continue;
+		/* A probe is missed if its interrupt comes in the midst of another probe. */
+		if (runs && throttle->span.until == NOT_YET)
+			set_end(row, throttle, wait.until);
+		keep_later(last, throttle->span, wait);
+		under_way |= throttle->span.until == NOT_YET;
 	}
 	raw_spin_unlock(&row->lock);
 	return under_way;
@@ -138,7 +147,7 @@ struct psiscope_span psiscope_last_throttle(const struct task_struct *task,
 {
 	struct psiscope_span last = { wait.from, wait.from };
 	const struct sched_entity *entity = &task->se;
-	bool under_way = false;
+	bool runs = READ_ONCE(task->psi_flags) & TSK_ONCPU, under_way = false;
 	const void *queue;
 
 	/* cpu.max does not bind them. */
@@ -146,7 +155,7 @@ struct psiscope_span psiscope_last_throttle(const struct task_struct *task,
 		return last;
 
 	while ((queue = psiscope_limited_queue(&entity)))
-		under_way |= search(queue, wait, &last);
+		under_way |= search(queue, runs, wait, &last);
 	/* Throttled since before the start. */
 	return !under_way && psiscope_task_throttled(task) ? wait : last;
 }

@@ -103,7 +103,8 @@ many_causes_fit_on_a_screen()
 	done
 	explain
 	says '^--verbose has [2-9] smaller reasons'
-	expect "$(fold -w 80 out | wc -l)" -lt 24
+	expect "$(echo "$SAID" | sed '/^$/,$d' | fold -w 80 | wc -l)" -le 20
+	expect "$(grep -c 'no room for' out)" = 0
 }
 
 earlier_stalls_and_exits_do_not_count()

@@ -162,7 +162,7 @@ static void each_state_agrees_with_the_cgroups_times(void)
 	spin(whole_system, 0);
 	worker = start_load(group, format("memory --high 4 -c 0 -d %s", scratch_dir()));
 	AWAIT((sleep_ns(200 * MS), text = read_file(STALLS),
-	       SUM(text, "ns", "stall tid=%d state=mem", worker) > 400 * MS));
+	       SUM(text, "ns", "stall tid=%d state=mem", worker) > 1200 * MS));
 	halt(worker);
 
 	text = read_file(STALLS);
