@@ -167,9 +167,11 @@ swapping_under_max()
 	expect "$(share "cgroup=$T/app" 'kind=io-(wait|limit)')" -le 5
 }
 
+# PSI counts a swap-in only of a page that had been in the working set.
 swap_ins_too()
 {
 	swapping_under_max
+	counts "$TOP/app/memory.stat" workingset_restore_anon 1000 || return 0
 	has reason "cgroup=$T/app" kind=swap-in limit.file=memory.max 'site=swap_read[a-z_]*'
 }
 
@@ -194,6 +196,31 @@ compressed_swap_is_not_the_disk()
 	await counts "$TOP/app/memory.stat" workingset_refault_anon 10000
 	judge swap_ins_too
 	judge_for_nobody swapping_under_max
+}
+
+squeezed_by_the_hog()
+{
+	has reason 'kind=(memory-global|refault)' "culprit.tid=$HOG" "culprit.cgroup=$T/hog"
+	lacks reason "cgroup=$T/app" 'limit.file=.*'
+	mainly mem_some "$T/capped" kind=memory-high
+}
+
+# Another cgroup's limit, with a larger stall, must not hide it.
+a_hog_leaves_the_machine_short()
+{
+	local spare
+
+	need_disk
+	[ "$(wc -l </proc/swaps)" -le 1 ] || skip "needs a machine without swap"
+	spare=$(awk '$1 == "MemAvailable:" { print int($2 / 1024) }' /proc/meminfo)
+	[ "$spare" -le 2048 ] || skip "would fill more than 2 GiB"
+	stage app hog capped
+	echo 4M >"$TOP/capped/memory.high"
+	load anon --size 16 -g "$TOP/capped"
+	load hog --size $((spare - 60)) -g "$TOP/hog"
+	HOG=$WORKERS
+	load cache --size 160 -d "$DISK" -g "$TOP/app"
+	judge squeezed_by_the_hog
 }
 
 held_by_io_max()
@@ -344,6 +371,7 @@ short_lived_tasks_are_summed_by_name()
 run_cases a_noisy_neighbour_is_named a_limit_on_a_busy_cpu_has_its_share \
 	a_hog_is_the_culprit_of_its_neighbours_stall anonymous_memory_above_high_is_throttled \
 	a_working_set_above_max_refaults compressed_swap_is_not_the_disk \
+	a_hog_leaves_the_machine_short \
 	direct_io_is_held_by_io_max a_limit_that_is_not_reached_is_no_cause \
 	a_computing_cpu_dilutes_a_wait_for_io a_migrating_waiter_is_named_once \
 	only_background_work_waits one_spinner_on_each_cpu_is_no_pressure \

@@ -8,7 +8,7 @@ void share_out(struct shares *shares, struct share *whole, struct cause cause, u
 	whole->ns -= ns;
 	if (ns)
 		*APPEND(shares->list, shares->nr) =
-			(struct share){ cause, whole->line, whole->cgroup, ns };
+			(struct share){ cause, whole->line, whole->cgroup, ns, false };
 }
 
 const struct cgroup_entry *parent_of(const struct scene *scene, const struct cgroup_entry *cgroup)

@@ -44,12 +44,14 @@ struct cause {
  * @line: the stalls; for contention, their "behind" line if they have any
  * @cgroup: their cgroup, or the root if that is not in the table
  * @ns: the part
+ * @unclaimed: whether it has a cause that no cgroup's reasons would tell of
  */
 struct share {
 	struct cause cause;
 	const struct stall *line;
 	const struct cgroup_entry *cgroup;
 	u64 ns;
+	bool unclaimed;
 };
 
 struct shares {
@@ -83,6 +85,9 @@ const struct usage *machine_of(const struct scene *scene);
 /* Whether cpu.max throttled @cgroup or one above it. */
 bool cpu_throttled(const struct scene *scene, const struct cgroup_entry *cgroup);
 
+/* Whether most waits of its own tasks were, by /proc, no longer than an idle CPU takes to wake. */
+bool may_be_waking(const struct scene *scene, const struct cgroup_entry *cgroup);
+
 /* The nearest usage that counts the pages of @cgroup; it may be the machine's. */
 const struct usage *memory_usage_of(const struct scene *scene, const struct cgroup_entry *cgroup);
 
@@ -92,6 +97,9 @@ struct cause evicted_by(const struct scene *scene, const struct cgroup_entry *cg
 
 /* Whether the machine itself was short of memory. */
 bool memory_short(const struct scene *scene);
+
+/* Whether that, and no limit, is at the root of @cause. */
+bool for_lack_of_memory(const struct scene *scene, const struct cause *cause);
 
 /* The largest user or grower within @top, and its bytes. Returns false if none is known. */
 bool memory_culprit(const struct scene *scene, u64 top, struct psiscope_who *who, u64 *size);

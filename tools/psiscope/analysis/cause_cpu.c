@@ -5,6 +5,9 @@
 #include "util/util.h"
 
 #define MAX_SPREAD	4096
+/* No idle CPU takes this long to wake, on average; nor is one idle if all are this busy. */
+#define WAKING_NS	(500 * NSEC_PER_USEC)
+#define ALL_BUSY	9000
 
 static bool throttled(const struct usage *usage)
 {
@@ -73,6 +76,21 @@ static bool limits_in_view(const struct scene *scene, const struct cgroup_entry 
 	return cgroup && scene->evidence.sees_limits;
 }
 
+bool may_be_waking(const struct scene *scene, const struct cgroup_entry *cgroup)
+{
+	const struct evidence *evidence = &scene->evidence;
+	u64 waited = 0, long_waits = 0;
+
+	for (const struct thread *thread = evidence->threads;
+	     thread < evidence->threads + evidence->nr_threads; thread++) {
+		if (thread->who.cgroup != cgroup->group.id || thread->who.tid == evidence->self)
+			continue;
+		waited += thread->waited;
+		long_waits += thread->waited >= thread->turns * WAKING_NS ? thread->waited : 0;
+	}
+	return evidence->busy < ALL_BUSY && long_waits * 2 < waited;
+}
+
 void cpu_causes(struct shares *shares, const struct scene *scene, struct share whole)
 {
 	const struct evidence *evidence = &scene->evidence;
@@ -102,9 +120,9 @@ void cpu_causes(struct shares *shares, const struct scene *scene, struct share w
 		share_out(shares, &whole, limit, held);
 	}
 
-	/* Without the module, contention is what is left once throttling is ruled out. */
+	/* Without the module, contention is what is left once the other two are ruled out. */
 	if (!evidence->has_stalls && whole.ns > slack && limits_in_view(scene, whole.cgroup) &&
-	    !hides_cgroups(scene, whole.cgroup))
+	    !hides_cgroups(scene, whole.cgroup) && !may_be_waking(scene, whole.cgroup))
 		rest = contention;
 	share_out(shares, &whole, rest, whole.ns);
 }

@@ -41,6 +41,13 @@ bool memory_short(const struct scene *scene)
 	return machine_of(scene)->counter[ALLOC_STALLS] || machine_of(scene)->counter[KSWAPD_SCANS];
 }
 
+bool for_lack_of_memory(const struct scene *scene, const struct cause *cause)
+{
+	bool evicted = cause->kind == CAUSE_REFAULT || cause->kind == CAUSE_SWAP_IN;
+
+	return cause->kind == CAUSE_MEMORY_GLOBAL || (evicted && !cause->limit && memory_short(scene));
+}
+
 const struct usage *memory_usage_of(const struct scene *scene, const struct cgroup_entry *cgroup)
 {
 	while (cgroup && !usage_of(scene, cgroup)->has_memory)

@@ -86,6 +86,7 @@ void thread_subtract(struct thread *later, const struct thread *earlier)
 	lessen(&later->elapsed, earlier->elapsed);
 	lessen(&later->ran, earlier->ran);
 	lessen(&later->waited, earlier->waited);
+	lessen(&later->turns, earlier->turns);
 }
 
 void evidence_free(struct evidence *evidence)

@@ -103,6 +103,7 @@ struct usage {
  * @state: its letter, at the end
  * @kernel: whether it is a kernel thread
  * @background: whether it has SCHED_IDLE or nice 19
+ * @realtime: whether its policy ranks above all weights
  * @blocked: whether it slept uninterruptibly, and never ran, throughout
  * @wchan: where, if so, or ""
  * @cpu: where it last ran
@@ -112,6 +113,7 @@ struct usage {
  * @elapsed: the time that these cover, ns
  * @ran: its time on a CPU, ns
  * @waited: and waiting for one, ns
+ * @turns: how often it got one
  */
 struct thread {
 	struct psiscope_who who;
@@ -119,6 +121,7 @@ struct thread {
 	char state;
 	bool kernel;
 	bool background;
+	bool realtime;
 	bool blocked;
 	char wchan[SITE_LEN];
 	u32 cpu;
@@ -128,6 +131,7 @@ struct thread {
 	u64 elapsed;
 	u64 ran;
 	u64 waited;
+	u64 turns;
 };
 
 /**

@@ -165,6 +165,16 @@ static bool moved(const struct finder *f, const struct party *waiter,
 		     ratio(waiter->ns, f->scene->window.elapsed)) < BUSY;
 }
 
+/*
+ * /proc has a wait only once it is over, and so may give one from before the window.
+ * Even with every other CPU busy, a true one leaves this much pressure.
+ */
+static bool fits_pressure(const struct finder *f, u32 own, const struct cgroup_entry *cgroup)
+{
+	return (u64)cgroup->level[PSISCOPE_CPU_SOME] * f->scene->evidence.cpus * 2 >=
+	       prorate(own, own, WHOLE);
+}
+
 static bool find_migrating(struct finder *f)
 {
 	for (size_t i = 0; i < f->waiters.nr; i++) {
@@ -175,7 +185,7 @@ static bool find_migrating(struct finder *f)
 		if (waiter->who.tid && cgroup->group.id == waiter->who.cgroup && !cgroup->gap &&
 		    cgroup->window.exact && understates(cgroup->level[PSISCOPE_CPU_SOME], own) &&
 		    ratio(cgroup->window.elapsed, f->scene->window.elapsed) >= BUSY &&
-		    moved(f, waiter, cgroup)) {
+		    moved(f, waiter, cgroup) && fits_pressure(f, own, cgroup)) {
 			parties_add(&add(f, NOTE_MIGRATING_WAITER, PSISCOPE_CPU_SOME, cgroup, own)->tasks,
 				    &waiter->who, waiter->ns);
 			return true;

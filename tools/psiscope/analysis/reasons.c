@@ -103,8 +103,23 @@ static bool is_own(const struct scene *scene, const struct share *share,
 {
 	const struct thread *thread = evidence_thread(&scene->evidence, share->line->who.tid);
 
-	return share->line->who.cgroup == cgroup->group.id && !(thread && thread->kernel) &&
-	       !share_is_ours(scene, share);
+	return share->line->who.cgroup == cgroup->group.id && !share_is_ours(scene, share) &&
+	       (!(thread && thread->kernel) || share->unclaimed);
+}
+
+/* kswapd's stall is the only sign of a shortage, until the tasks of some cgroup suffer from it. */
+static void mark_unclaimed(struct shares *shares, const struct scene *scene)
+{
+	struct share *share, *end = shares->list + shares->nr;
+
+	for (share = shares->list; share < end; share++) {
+		if (share->cgroup->group.id != PSISCOPE_ROOT_CGROUP &&
+		    for_lack_of_memory(scene, &share->cause) &&
+		    ratio(share->ns, scene->window.elapsed) >= NOTABLE)
+			return;
+	}
+	for (share = shares->list; share < end; share++)
+		share->unclaimed = share->cause.kind == CAUSE_MEMORY_GLOBAL;
 }
 
 static bool belongs(const struct scene *scene, const struct share *share,
@@ -174,11 +189,10 @@ static void find_holder(struct reason *reason, struct parties *holders)
 static void find_memory_culprit(struct reason *reason, const struct scene *scene)
 {
 	const struct cause *cause = &reason->cause;
-	bool evicted = cause->kind == CAUSE_REFAULT || cause->kind == CAUSE_SWAP_IN;
 
 	if (cause->file == LIMIT_MEMORY_HIGH || cause->file == LIMIT_MEMORY_MAX)
 		memory_culprit(scene, cause->limit->cgroup, &reason->culprit, &reason->culprit_size);
-	else if (cause->kind == CAUSE_MEMORY_GLOBAL || (evicted && memory_short(scene)))
+	else if (for_lack_of_memory(scene, cause))
 		memory_culprit(scene, PSISCOPE_ROOT_CGROUP, &reason->culprit, &reason->culprit_size);
 }
 
@@ -340,6 +354,7 @@ void reasons_find(struct reasons *reasons, const struct scene *scene)
 	}
 	for (size_t i = 0; i < nr; i++)
 		find_causes(&reasons->shares, scene, &lines[i]);
+	mark_unclaimed(&reasons->shares, scene);
 	for (int wait = 0; wait < PSISCOPE_NR_WAITS; wait++)
 		list_state(reasons, scene, wait);
 	if (reasons->nr)

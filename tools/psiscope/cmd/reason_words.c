@@ -185,6 +185,7 @@ static const struct cgroup_entry *rival_of(const struct scene *scene, const stru
 static void tell_change(FILE *out, const struct scene *scene, const struct reason *reason)
 {
 	const struct cause *cause = &reason->cause;
+	const struct thread *culprit = evidence_thread(&scene->evidence, reason->culprit.tid);
 	const struct cgroup_entry *rival = rival_of(scene, reason);
 
 	if (cause->kind == CAUSE_UNKNOWN)
@@ -200,7 +201,10 @@ static void tell_change(FILE *out, const struct scene *scene, const struct reaso
 			say(out, "raise its io.weight, or relax a sibling's io.latency.");
 		break;
 	case CAUSE_CPU_CONTENTION:
-		if (rival)
+		if (culprit && culprit->realtime)
+			say(out, "take real-time priority from %s, or give the two different CPUs.",
+			    culprit->who.comm);
+		else if (rival)
 			say(out, "lower cpu.weight of %s, or give the two different CPUs.",
 			    rival->group.path);
 		else
@@ -210,7 +214,11 @@ static void tell_change(FILE *out, const struct scene *scene, const struct reaso
 		say(out, "ask for fewer huge pages: see transparent_hugepage/defrag in sysfs.");
 		break;
 	case CAUSE_IO_WAIT:
-		say(out, "do less I/O, or find what it waits for and make that faster.");
+		/* When memory is very short, the kernel forgets what it evicted, and counts no refaults. */
+		if (memory_short(scene) && strstr(reason->site, "folio_"))
+			say(out, "do less I/O, or free some memory: the cache is being reclaimed.");
+		else
+			say(out, "do less I/O, or find what it waits for and make that faster.");
 		break;
 	default:
 		tell_memory_change(out, scene, reason);

@@ -55,6 +55,8 @@ static long long read_stat(struct thread *thread)
 	thread->background = field[STAT_POLICY] == SCHED_IDLE ||
 			     (field[STAT_NICE] == LOWEST_NICE &&
 			      (field[STAT_POLICY] == SCHED_OTHER || field[STAT_POLICY] == SCHED_BATCH));
+	thread->realtime = field[STAT_POLICY] == SCHED_FIFO || field[STAT_POLICY] == SCHED_RR ||
+			   field[STAT_POLICY] == SCHED_DEADLINE;
 	thread->cpu = (u32)field[STAT_CPU];
 	if (thread->who.tid == thread->tgid)
 		thread->memory = (u64)field[STAT_RSS] * getpagesize();
@@ -73,7 +75,8 @@ static long long read_one(struct thread *thread, u32 tgid, u32 tid)
 		return 0;
 	at = thread_file(thread, "schedstat");
 	thread->ran = strtoull(at, &at, 10);
-	thread->waited = strtoull(at, NULL, 10);
+	thread->waited = strtoull(at, &at, 10);
+	thread->turns = strtoull(at, NULL, 10);
 	thread->elapsed = monotonic_ns();
 
 	/* It is "0" for one that runs, or that this user may not look into. */
