@@ -86,8 +86,7 @@ the_shares_add_up_to_the_pressure()
 	has reason kind=cpu-limit
 	has reason kind=cpu-contention
 	lacks reason cgroup=/
-	expect "$(share state=cpu_some)" = \
-		"$(sed -n '/^    "cpu_some"/,$ s/^      "percent": \([0-9]*\).*/\1/p' out | head -n 1)"
+	expect "$(share state=cpu_some)" = "$(pressure cpu_some)"
 }
 
 many_causes_fit_on_a_screen()

@@ -26,22 +26,30 @@ need_disk()
 	[ "$DEVICE" ] || skip "needs a disk on $DISK"
 }
 
-# judge VERDICT [OPTION]...: ask, alone and then beside the bystander.
+need_no_swap() { [ "$(wc -l </proc/swaps)" -le 1 ] || skip "needs a machine without swap"; }
+
+# Set SPARE to its available MiB.
+need_small_machine()
+{
+	SPARE=$(awk '$1 == "MemAvailable:" { print int($2 / 1024) }' /proc/meminfo)
+	[ "$SPARE" -le 2048 ] || skip "would fill more than 2 GiB"
+}
+
+# judge VERDICT: ask, alone and then beside the bystander.
 judge()
 {
 	local verdict="$1" workers="${WORKERS-}"
 
-	shift
-	ask "$@"
+	ask
 	"$verdict"
 	lacks reason 'limit.cgroup=.*/bystander'
 
 	echo 10000 100000 >"$TOP/bystander/cpu.max"
 	load cpu -c 1 -g "$TOP/bystander"
 	WORKERS=$workers
-	ask "$@"
+	ask
 	"$verdict"
-	[ $# != 0 ] || mainly cpu_some "$T/bystander" kind=cpu-limit "limit.cgroup=$T/bystander"
+	mainly cpu_some "$T/bystander" kind=cpu-limit "limit.cgroup=$T/bystander"
 	lacks reason "cgroup=$T/[^b][a-z]*" "limit.cgroup=$T/bystander"
 }
 
@@ -134,7 +142,7 @@ throttled_above_high()
 
 anonymous_memory_above_high_is_throttled()
 {
-	[ "$(wc -l </proc/swaps)" -le 1 ] || skip "needs a machine without swap"
+	need_no_swap
 	stage app
 	echo 16M >"$TOP/app/memory.high"
 	load anon --size 64 -c 0 -g "$TOP/app"
@@ -208,19 +216,43 @@ squeezed_by_the_hog()
 # Another cgroup's limit, with a larger stall, must not hide it.
 a_hog_leaves_the_machine_short()
 {
-	local spare
-
 	need_disk
-	[ "$(wc -l </proc/swaps)" -le 1 ] || skip "needs a machine without swap"
-	spare=$(awk '$1 == "MemAvailable:" { print int($2 / 1024) }' /proc/meminfo)
-	[ "$spare" -le 2048 ] || skip "would fill more than 2 GiB"
+	need_no_swap
+	need_small_machine
 	stage app hog capped
 	echo 4M >"$TOP/capped/memory.high"
 	load anon --size 16 -g "$TOP/capped"
-	load hog --size $((spare - 60)) -g "$TOP/hog"
+	load hog --size $((SPARE - 60)) -g "$TOP/hog"
 	HOG=$WORKERS
 	load cache --size 160 -d "$DISK" -g "$TOP/app"
 	judge squeezed_by_the_hog
+}
+
+vmstat() { awk -v key="$1" '$1 == key { print $2 }' /proc/vmstat; }
+
+# Whether memory stays fragmented, and kswapd asleep, is up to the kernel.
+compacting()
+{
+	local scanned
+
+	scanned=$(vmstat pgscan_kswapd)
+	WINDOW=5 ask --cgroup "$TOP/app" "$@"
+	[ "$(vmstat pgscan_kswapd)" = "$scanned" ] || skip "memory did run short"
+	[ "$(pressure mem_some)" -ge 1 ] || skip "there was hardly any compaction"
+	mainly mem_some "$T/app" kind=compaction
+	lacks reason kind=memory-global
+}
+
+huge_pages_are_no_shortage()
+{
+	grep -qs 'madvise]' /sys/kernel/mm/transparent_hugepage/defrag ||
+		skip "needs transparent huge pages, with defrag=madvise"
+	need_small_machine
+	stage app
+	echo 3 >/proc/sys/vm/drop_caches
+	load huge --size $((SPARE - 100)) -c 0 -g "$TOP/app"
+	compacting
+	compacting --source files
 }
 
 held_by_io_max()
@@ -371,7 +403,7 @@ short_lived_tasks_are_summed_by_name()
 run_cases a_noisy_neighbour_is_named a_limit_on_a_busy_cpu_has_its_share \
 	a_hog_is_the_culprit_of_its_neighbours_stall anonymous_memory_above_high_is_throttled \
 	a_working_set_above_max_refaults compressed_swap_is_not_the_disk \
-	a_hog_leaves_the_machine_short \
+	a_hog_leaves_the_machine_short huge_pages_are_no_shortage \
 	direct_io_is_held_by_io_max a_limit_that_is_not_reached_is_no_cause \
 	a_computing_cpu_dilutes_a_wait_for_io a_migrating_waiter_is_named_once \
 	only_background_work_waits one_spinner_on_each_cpu_is_no_pressure \

@@ -72,6 +72,9 @@ mainly()
 	done
 }
 
+# pressure STATE: its whole percent in that answer.
+pressure() { sed -n "/^    \"$1\"/,\$ s/^      \"percent\": \([0-9]*\).*/\1/p" out | head -n 1; }
+
 # An ERE for any of the latest load's workers.
 workers() { echo "($WORKERS)" | tr , '|'; }
 

@@ -8,14 +8,13 @@
 
 #include "load.h"
 
-static char *map(const struct load_options *options)
+static char *map(int64_t size, int advice)
 {
-	char *memory = mmap(NULL, options->size, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (memory == MAP_FAILED)
 		err(EXIT_FAILURE, "cannot get the memory");
-	madvise(memory, options->size, MADV_NOHUGEPAGE);
+	madvise(memory, size, advice);
 	return memory;
 }
 
@@ -28,7 +27,7 @@ static void touch(char *memory, int64_t size)
 
 static void hold(const struct load_options *options)
 {
-	touch(map(options), options->size);
+	touch(map(options->size, MADV_NOHUGEPAGE), options->size);
 	load_ready();
 	for (;;)
 		pause();
@@ -39,7 +38,7 @@ const struct load load_hog = { .name = "hog", .sized = true, .work = hold };
 /* Ready at once: under a limit, the first pass may never end. */
 static void cycle(const struct load_options *options)
 {
-	char *memory = map(options);
+	char *memory = map(options->size, MADV_NOHUGEPAGE);
 
 	load_ready();
 	for (;;)
@@ -47,3 +46,23 @@ static void cycle(const struct load_options *options)
 }
 
 const struct load load_anon = { .name = "anon", .sized = true, .work = cycle };
+
+/* Each round frees half of the memory in small pieces, and asks for most of that in huge pages. */
+static void fragment(const struct load_options *options)
+{
+	int64_t size = options->size, huge_size = size * 3 / 8;
+
+	for (;;) {
+		char *small = map(size, MADV_NOHUGEPAGE), *huge = map(huge_size, MADV_HUGEPAGE);
+
+		touch(small, size);
+		for (int64_t at = 0; at < size; at += MIB / 2)
+			madvise(small + at, MIB / 4, MADV_DONTNEED);
+		load_ready();
+		touch(huge, huge_size);
+		munmap(huge, huge_size);
+		munmap(small, size);
+	}
+}
+
+const struct load load_huge = { .name = "huge", .sized = true, .work = fragment };

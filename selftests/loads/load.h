@@ -71,7 +71,7 @@ struct load {
 };
 
 extern const struct load load_cpu, load_io, load_irq, load_memory, load_balloon, load_uring;
-extern const struct load load_anon, load_cache, load_fork, load_hog;
+extern const struct load load_anon, load_cache, load_fork, load_hog, load_huge;
 
 /**
  * load_supervise() - run a load until its time is up or a signal ends it

@@ -20,6 +20,8 @@ static const char usage[] =
 "  uring    wait in io_uring for a read of an empty pipe\n"
 "  anon --size MIB, hog --size MIB\n"
 "           write to anonymous memory over and over, or once and then sleep\n"
+"  huge --size MIB\n"
+"           fragment that much memory and ask for huge pages, over and over\n"
 "  cache --size MIB\n"
 "           read a file through the page cache over and over\n"
 "  memory --high MIB --cgroup DIR\n"
@@ -118,8 +120,8 @@ static void parse_options(int argc, char **argv, struct load_options *options)
 static const struct load *find_load(const char *name, const struct load_options *options)
 {
 	static const struct load *const loads[] = {
-		&load_anon, &load_cache, &load_cpu, &load_fork, &load_hog, &load_io, &load_irq,
-		&load_uring
+		&load_anon, &load_cache, &load_cpu, &load_fork, &load_hog, &load_huge, &load_io,
+		&load_irq, &load_uring
 	};
 
 	if (!strcmp(name, "memory")) {

@@ -36,9 +36,12 @@ static const struct site {
 	{ "z_erofs_",			CAUSE_REFAULT },
 };
 
+/* A fault that wants a huge page reclaims however much is free, but leaves kswapd asleep. */
 bool memory_short(const struct scene *scene)
 {
-	return machine_of(scene)->counter[ALLOC_STALLS] || machine_of(scene)->counter[KSWAPD_SCANS];
+	const u64 *counter = machine_of(scene)->counter;
+
+	return counter[KSWAPD_SCANS] || (counter[ALLOC_STALLS] && !counter[COMPACT_STALLS]);
 }
 
 bool for_lack_of_memory(const struct scene *scene, const struct cause *cause)
@@ -108,7 +111,7 @@ static struct cause by_counters(const struct scene *scene, const struct cgroup_e
 		cause.kind = cause.file == LIMIT_MEMORY_MAX ? CAUSE_MEMORY_MAX : CAUSE_MEMORY_HIGH;
 	else if (!root && !usage_of(scene, cgroup)->cgroup)
 		cause.kind = CAUSE_UNKNOWN;
-	else if (machine->counter[ALLOC_STALLS] || (memory_short(scene) && (root || refaults)))
+	else if (memory_short(scene) && (machine->counter[ALLOC_STALLS] || root || refaults))
 		cause.kind = CAUSE_MEMORY_GLOBAL;
 	else if (refaults != !!machine->counter[COMPACT_STALLS])
 		cause.kind = refaults ? kind_of_refaults(own) : CAUSE_COMPACTION;
