@@ -149,6 +149,24 @@ a_limit_out_of_view_is_not_called_contention()
 	lacks reason kind=cpu-contention
 }
 
+in_container() { with_mounts "mount --bind $CGROUP $CGROUP_ROOT" "$@"; }
+
+# The paths in /proc are still the machine's, and "/" there is not the container.
+a_container_is_told_its_own_limit_and_tasks()
+{
+	need cgroups
+	make_cgroup psiscope-test cpu
+	echo 10000 100000 >"$CGROUP/cpu.max"
+	load cpu -c 0 -n 2
+	OUTSIDERS=$(workers)
+	load cpu -c 0 -g "$CGROUP"
+	AS=in_container ask --source files --cgroup /
+	mainly cpu_some / kind=cpu-limit limit.cgroup=/ limit.value=10000_100000
+	lacks "task[0-9]*.tid=$OUTSIDERS"
+	AS=in_container ask --source module
+	mainly cpu_some /psiscope-test kind=cpu-limit limit.value=10000_100000
+}
+
 the_cause_is_the_same_among_5000_cgroups()
 {
 	local source
@@ -162,7 +180,8 @@ the_cause_is_the_same_among_5000_cgroups()
 	for source in module files; do
 		ask --source "$source"
 		mainly cpu_some /psiscope-test/capped/app kind=cpu-limit \
-			limit.cgroup=/psiscope-test/capped "task0.tid=$WORKERS"
+			limit.cgroup=/psiscope-test/capped
+		[ ! -e /proc/self/schedstat ] || has reason kind=cpu-limit "task0.tid=$WORKERS"
 		expect_match "$(cat out)" 'Of 50.. cgroups, [0-9]{1,2} were followed'
 	done
 }
@@ -226,5 +245,6 @@ avg10_trails_a_step()
 run_cases iowait_without_a_disk throttled_cgroup_and_hidden_cpu_full a_busy_cpu_dilutes_the_stall \
 	the_shares_add_up_to_the_pressure many_causes_fit_on_a_screen \
 	earlier_stalls_and_exits_do_not_count a_cgroup_that_is_made_meanwhile_has_its_limit \
-	a_limit_out_of_view_is_not_called_contention top_shows_each_tasks_share_and_site \
-	stale_trigger_before_it_fires avg10_trails_a_step the_cause_is_the_same_among_5000_cgroups
+	a_limit_out_of_view_is_not_called_contention a_container_is_told_its_own_limit_and_tasks \
+	top_shows_each_tasks_share_and_site stale_trigger_before_it_fires \
+	avg10_trails_a_step the_cause_is_the_same_among_5000_cgroups

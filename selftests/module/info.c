@@ -42,6 +42,7 @@ static void info_says_what_the_boot_expects(void)
 	EXPECT_TEXT(info("kernel_clamp"), expected("clamp") ? "yes" : "no");
 	EXPECT_TEXT(info("psi_bug"), expected("symbols") ? "no" : "unknown");
 	EXPECT_EQ(present("watch"), expected("watch"));
+	EXPECT_EQ(present("stalls"), expected("watch"));
 	if (expected("watch"))
 		EXPECT_TEXT(info("watch_poll"), expected("clones") ? "unknown" : "yes");
 	EXPECT(present("cgroups"));
@@ -98,6 +99,15 @@ static void absent_watcher_cannot_be_switched_on(void)
 	EXPECT(strchr("0N", *read_file(WATCH_PARAMETER)));
 }
 
+static void absent_stalls_cannot_be_switched_on(void)
+{
+	need("psi");
+	if (present("stalls"))
+		skip("stalls can be accounted");
+	EXPECT_ERRNO(!try_read(PSISCOPE "stalls"), EOPNOTSUPP);
+	EXPECT_ERRNO(write_file("/sys/module/psiscope/parameters/stalls", "1"), EOPNOTSUPP);
+}
+
 static void disabled_group_gives_the_remedy_and_no_percent(void)
 {
 	struct group *group = new_group(NULL, NULL);
@@ -125,6 +135,7 @@ int main(int argc, char **argv)
 		QUICK(every_possible_cpu_is_listed),
 		QUICK(irq_full_is_absent_and_not_zero),
 		QUICK(absent_watcher_cannot_be_switched_on),
+		QUICK(absent_stalls_cannot_be_switched_on),
 		QUICK(disabled_group_gives_the_remedy_and_no_percent),
 		{}
 	};

@@ -18,11 +18,31 @@
 #define LARGE		(8 << 20)
 #define ACTIVE_NS	(10 * NSEC_PER_MSEC)
 
+/* What is mounted on @mount may be a part of the hierarchy. The last such mount covers the others. */
+static char *mounted_part(const char *mount)
+{
+	FILE *mounts = fopen("/proc/self/mountinfo", "re");
+	char *root, *dir, *part = xstrdup("");
+
+	while (mounts && fscanf(mounts, "%*d %*d %*s %ms %ms %*[^\n]", &root, &dir) == 2) {
+		if (!strcmp(dir, mount)) {
+			free(part);
+			part = xstrdup(root[1] ? root : "");
+		}
+		free(root);
+		free(dir);
+	}
+	if (mounts)
+		fclose(mounts);
+	return part;
+}
+
 void host_open(struct host *host)
 {
-	char mount[PATH_MAX];
+	char mount[PATH_MAX] = "";
 
 	*host = (struct host){ .top = find_mount("cgroup2", mount) ? open(mount, DIRECTORY) : -1 };
+	host->top_path = mounted_part(mount);
 	host->cgroups = read_descendants(host->top);
 }
 
@@ -31,14 +51,26 @@ void host_close(struct host *host)
 	if (host->top >= 0)
 		close(host->top);
 	evidence_free(&host->before);
+	free(host->top_path);
+}
+
+/* A path as the kernel gives it, from the top of the mount; or NULL if it is outside that. */
+static const char *from_top(const struct host *host, const char *path)
+{
+	if (!path || !begins(path, host->top_path))
+		return NULL;
+	path += strlen(host->top_path);
+	/* In a cgroup namespace, that is how the path of an outsider begins. */
+	if (begins(path, "/..") && (!path[3] || path[3] == '/'))
+		return NULL;
+	return !*path ? "/" : *path == '/' ? path : NULL;
 }
 
 static u64 id_at(const struct host *host, const char *path)
 {
 	struct stat st;
 
-	/* In a cgroup namespace, that is how the path of an outsider begins. */
-	if (begins(path, "/..") && (!path[3] || path[3] == '/'))
+	if (!path)
 		return 0;
 	return fstatat(host->top, path[0] && path[1] ? path + 1 : ".", &st, 0) ? 0 : st.st_ino;
 }
@@ -90,7 +122,7 @@ void host_begin_threads(struct host *host, u64 time, host_group_fn *fn, void *ar
 	if (fn && before->nr_threads)
 		qsort(before->threads, before->nr_threads, sizeof(struct thread), by_note);
 	for (size_t i = 0; fn && i < before->nr_threads && notable(&before->threads[i]); i++) {
-		const char *path = thread_cgroup(&before->threads[i]);
+		const char *path = from_top(host, thread_cgroup(&before->threads[i]));
 
 		if (path)
 			host_lineage(host, path, fn, arg);
@@ -101,8 +133,12 @@ void host_begin_threads(struct host *host, u64 time, host_group_fn *fn, void *ar
 static bool read_usage(const struct host *host, const struct psiscope_group *group,
 		       struct usage *usage)
 {
+	struct psiscope_group within = { .id = group->id, .path = from_top(host, group->path) };
 	int dir = open_cgroup(host->top, group);
 
+	/* The pressure files' paths are from the top of the mount, and the other sources' are not. */
+	if (dir < 0 && within.path)
+		dir = open_cgroup(host->top, &within);
 	if (dir < 0)
 		return false;
 	*usage = (struct usage){ .cgroup = group->id };
@@ -201,7 +237,8 @@ static void end_threads(const struct host *host, struct evidence *evidence)
 		if (!notable(thread) && thread->ran + thread->waited < ACTIVE_NS)
 			continue;
 		path = thread_cgroup(thread);
-		thread->who.cgroup = path && host->top >= 0 ? id_at(host, path) : PSISCOPE_ROOT_CGROUP;
+		thread->who.cgroup = path && host->top >= 0 ? id_at(host, from_top(host, path)) :
+							      PSISCOPE_ROOT_CGROUP;
 	}
 }
 

@@ -12,6 +12,7 @@
 /**
  * struct host - a window over those files
  * @top: the directory of the v2 hierarchy, or -1
+ * @top_path: its path as /proc would give it, or "" for "/"
  * @cgroups: how many there are below it
  * @before: the first reading of each cgroup and thread
  * @ticks: likewise
@@ -19,6 +20,7 @@
  */
 struct host {
 	int top;
+	char *top_path;
 	u64 cgroups;
 	struct evidence before;
 	struct cpu_ticks ticks;
