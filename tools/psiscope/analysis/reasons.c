@@ -135,6 +135,16 @@ static bool same_cause(const struct cause *a, const struct cause *b)
 	       a->device == b->device;
 }
 
+/* A task's cgroup may have no figure of its own: its stall is then in the nearest that has. */
+static u64 counted_in(const struct scene *scene, u64 id, enum psiscope_state state)
+{
+	const struct cgroup_entry *cgroup = cgroup_table_find(&scene->table, id);
+
+	while (cgroup && !cgroup->window.growth[state])
+		cgroup = parent_of(scene, cgroup);
+	return cgroup ? cgroup->group.id : PSISCOPE_ROOT_CGROUP;
+}
+
 /* Without the module: who waited by /proc, or else who was seen in the state. */
 static void guess_tasks(struct reason *reason, const struct scene *scene, u64 cgroup)
 {
@@ -149,11 +159,12 @@ static void guess_tasks(struct reason *reason, const struct scene *scene, u64 cg
 	}
 	for (size_t i = 0, known = reason->tasks.nr; !known && i < scene->nr_suspects; i++) {
 		const struct suspect *suspect = &scene->suspects[i];
-		struct psiscope_who who = { .cgroup = cgroup, .tid = suspect->task.tid };
+		struct psiscope_who who = { .cgroup = suspect->task.cgroup, .tid = suspect->task.tid };
 
 		memcpy(who.comm, suspect->task.comm, sizeof(who.comm));
 		/* For a CPU, cpu_full's looks are those in which it waited. */
-		if (suspect->task.cgroup == cgroup && suspect->seen[reason->state + 1])
+		if (suspect->seen[reason->state + 1] &&
+		    counted_in(scene, who.cgroup, reason->state) == cgroup)
 			parties_add(&reason->tasks, &who, 0);
 	}
 }

@@ -122,6 +122,8 @@ static void tell_cause(FILE *out, const struct scene *scene, const struct reason
 {
 	const struct cause *cause = &reason->cause;
 
+	if (!cause->kind && !reason->tasks.nr)
+		return;
 	fputs("  ", out);
 	name_parties(out, &reason->tasks);
 	fprintf(out, ": %s", doings[cause->kind]);
