@@ -24,12 +24,14 @@ struct word bytes(u64 count)
 {
 	struct word word;
 	int shift = 0;
+	u8 hundredths;
 
 	while (shift < 40 && count >> shift >= 1024)
 		shift += 10;
+	hundredths = (count & ((1ULL << shift) - 1)) * 100 >> shift;
 	if (shift)
-		snprintf(word.s, sizeof(word.s), "%llu.%02llu %ciB", count >> shift,
-			 (count & ((1ULL << shift) - 1)) * 100 >> shift, " KMGT"[shift / 10]);
+		snprintf(word.s, sizeof(word.s), "%llu.%02u %ciB", count >> shift, hundredths,
+			 " KMGT"[shift / 10]);
 	else
 		snprintf(word.s, sizeof(word.s), "%llu B", count);
 	return word;
