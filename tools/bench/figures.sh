@@ -122,9 +122,9 @@ document()
 	table locks 'CPUs|Median, us|99%, us|Tracer alone, us' "$rows"
 	rows=$(cells 'One aggregation' 'One aggregation' 'watcher off' 1 difference 1 'watcher on' 2)
 	table watch 'Read|Watcher off, us|Added, us|Ratio' "$rows"
-	rows=$(cells 'Pipe ping-pong' 'A pipe ping-pong' 'stalls off' 1 'stalls on' 2
-		cells Computation 'A computation' 'stalls off' 1 'stalls on' 2)
-	table stalls 'Load|Off, us|Ratio' "$rows"
+	rows=$(cells 'Pipe ping-pong' 'A pipe ping-pong' 'stalls off' 1 'stalls on' 2 'stalls on' 3
+		cells Computation 'A computation' 'stalls off' 1 'stalls on' 2 'stalls on' 3)
+	table stalls 'Load|Off, us|Ratio|Quartiles' "$rows"
 	rows=$(cgroup_rows)
 	table cgroups 'Cgroups|Pressure files, us|Ratio' "$rows"
 	table explain 'Source and cgroups|Beyond the window, s|Ratio' "$(rows_under explain)"
