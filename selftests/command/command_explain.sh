@@ -186,7 +186,8 @@ the_cause_is_the_same_among_5000_cgroups()
 	done
 }
 
-on_screen() { grep -q "$1" screen; }
+# Curses sends only what has changed, unless a form feed asks for it all.
+on_screen() { grep -q "$1" screen || { printf '\f' >&3; sleep 0.2; false; }; }
 
 top_shows_each_tasks_share_and_site()
 {

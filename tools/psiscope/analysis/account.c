@@ -27,8 +27,7 @@ static void account_cpus(struct account *account, const struct window *window)
 	}
 
 	account->cpus = xzalloc(window->nr_cpus * sizeof(*account->cpus));
-	for (const struct window_cpu *cpu = window->cpus; cpu < window->cpus + window->nr_cpus;
-	     cpu++) {
+	for_each_of(cpu, window->cpus, window->nr_cpus) {
 		u64 stall = cpu->time[account->state];
 
 		if (cpu->weight)

@@ -35,8 +35,7 @@ static u32 spread(const struct scene *scene, const struct cgroup_entry *cgroup)
 	if (sum && mean)
 		return MAX(100, prorate(100, sum, mean));
 
-	for (const struct thread *thread = evidence->threads;
-	     thread < evidence->threads + evidence->nr_threads; thread++) {
+	for_each_of(thread, evidence->threads, evidence->nr_threads) {
 		if (thread->who.cgroup && thread->waited * 20 >= mean &&
 		    cgroup_table_within(&scene->table, thread->who.cgroup, cgroup->group.id)) {
 			cpus += !used[thread->cpu % MAX_SPREAD];
@@ -81,8 +80,7 @@ bool may_be_waking(const struct scene *scene, const struct cgroup_entry *cgroup)
 	const struct evidence *evidence = &scene->evidence;
 	u64 waited = 0, long_waits = 0;
 
-	for (const struct thread *thread = evidence->threads;
-	     thread < evidence->threads + evidence->nr_threads; thread++) {
+	for_each_of(thread, evidence->threads, evidence->nr_threads) {
 		if (thread->who.cgroup != cgroup->group.id || thread->who.tid == evidence->self)
 			continue;
 		waited += thread->waited;

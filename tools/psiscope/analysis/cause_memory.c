@@ -179,9 +179,9 @@ static void own_memory(const struct scene *scene, const struct cgroup_entry *cgr
 static const struct thread *largest_process(const struct scene *scene, u64 top)
 {
 	const struct evidence *evidence = &scene->evidence;
-	const struct thread *thread, *largest = NULL;
+	const struct thread *largest = NULL;
 
-	for (thread = evidence->threads; thread < evidence->threads + evidence->nr_threads; thread++) {
+	for_each_of(thread, evidence->threads, evidence->nr_threads) {
 		if (thread->who.cgroup && thread->memory && thread->who.tid != evidence->self &&
 		    (!largest || thread->memory + thread->grown > largest->memory + largest->grown) &&
 		    cgroup_table_within(&scene->table, thread->who.cgroup, top))

@@ -126,11 +126,10 @@ static bool throttled(const struct finder *f, const struct psiscope_who *who)
 
 static void find_idle_priority(struct finder *f)
 {
-	const struct party *party, *end = f->waiters.list + f->waiters.nr;
 	struct parties tasks = {};
 	u64 all = 0, low = 0;
 
-	for (party = f->waiters.list; party < end; party++) {
+	for_each_of(party, f->waiters.list, f->waiters.nr) {
 		const struct thread *thread = evidence_thread(&f->scene->evidence, party->who.tid);
 
 		if (background(f, &party->who)) {
@@ -258,8 +257,7 @@ static void find_full(struct finder *f)
 	const struct cgroup_entry *fullest = NULL;
 	const struct usage *found = NULL;
 
-	for (const struct cgroup_entry *cgroup = table->entries; cgroup < table->entries + table->nr;
-	     cgroup++) {
+	for_each_of(cgroup, table->entries, table->nr) {
 		const struct usage *usage = evidence_usage(&f->scene->evidence, cgroup->group.id);
 
 		if (fullness(usage) > MAX(FULL, fullness(found)) && !cgroup->gap &&

@@ -110,15 +110,13 @@ static bool is_own(const struct scene *scene, const struct share *share,
 /* kswapd's stall is the only sign of a shortage, until the tasks of some cgroup suffer from it. */
 static void mark_unclaimed(struct shares *shares, const struct scene *scene)
 {
-	struct share *share, *end = shares->list + shares->nr;
-
-	for (share = shares->list; share < end; share++) {
+	for_each_of(share, shares->list, shares->nr) {
 		if (share->cgroup->group.id != PSISCOPE_ROOT_CGROUP &&
 		    for_lack_of_memory(scene, &share->cause) &&
 		    ratio(share->ns, scene->window.elapsed) >= NOTABLE)
 			return;
 	}
-	for (share = shares->list; share < end; share++)
+	for_each_of(share, shares->list, shares->nr)
 		share->unclaimed = share->cause.kind == CAUSE_MEMORY_GLOBAL;
 }
 
@@ -214,7 +212,7 @@ static void find_parties(struct reason *reason, const struct scene *scene,
 	struct parties holders = {};
 	u64 longest = 0;
 
-	for (const struct share *share = shares->list; share < shares->list + shares->nr; share++) {
+	for_each_of(share, shares->list, shares->nr) {
 		const struct stall *line = share->line;
 
 		if (!same_cause(&share->cause, &reason->cause) ||
@@ -264,7 +262,7 @@ static void list_cgroup(struct reasons *reasons, const struct scene *scene,
 	u64 left = cgroup->window.growth[state], whole = MAX(left, sums->all);
 	size_t first = reasons->nr;
 
-	for (const struct share *share = shares->list; share < shares->list + shares->nr; share++) {
+	for_each_of(share, shares->list, shares->nr) {
 		struct reason *reason;
 
 		if (!belongs(scene, share, cgroup, state))

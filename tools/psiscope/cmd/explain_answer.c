@@ -17,15 +17,14 @@
 static const struct room {
 	size_t reasons;
 	size_t notes;
-} rooms[] = { { 3, 2 }, { 3, 1 }, { 2, 2 }, { 2, 1 } };
+} rooms[] = { { 3, 2 }, { 3, 1 }, { 2, 2 }, { 2, 1 }, { 1, 1 } };
 
 /* A resource's "full" never exceeds its "some". */
 static const enum psiscope_state resources[] = {
 	PSISCOPE_CPU_SOME, PSISCOPE_MEM_SOME, PSISCOPE_IO_SOME, PSISCOPE_IRQ_FULL
 };
 
-/* Returns how many it has told. */
-static size_t tell_findings(FILE *out, const struct findings *all)
+static void tell_findings(FILE *out, const struct findings *all)
 {
 	size_t told = 0;
 
@@ -44,7 +43,6 @@ static size_t tell_findings(FILE *out, const struct findings *all)
 	}
 	if (all->nr > told)
 		say(out, "There are %zu more findings: see 'psiscope check'.", all->nr - told);
-	return told;
 }
 
 static u32 level_of(const struct reason *reason)
@@ -161,14 +159,14 @@ static bool tell_past(FILE *out, const struct explanation *ex)
 static void tell_within(FILE *out, const struct explanation *ex, const struct room *room)
 {
 	const struct window *window = &ex->seen->scene.window;
-	size_t findings = tell_findings(out, &ex->seen->checker.findings);
 
+	tell_findings(out, &ex->seen->checker.findings);
 	if (window->gap && !window->elapsed)
 		say(out, "Only the averages are known: %s.", window->gap);
 	else if (window->gap)
 		say(out, "The last %s are a gap: %s.", duration(window->elapsed).s, window->gap);
 
-	tell_reasons(out, ex, room->reasons - (findings > 1));
+	tell_reasons(out, ex, room->reasons);
 	tell_levels(out, ex);
 	if (!tell_past(out, ex))
 		say(out, "No %s reaches 1%%.", window->gap ? "avg10" : "pressure");

@@ -108,8 +108,7 @@ static void tell_disk(FILE *out, const struct scene *scene, const struct reason 
 	const struct device *busiest = NULL;
 	bool its_own = false;
 
-	for (const struct device *disk = machine->devices;
-	     disk < machine->devices + machine->nr_devices; disk++) {
+	for_each_of(disk, machine->devices, machine->nr_devices) {
 		const struct device *used = usage_device(own, disk->number);
 		bool mine = used && used->done[READS] + used->done[WRITES];
 
@@ -132,8 +131,7 @@ static bool left_cpu_idle(const struct scene *scene, const struct cgroup_entry *
 	const struct cgroup_table *table = &scene->table;
 	const struct cgroup_entry *root = cgroup_table_find(table, PSISCOPE_ROOT_CGROUP);
 
-	for (const struct cgroup_entry *other = table->entries; other < table->entries + table->nr;
-	     other++) {
+	for_each_of(other, table->entries, table->nr) {
 		if (other->level[PSISCOPE_CPU_SOME] >= NOTABLE &&
 		    !cgroup_table_within(table, cgroup->group.id, other->group.id))
 			return false;

@@ -128,6 +128,9 @@ static int loop(struct top *top, int keyboard)
 		/* A terminal that has hung up would give ERR for ever. */
 		if (key == ERR ? !isatty(keyboard) : !take_key(top, key))
 			return 0;
+		/* The first shares of the tasks are of a whole interval too. */
+		if (key == 't')
+			due = monotonic_ns() + top->sampler.interval;
 		if (still || monotonic_ns() < due)
 			continue;
 		if (advance(top))

@@ -241,7 +241,8 @@ static int files_some_groups(struct source *src, const struct psiscope_group *wa
 	int err = 0;
 
 	src->unreadable = 0;
-	for (const struct psiscope_group *group = wanted; !err && group < wanted + nr; group++) {
+	for (size_t i = 0; !err && i < nr; i++) {
+		const struct psiscope_group *group = &wanted[i];
 		int dir;
 
 		if (group->id == PSISCOPE_ROOT_CGROUP && files->system >= 0) {

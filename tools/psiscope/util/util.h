@@ -59,6 +59,11 @@ void *xgrow(void *array, size_t count, size_t size);
 	((array) = (typeof(array))xgrow((void *)(array), count, sizeof(typeof(*(array)))),	\
 	 &(array)[(count)++])
 
+/* An empty array may be NULL, to which C lets nothing be added, not even 0. */
+#define for_each_of(element, array, count) \
+	for (typeof(&*(array)) (element) = (array); (count) && (element) < (array) + (count); \
+	     (element)++)
+
 /* As tsearch(), but returns the element itself: @key, or the equal one before it. */
 void *xtsearch(void *key, void **tree, int (*order)(const void *, const void *));
 
