@@ -202,7 +202,7 @@ top_shows_each_tasks_share_and_site()
 	exec 3>keys
 	await on_screen 't tasks'
 	printf t >&3
-	await on_screen "\(9[0-9]\|100\)\...% io .*$WORKERS load-uring.*io_"
+	await on_screen "\(9[0-9]\|100\)\...% io.*$WORKERS load-uring.*io_"
 	await on_screen 'load-cpu.*behind load-cpu'
 	printf q >&3
 	wait "$PID"
