@@ -175,11 +175,19 @@ swapping_under_max()
 	expect "$(share "cgroup=$T/app" 'kind=io-(wait|limit)')" -le 5
 }
 
-# PSI counts a swap-in only of a page that had been in the working set.
+came_back() { awk -v key="workingset_$1_anon" '$1 == key { print $2 }' "$TOP/app/memory.stat"; }
+
+# PSI counts a swap-in only of a page that had been in the working set, and those come
+# in bursts. If they are most of all, some lie in the window, which is most of the time.
 swap_ins_too()
 {
-	swapping_under_max
-	counts "$TOP/app/memory.stat" workingset_restore_anon 1000 || return 0
+	local all counted
+
+	all=$(came_back refault) counted=$(came_back restore)
+	WINDOW=4 ask
+	all=$(($(came_back refault) - all)) counted=$(($(came_back restore) - counted))
+	note "$counted of $all pages from swap had been in the working set"
+	[ $((counted * 2)) -gt $all ] || return 0
 	has reason "cgroup=$T/app" kind=swap-in limit.file=memory.max 'site=swap_read[a-z_]*'
 }
 
@@ -202,8 +210,9 @@ compressed_swap_is_not_the_disk()
 	echo 24M >"$TOP/app/memory.max"
 	load anon --size 32 -c 0 -g "$TOP/app"
 	await counts "$TOP/app/memory.stat" workingset_refault_anon 10000
-	judge swap_ins_too
+	judge swapping_under_max
 	judge_for_nobody swapping_under_max
+	swap_ins_too
 }
 
 squeezed_by_the_hog()

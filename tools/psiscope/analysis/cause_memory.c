@@ -5,6 +5,8 @@
 
 /* A culprit has at least one part in so many of the memory. */
 #define CULPRIT_PART	8
+/* Memory is scarce if less than one part in so many is available. */
+#define SCARCE_PART	8
 
 /* By a part of the name: versions and inlining vary the rest. The first match counts. */
 static const struct site {
@@ -46,9 +48,13 @@ bool memory_short(const struct scene *scene)
 
 bool for_lack_of_memory(const struct scene *scene, const struct cause *cause)
 {
+	const u64 *gauge = machine_of(scene)->gauge;
 	bool evicted = cause->kind == CAUSE_REFAULT || cause->kind == CAUSE_SWAP_IN;
+	/* kswapd frees a batch at a time, and can sleep through a window while that is used up. */
+	bool scarce = gauge[MEMORY_AVAILABLE] < gauge[MEMORY_MAX] / SCARCE_PART;
 
-	return cause->kind == CAUSE_MEMORY_GLOBAL || (evicted && !cause->limit && memory_short(scene));
+	return cause->kind == CAUSE_MEMORY_GLOBAL ||
+	       (evicted && !cause->limit && (memory_short(scene) || scarce));
 }
 
 const struct usage *memory_usage_of(const struct scene *scene, const struct cgroup_entry *cgroup)

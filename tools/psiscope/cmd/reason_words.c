@@ -149,7 +149,7 @@ static void tell_memory_change(FILE *out, const struct scene *scene, const struc
 		fputs("raise that limit, here or in a cgroup above", out);
 	else
 		fprintf(out, "%s memory.low of %s",
-			memory_short(scene) ? "add memory, or set" : "keep its pages with",
+			for_lack_of_memory(scene, cause) ? "add memory, or set" : "keep its pages with",
 			reason->cgroup->group.id == PSISCOPE_ROOT_CGROUP ? "what matters" :
 									   reason->cgroup->group.path);
 	if (reason->culprit.tid && reason->tasks.nr &&
