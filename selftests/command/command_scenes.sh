@@ -175,19 +175,17 @@ swapping_under_max()
 	expect "$(share "cgroup=$T/app" 'kind=io-(wait|limit)')" -le 5
 }
 
-came_back() { awk -v key="workingset_$1_anon" '$1 == key { print $2 }' "$TOP/app/memory.stat"; }
+restored() { awk '$1 == "workingset_restore_anon" { print $2 }' "$TOP/app/memory.stat"; }
 
-# PSI counts a swap-in only of a page that had been in the working set, and those come
-# in bursts. If they are most of all, some lie in the window, which is most of the time.
+# PSI counts a swap-in only of a page that had been in the working set. Those come in
+# bursts, so count them in the middle of the window.
 swap_ins_too()
 {
-	local all counted
-
-	all=$(came_back refault) counted=$(came_back restore)
-	WINDOW=4 ask
-	all=$(($(came_back refault) - all)) counted=$(($(came_back restore) - counted))
-	note "$counted of $all pages from swap had been in the working set"
-	[ $((counted * 2)) -gt $all ] || return 0
+	(sleep 1.5; first=$(restored); sleep 2.5; echo $(($(restored) - first)) >restored) &
+	WINDOW=4.5 ask
+	wait $!
+	note "$(cat restored) pages of the working set came back"
+	[ "$(cat restored)" -ge 500 ] || return 0
 	has reason "cgroup=$T/app" kind=swap-in limit.file=memory.max 'site=swap_read[a-z_]*'
 }
 
