@@ -16,6 +16,7 @@
 #include "../module/core/format.c"
 #include "../module/core/layout.c"
 #include "../module/core/ledger.c"
+#include "../module/core/monitor.c"
 #include "../module/core/names.c"
 #include "../module/core/records.c"
 #include "../module/core/report.c"

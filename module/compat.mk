@@ -13,4 +13,5 @@ psiscope-has = $(shell grep -qsw $(2) $(srctree)/include/linux/$(1) && echo -D$(
 
 ccflags-y += $(call psiscope-has,psi_types.h,rtpoll_triggers,PSISCOPE_HAVE_RTPOLL)
 ccflags-y += $(call psiscope-has,psi_types.h,avg_triggers,PSISCOPE_HAVE_AVG_TRIGGERS)
+ccflags-y += $(call psiscope-has,psi_types.h,kernfs_open_file,PSISCOPE_HAVE_TRIGGER_FILE)
 ccflags-y += $(call psiscope-has,sched.h,sched_throttle_work,PSISCOPE_HAVE_TASK_THROTTLE)

@@ -2,6 +2,7 @@
 #include <linux/module.h>
 
 #include "debugfs/files.h"
+#include "kernel/owners.h"
 #include "kernel/scratch_group.h"
 #include "kernel/symbols.h"
 #include "stalls/hooks.h"
@@ -17,6 +18,7 @@ static int __init psiscope_init(void)
 	if (err)
 		return err;
 	psiscope_kernel.clamp = psiscope_kernel_clamps();
+	psiscope_owners_init();
 
 	psiscope_probe_init();
 	err = psiscope_demand_init(&psiscope_watch);

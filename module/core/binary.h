@@ -12,6 +12,16 @@
 #define PSISCOPE_BINARY_HEADER_SIZE	424
 #define PSISCOPE_BINARY_CPU_SIZE	144
 
+/* In cgroups.bin, this comes before each path, with its NUL, and snapshot. */
+struct psiscope_binary_group {
+	__le64 id;
+	__le64 parent;
+	__le32 path_size;
+	__le32 snapshot_size;
+	__le32 truncated;
+	__le32 zero;
+};
+
 /**
  * psiscope_binary_size() - the size of what psiscope_binary_write() writes
  * @nr_cpus: the snapshot's number of CPUs

@@ -53,6 +53,19 @@ void psiscope_format_trigger(struct psiscope_text *text,
 	psiscope_pair_u64(text, "last_event", trigger->last_event);
 	psiscope_pair_u64(text, "pending", trigger->pending);
 	psiscope_pair_u64(text, "now", trigger->now);
+	if (trigger->key)
+		psiscope_pair_u64(text, "key", trigger->key);
+	psiscope_put_char(text, '\n');
+}
+
+void psiscope_format_owner(struct psiscope_text *text,
+			   const struct psiscope_owner *owner)
+{
+	psiscope_put(text, "owner");
+	psiscope_pair_u64(text, "key", owner->key);
+	psiscope_pair_u64(text, "pid", owner->pid);
+	psiscope_pair_u64(text, "fd", owner->fd);
+	psiscope_pair_string(text, "comm", owner->comm);
 	psiscope_put_char(text, '\n');
 }
 

@@ -76,6 +76,7 @@ struct psiscope_recounted {
  * @now: sched_clock() at the capture
  * @total: both of the group's totals for @state
  * @avg_total: the group's avg_total for @state
+ * @key: what it shares with the open file that holds it, or 0 if that is unknown
  */
 struct psiscope_trigger {
 	u64 cgroup;
@@ -91,6 +92,21 @@ struct psiscope_trigger {
 	u64 now;
 	u64 total[PSISCOPE_NR_AGGREGATORS];
 	u64 avg_total;
+	u64 key;
+};
+
+/**
+ * struct psiscope_owner - a descriptor that may hold a trigger
+ * @key: that of the trigger, if it does
+ * @pid: its process, in the initial pid namespace
+ * @fd: its number
+ * @comm: the process's name, terminated
+ */
+struct psiscope_owner {
+	u64 key;
+	u32 pid;
+	u32 fd;
+	char comm[PSISCOPE_COMM_LEN];
 };
 
 /**
@@ -151,6 +167,8 @@ void psiscope_format_task(struct psiscope_text *text,
 			  const struct psiscope_task *task);
 void psiscope_format_trigger(struct psiscope_text *text,
 			     const struct psiscope_trigger *trigger);
+void psiscope_format_owner(struct psiscope_text *text,
+			   const struct psiscope_owner *owner);
 void psiscope_format_event(struct psiscope_text *text,
 			   const struct psiscope_event *event);
 

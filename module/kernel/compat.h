@@ -56,6 +56,19 @@ static inline struct list_head *psiscope_triggers_of(struct psi_group *group, in
 	return aggregator == PSI_POLL ? &group->rtpoll_triggers : NULL;
 }
 
+/*
+ * What the seq_file of a trigger's open file points to. A cgroup's trigger does not
+ * know that before "sched/psi: use kernfs polling functions for PSI trigger polling".
+ */
+static inline const void *psiscope_trigger_handle(const struct psi_trigger *trigger)
+{
+#ifdef PSISCOPE_HAVE_TRIGGER_FILE
+	if (trigger->of)
+		return trigger->of;
+#endif
+	return trigger;
+}
+
 #ifdef CONFIG_IRQ_TIME_ACCOUNTING
 #define PSISCOPE_KERNEL_IRQ_FULL	PSI_IRQ_FULL
 #else

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/sched/clock.h>
 
+#include "owners.h"
 #include "symbols.h"
 #include "triggers.h"
 
@@ -25,6 +26,7 @@ static void describe(struct psiscope_trigger *to, const struct psi_trigger *from
 		.total = { ref->group->total[PSI_AVGS][from->state],
 			   ref->group->total[PSI_POLL][from->state] },
 		.avg_total = ref->group->avg_total[from->state],
+		.key = psiscope_file_key(psiscope_trigger_handle(from)),
 	};
 }
 
