@@ -35,16 +35,17 @@ top := $(wildcard cmd/top*.c)
 images := $(filter-out $(always),$(wildcard $(image)/arch/*.c $(image)/format/*.c)) \
 	  $(addprefix $(image)/,attach.c image.c kernel/kallsyms.c kernel/vmcoreinfo.c)
 kcore := source/kcore.c $(filter-out $(always) $(images),$(wildcard $(image)/*.c $(image)/*/*.c))
-basic := $(filter-out $(top) $(kcore),$(wildcard *.c cmd/*.c analysis/*.c host/*.c \
-	 source/*.c source/text/*.c util/*.c)) $(always)
+balloon := cmd/balloon.c host/qmp.c host/virtio_balloon.c
+basic := $(filter-out $(top) $(kcore) $(balloon),$(wildcard *.c cmd/*.c analysis/*.c host/*.c \
+	 source/*.c source/flight/*.c source/text/*.c util/*.c)) $(always)
 
-sources := $(basic) $(foreach name,$(filter top kcore images,$(found)),$($(name)))
+sources := $(basic) $(foreach name,$(filter top kcore images balloon,$(found)),$($(name)))
 core := $(patsubst $(MODULE)/%,%,$(wildcard $(MODULE)/core/*.c $(MODULE)/core/*/*.c))
 objects := $(patsubst %.c,$(O)/obj/%.o,$(sources) $(core))
 found_cflags += $(if $(filter libdeflate,$(found)),-DHAVE_LIBDEFLATE)
 
 compile = $(CC) $(cppflags) $(found_cflags) $(CPPFLAGS) $(cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
-link = $(CC) $(cppflags) $(cflags) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(found_libs) $(LDLIBS)
+link = $(CC) $(cppflags) $(cflags) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(found_libs) -lrt $(LDLIBS)
 
 all: $(O)/psiscope
 
@@ -82,7 +83,7 @@ check: $(O)/psiscope
 # Each target in tests/fuzz/ is linked with all that does not need a library.
 fuzzers := $(patsubst tests/fuzz/%.c,$(O)/obj/fuzz-%,$(wildcard tests/fuzz/*.c))
 fuzzed := $(patsubst %.c,$(O)/obj/fuzz/%.o,$(core) \
-	  $(filter-out absent.c main.c source/open.c source/live.c $(always),$(basic)))
+	  $(filter-out $(wildcard *.c) source/open.c source/live.c $(always),$(basic)))
 fuzz_cc := $(FUZZ_CC) $(cppflags) $(cflags) -O1 -g -MMD -MP \
 	   -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 

@@ -24,6 +24,14 @@ int top_main(struct options *opts)
 }
 #endif
 
+#ifdef LACKS_BALLOON
+int balloon_main(struct options *opts)
+{
+	left_out("balloon", LACKS_BALLOON);
+	return -1;
+}
+#endif
+
 #ifdef LACKS_KCORE
 struct source *kcore_source_open(const char *vmlinux)
 {

@@ -5,6 +5,15 @@
 #include "util/units.h"
 #include "util/util.h"
 
+void scene_free(struct scene *scene)
+{
+	free(scene->snap);
+	free(scene->suspects);
+	window_free(&scene->window);
+	evidence_free(&scene->evidence);
+	cgroup_table_free(&scene->table);
+}
+
 static int by_share(const void *left, const void *right)
 {
 	const struct contribution *a = left, *b = right;

@@ -35,6 +35,8 @@ struct scene {
 	struct evidence evidence;
 };
 
+void scene_free(struct scene *scene);
+
 /**
  * struct contribution - one CPU's part in a pressure
  * @id: the CPU

@@ -121,7 +121,7 @@ bool cgroup_table_within(const struct cgroup_table *table, u64 id, u64 ancestor)
 	return true;
 }
 
-static u32 score(const struct cgroup_entry *entry, u32 states)
+u32 cgroup_entry_score(const struct cgroup_entry *entry, u32 states)
 {
 	const u32 *values = entry->gap ? entry->avg10 : entry->level;
 	u32 most = 0;
@@ -143,18 +143,20 @@ size_t cgroup_table_worst(const struct cgroup_table *table, u64 ancestor, u32 st
 		const struct cgroup_entry *child = &table->entries[i];
 		const struct cgroup_entry *parent = cgroup_table_find(table, child->group.parent);
 
-		if (parent && score(child, states) * 10 >= score(parent, states) * 9)
+		if (parent &&
+		    cgroup_entry_score(child, states) * 10 >= cgroup_entry_score(parent, states) * 9)
 			covered[parent - table->entries] = true;
 	}
 
 	for (size_t i = 0; i < table->nr; i++) {
 		const struct cgroup_entry *entry = &table->entries[i];
+		u32 score = cgroup_entry_score(entry, states);
 		size_t place = nr;
 
-		if (covered[i] || !score(entry, states) || entry->group.id == ancestor ||
+		if (covered[i] || !score || entry->group.id == ancestor ||
 		    !cgroup_table_within(table, entry->group.id, ancestor))
 			continue;
-		for (; place && score(worst[place - 1], states) < score(entry, states); place--) {
+		for (; place && cgroup_entry_score(worst[place - 1], states) < score; place--) {
 			if (place < room)
 				worst[place] = worst[place - 1];
 		}

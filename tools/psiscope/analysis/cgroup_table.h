@@ -65,6 +65,9 @@ void cgroup_sweep_end(struct cgroup_sweep *sweep);
 /* Give an entry the window of a closer look at its group. */
 void cgroup_entry_set_window(struct cgroup_entry *entry, const struct window *window);
 
+/* Its highest pressure in @states, a bit for each; in a gap, its highest avg10. */
+u32 cgroup_entry_score(const struct cgroup_entry *entry, u32 states);
+
 void cgroup_table_free(struct cgroup_table *table);
 
 /* The entry with this id, or NULL. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "evidence.h"
+#include "util/units.h"
 #include "util/util.h"
 
 static int by_cgroup(const void *left, const void *right)
@@ -45,12 +46,61 @@ struct device *usage_device(const struct usage *usage, const char *number)
 	return NULL;
 }
 
+u32 evidence_busy(const struct evidence *evidence)
+{
+	const struct usage *machine = evidence_usage(evidence, PSISCOPE_ROOT_CGROUP);
+
+	return machine ? ratio(machine->counter[BUSY_TICKS], machine->counter[ALL_TICKS]) : 0;
+}
+
 void evidence_sort(struct evidence *evidence)
 {
 	if (evidence->nr_usages)
 		qsort(evidence->usages, evidence->nr_usages, sizeof(struct usage), by_cgroup);
 	if (evidence->nr_threads)
 		qsort(evidence->threads, evidence->nr_threads, sizeof(struct thread), by_tid);
+}
+
+void evidence_add_thread(struct evidence *evidence, const struct thread *thread)
+{
+	struct thread *known = evidence_thread(evidence, thread->who.tid), before;
+	size_t place = evidence->nr_threads;
+
+	while (!known && place && evidence->threads[place - 1].who.tid > thread->who.tid)
+		place--;
+	known = known ?: INSERT(evidence->threads, evidence->nr_threads, place);
+	before = *known;
+	*known = *thread;
+	known->memory = MAX(before.memory, thread->memory);
+	known->waited += before.waited;
+	known->turns += before.turns;
+}
+
+/* A nanosecond of waiting weighs as much as a byte. */
+static int by_weight(const void *left, const void *right)
+{
+	const struct thread *a = left, *b = right;
+
+	return compare(b->memory + b->waited, a->memory + a->waited);
+}
+
+void evidence_keep_threads(struct evidence *evidence, size_t nr)
+{
+	if (evidence->nr_threads)
+		qsort(evidence->threads, evidence->nr_threads, sizeof(struct thread), by_weight);
+	evidence->nr_threads = MIN(evidence->nr_threads, nr);
+	evidence_sort(evidence);
+}
+
+void usage_copy(struct usage *to, const struct usage *from)
+{
+	*to = *from;
+	to->devices = NULL;
+	for (to->nr_devices = 0; to->nr_devices < from->nr_devices;) {
+		const struct device *device = &from->devices[to->nr_devices];
+
+		*APPEND(to->devices, to->nr_devices) = *device;
+	}
 }
 
 /* A counter starts again when its controller is enabled anew. */

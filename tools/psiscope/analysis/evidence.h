@@ -1,138 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What is known of a window besides its pressure. It is plain data, so that the
- * reasoning reads no file. A counter holds its change over the window.
+ * reasoning reads no file.
  */
 #ifndef PSISCOPE_EVIDENCE_H
 #define PSISCOPE_EVIDENCE_H
 
 #include "stalls.h"
-
-#define LIMIT_LEN	112
-#define NO_LIMIT	U64_MAX
-
-/* Those of a cgroup include its descendants, but for the hits of its own limits. */
-enum counter {
-	CPU_USAGE_US,
-	CPU_PERIODS,
-	CPU_THROTTLES,
-	CPU_THROTTLED_US,
-	HIGH_HITS,
-	MAX_HITS,
-	OOM_KILLS,
-	PAGES_RECLAIMED,
-	FILE_REFAULTS,
-	ANON_REFAULTS,
-	ZSWAP_INS,
-	/* Only the machine has these. */
-	ALLOC_STALLS,
-	KSWAPD_SCANS,
-	COMPACT_STALLS,
-	READ_KIB,
-	NR_COUNTERS
-};
-
-/* Amounts at the end of the window, in bytes. */
-enum gauge {
-	MEMORY_USED,
-	MEMORY_ANON,
-	MEMORY_FILE,
-	MEMORY_HIGH,
-	MEMORY_MAX,
-	/* Only the machine has these. Its MEMORY_MAX is all that it has. */
-	MEMORY_AVAILABLE,
-	SWAP_TOTAL,
-	NR_GAUGES
-};
-
-/* In the order of io.max. */
-enum io_rate { READ_BYTES, WRITE_BYTES, READS, WRITES, NR_IO_RATES };
-
-/**
- * struct device - a disk, as one cgroup or the machine uses it
- * @number: "major:minor"
- * @name: for the machine: as in /dev
- * @busy: for the machine: how long it had a request, ns
- * @done: for a cgroup: its I/O
- * @limit: for a cgroup: its io.max, per second
- * @line: for a cgroup: its line of io.max, or ""
- */
-struct device {
-	char number[24];
-	char name[32];
-	u64 busy;
-	u64 done[NR_IO_RATES];
-	u64 limit[NR_IO_RATES];
-	char line[LIMIT_LEN];
-};
-
-/**
- * struct usage - of a cgroup or, in the root's place, of the machine
- * @cgroup: the cgroup's id
- * @elapsed: the time that its counters cover, ns
- * @counter: see above
- * @gauge: see above
- * @grown: the change in MEMORY_USED, if that rose
- * @descendants: how many cgroups are below it
- * @has_memory: whether it has the memory controller
- * @idle: whether its cpu.idle is set
- * @cpu_max: its cpu.max if that is a limit, else ""
- * @cpu_period: the period in that, ns
- * @devices: those that it has used, or has a limit on
- * @nr_devices: their number
- */
-struct usage {
-	u64 cgroup;
-	u64 elapsed;
-	u64 counter[NR_COUNTERS];
-	u64 gauge[NR_GAUGES];
-	u64 grown;
-	u64 descendants;
-	bool has_memory;
-	bool idle;
-	char cpu_max[LIMIT_LEN];
-	u64 cpu_period;
-	struct device *devices;
-	size_t nr_devices;
-};
-
-/**
- * struct thread - a task as /proc shows it
- * @who: which. The cgroup is 0 for one that has done nothing of interest.
- * @tgid: its process
- * @state: its letter, at the end
- * @kernel: whether it is a kernel thread
- * @background: whether it has SCHED_IDLE or nice 19
- * @realtime: whether its policy ranks above all weights
- * @blocked: whether it slept uninterruptibly, and never ran, throughout
- * @wchan: where, if so, or ""
- * @cpu: where it last ran
- * @moved: whether that was another CPU at the beginning
- * @memory: what a process has resident, in bytes; 0 for its other threads
- * @grown: the change in that, if it rose
- * @elapsed: the time that these cover, ns
- * @ran: its time on a CPU, ns
- * @waited: and waiting for one, ns
- * @turns: how often it got one
- */
-struct thread {
-	struct psiscope_who who;
-	u32 tgid;
-	char state;
-	bool kernel;
-	bool background;
-	bool realtime;
-	bool blocked;
-	char wchan[SITE_LEN];
-	u32 cpu;
-	bool moved;
-	u64 memory;
-	u64 grown;
-	u64 elapsed;
-	u64 ran;
-	u64 waited;
-	u64 turns;
-};
+#include "util/counters.h"
 
 /**
  * struct evidence - start it zeroed: a source may give none
@@ -144,9 +19,8 @@ struct thread {
  * @nr_usages: their number
  * @threads: by rising tid
  * @nr_threads: their number
- * @unread: whether there was no time to read them all
+ * @unread: whether some were not read
  * @cpus: how many are online
- * @busy: the part of their time in which they ran something, in hundredths of a percent
  * @page_size: in bytes
  * @self: the tid of the observer, whose own doings are no cause; or 0
  */
@@ -161,7 +35,6 @@ struct evidence {
 	size_t nr_threads;
 	bool unread;
 	u32 cpus;
-	u32 busy;
 	u32 page_size;
 	u32 self;
 };
@@ -171,8 +44,19 @@ struct usage *evidence_usage(const struct evidence *evidence, u64 cgroup);
 struct thread *evidence_thread(const struct evidence *evidence, u32 tid);
 struct device *usage_device(const struct usage *usage, const char *number);
 
+/* The part of the CPUs' time in which they ran something, in hundredths of a percent. */
+u32 evidence_busy(const struct evidence *evidence);
+
 /* Put the usages and the threads in order. */
 void evidence_sort(struct evidence *evidence);
+
+/* Add what @thread waited to sorted @evidence, and keep the most memory that it has had. */
+void evidence_add_thread(struct evidence *evidence, const struct thread *thread);
+/* Drop all but the @nr that are largest or have waited most, and leave those in order. */
+void evidence_keep_threads(struct evidence *evidence, size_t nr);
+
+/* The copy has devices of its own, for the caller to free. */
+void usage_copy(struct usage *to, const struct usage *from);
 
 /* Turn two readings into a change: @later loses what was in @earlier. */
 void usage_subtract(struct usage *later, const struct usage *earlier);

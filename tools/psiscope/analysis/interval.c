@@ -69,6 +69,8 @@ static const char *gap_in_readings(const struct psiscope_snapshot *before,
 		return "it takes two readings to tell a pressure";
 	if (unusable(before) || unusable(after))
 		return unusable(before) ?: unusable(after);
+	if (before->last_update != after->last_update)
+		return "the recording breaks off, or the cgroup was made anew";
 	if (before->now > after->now || before->states != after->states)
 		return "the samples are not of one boot";
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
@@ -133,6 +135,41 @@ void interval_measure(struct interval *interval, const struct psiscope_snapshot 
 void interval_free(struct interval *interval)
 {
 	free(interval->snap);
+}
+
+void current_totals(u64 total[PSISCOPE_NR_STALLS], const struct psiscope_snapshot *snap)
+{
+	u64 pending[PSISCOPE_NR_STALLS] = {};
+
+	if (snap->nr_cpus && snap->enabled)
+		psiscope_project(snap, PSISCOPE_AVGS, pending);
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
+		total[s] = snap->total[PSISCOPE_AVGS][s] + pending[s];
+}
+
+void interval_bridge(struct interval *interval, const struct psiscope_snapshot *before,
+		     const struct psiscope_snapshot *after)
+{
+	u64 from[PSISCOPE_NR_STALLS], to[PSISCOPE_NR_STALLS];
+
+	if (!interval->gap || !after->nr_cpus || !before->enabled || !after->enabled)
+		return;
+	current_totals(from, before);
+	current_totals(to, after);
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
+		interval->growth[s] = MIN(to[s] - MIN(to[s], from[s]), interval->elapsed);
+	interval->gap = NULL;
+}
+
+u64 interval_busy(const struct interval *interval)
+{
+	u64 stall = 0;
+
+	if (interval->snap->nr_cpus)
+		return interval->gap ? interval->elapsed : interval->weights * (NSEC_PER_SEC / FINE_HZ);
+	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
+		stall = MAX(stall, interval->growth[s]);
+	return stall;
 }
 
 void current_averages(u32 avg[PSISCOPE_NR_STALLS][PSISCOPE_NR_WINDOWS],

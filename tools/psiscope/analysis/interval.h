@@ -39,6 +39,19 @@ void interval_measure(struct interval *interval, const struct psiscope_snapshot 
 		      const struct psiscope_snapshot *after);
 void interval_free(struct interval *interval);
 
+/*
+ * Where the CPUs' counters leave a gap, take the growth from the kernel's totals, which
+ * its own worker keeps up. The gap then stays only if accounting was switched off.
+ */
+void interval_bridge(struct interval *interval, const struct psiscope_snapshot *before,
+		     const struct psiscope_snapshot *after);
+
+/* The CPUs' non-idle time in all, ns. Where that is unknown, any stall stands for it. */
+u64 interval_busy(const struct interval *interval);
+
+/* The totals that a pressure file would give, ns. */
+void current_totals(u64 total[PSISCOPE_NR_STALLS], const struct psiscope_snapshot *snap);
+
 /* The averages that a pressure file would give, in hundredths of a percent. */
 void current_averages(u32 avg[PSISCOPE_NR_STALLS][PSISCOPE_NR_WINDOWS],
 		      const struct psiscope_snapshot *snap);

@@ -227,7 +227,7 @@ static void find_busy_machine(struct finder *f)
 {
 	const struct scene *scene = f->scene;
 	u64 room = scene->window.elapsed * scene->evidence.cpus, waited = 0, limited = 0;
-	u32 level = f->top->level[PSISCOPE_CPU_SOME];
+	u32 level = f->top->level[PSISCOPE_CPU_SOME], busy = evidence_busy(&scene->evidence);
 
 	for (size_t i = 0; i < f->waiters.nr; i++)
 		waited += throttled(f, &f->waiters.list[i].who) ? 0 : f->waiters.list[i].ns;
@@ -239,9 +239,8 @@ static void find_busy_machine(struct finder *f)
 	}
 	if (limited && f->waiters.nr)
 		level = MIN(level, ratio(waited, room));
-	if (scene->evidence.busy >= BUSY && level < LITTLE && ratio(limited, room) <= WHOLE - MOSTLY)
-		add(f, NOTE_BUSY_NOT_STALLED, PSISCOPE_CPU_SOME, f->top,
-		    scene->evidence.busy)->level = level;
+	if (busy >= BUSY && level < LITTLE && ratio(limited, room) <= WHOLE - MOSTLY)
+		add(f, NOTE_BUSY_NOT_STALLED, PSISCOPE_CPU_SOME, f->top, busy)->level = level;
 }
 
 static u32 fullness(const struct usage *usage)

@@ -349,7 +349,7 @@ static int by_stall(const void *left, const void *right)
 	       compare(a->state, b->state) ?: compare(b->cause.kind, a->cause.kind);
 }
 
-void reasons_find(struct reasons *reasons, const struct scene *scene)
+static void find_shares(struct reasons *reasons, const struct scene *scene)
 {
 	const struct stalls *stalls = &scene->evidence.stalls;
 	const struct stall *lines = stalls->lines;
@@ -364,10 +364,42 @@ void reasons_find(struct reasons *reasons, const struct scene *scene)
 	for (size_t i = 0; i < nr; i++)
 		find_causes(&reasons->shares, scene, &lines[i]);
 	mark_unclaimed(&reasons->shares, scene);
-	for (int wait = 0; wait < PSISCOPE_NR_WAITS; wait++)
-		list_state(reasons, scene, wait);
+}
+
+static void rank(struct reasons *reasons)
+{
 	if (reasons->nr)
 		qsort(reasons->list, reasons->nr, sizeof(*reasons->list), by_stall);
+}
+
+void reasons_find(struct reasons *reasons, const struct scene *scene)
+{
+	find_shares(reasons, scene);
+	for (int wait = 0; wait < PSISCOPE_NR_WAITS; wait++)
+		list_state(reasons, scene, wait);
+	rank(reasons);
+}
+
+void reasons_of(struct reasons *reasons, const struct scene *scene, u64 id, enum psiscope_wait wait)
+{
+	const struct cgroup_entry *cgroup = cgroup_table_find(&scene->table, id);
+	enum psiscope_state state = state_of_wait(wait);
+	struct sums *all_sums, *sums;
+	u64 whole, theirs;
+
+	find_shares(reasons, scene);
+	if (!cgroup)
+		return;
+	all_sums = sum_up(reasons, scene, wait);
+	sums = &all_sums[cgroup - scene->table.entries];
+	list_cgroup(reasons, scene, cgroup, state, sums);
+	rank(reasons);
+
+	whole = MAX(sums->all, cgroup->window.growth[state]);
+	theirs = whole - (sums->all - sums->theirs);
+	if (theirs < whole / 2 && prorate(cgroup->level[state], theirs, whole) < NOTABLE)
+		reasons->own_doing = BIT(state);
+	free(all_sums);
 }
 
 void reasons_free(struct reasons *reasons)

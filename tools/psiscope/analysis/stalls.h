@@ -23,6 +23,18 @@ struct stalls {
 /* Sort @later, and take from it all that is in @earlier. */
 void stalls_subtract(struct stalls *later, const struct stalls *earlier);
 
+/*
+ * Add @line to sorted @stalls, and return whether it is new there. *@hint is 0 at first,
+ * and makes that quick for lines that come in order.
+ */
+bool stalls_add(struct stalls *stalls, const struct stall *line, size_t *hint);
+
+/*
+ * Name only the @nr longest stalls, and their main holders, if they reach @least ns.
+ * The time of the rest stays, with each cgroup's unnamed tasks. Leaves them sorted.
+ */
+void stalls_keep(struct stalls *stalls, size_t nr, u64 least);
+
 void stalls_copy(struct stalls *to, const struct stalls *from);
 /* Leaves it zeroed. */
 void stalls_free(struct stalls *stalls);

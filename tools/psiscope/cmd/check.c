@@ -2,6 +2,7 @@
 /* psiscope check: findings in words, as KTAP or as JSON. */
 #include <stdlib.h>
 
+#include "check_budgets.h"
 #include "checker.h"
 #include "cmd.h"
 #include "core/check.h"
@@ -30,6 +31,7 @@ struct omission {
  * struct check - one run
  * @checker: what it has found
  * @sampler: its samples
+ * @budgets: what was spent of those
  * @lost: underflows that are known only from the watcher's counter
  * @omissions: what else it has to say
  * @nr_omissions: their number
@@ -37,14 +39,16 @@ struct omission {
 struct check {
 	struct checker checker;
 	struct sampler sampler;
+	struct budgets budgets;
 	u64 lost;
-	struct omission omissions[3];
+	struct omission omissions[4];
 	int nr_omissions;
 };
 
 static u64 errors_of(const struct check *check)
 {
-	return check->checker.findings.errors + check->checker.gaps.unread + check->lost;
+	return check->checker.findings.errors + check->checker.gaps.unread + check->lost +
+	       check->budgets.exceeded;
 }
 
 static u32 groups_of(const struct checker *checker)
@@ -60,7 +64,7 @@ static const char *status_of(const struct check *check)
 
 	if (errors_of(check))
 		return "failed";
-	if (src->cut || src->removed || src->unread_line)
+	if (src->cut || src->removed || src->unread_line || check->budgets.history.unknown)
 		return "incomplete";
 	return psiscope_report_status(&check->checker.gaps);
 }
@@ -135,6 +139,7 @@ static void print_text(const struct check *check)
 
 	for (size_t i = 0; i < all->nr; i++)
 		print_finding(all->list[i], "");
+	budgets_print(&check->budgets, "");
 	print_summary(check, "");
 	for (int i = 0; i < check->nr_omissions; i++)
 		printf("Not examined: %s.\n", check->omissions[i].why);
@@ -171,10 +176,11 @@ static void ktap_kind(int *number, const struct check *check, enum psiscope_kind
 
 static void print_ktap(const struct check *check)
 {
-	bool command = check->checker.opts->command;
+	bool command = check->checker.opts->command, budgets = check->budgets.nr;
 	int number = 0;
 
-	printf("KTAP version 1\n1..%d\n", PSISCOPE_NR_KINDS + 1 + command + check->nr_omissions);
+	printf("KTAP version 1\n1..%d\n",
+	       PSISCOPE_NR_KINDS + 1 + command + budgets + check->nr_omissions);
 	for (int kind = 0; kind < PSISCOPE_NR_KINDS; kind++) {
 		if (kind == KTAP_LATER_KINDS) {
 			ktap_kind(&number, check, PSISCOPE_NR_KINDS);
@@ -183,6 +189,9 @@ static void print_ktap(const struct check *check)
 		}
 		ktap_kind(&number, check, kind);
 	}
+	budgets_print(&check->budgets, "# ");
+	if (budgets)
+		ktap_result(&number, check->budgets.exceeded, OVER_BUDGET, NULL);
 	for (int i = 0; i < check->nr_omissions; i++)
 		ktap_result(&number, false, check->omissions[i].name, check->omissions[i].why);
 	print_summary(check, "# ");
@@ -231,9 +240,11 @@ static void print_json(const struct check *check)
 	json_bool("removed", opts->src->removed);
 	if (opts->command)
 		json_bool("command_succeeded", !check->sampler.status);
+	budgets_json(&check->budgets);
 	json_open("findings", '[');
 	for (size_t i = 0; i < checker->findings.nr; i++)
 		finding_json(checker->findings.list[i]);
+	budgets_findings_json(&check->budgets);
 	json_close(']');
 	json_close('}');
 }
@@ -260,14 +271,23 @@ static void list_omissions(struct check *check)
 		omit(check, "whole-run", "the time after %s, when %s",
 		     duration(check->sampler.elapsed).s,
 		     src->removed ? "the cgroup was removed" : "the recording is cut short");
+	if (check->budgets.history.unknown)
+		omit(check, "gaps", "%s that the source lacks, and that no budget counts",
+		     long_duration(check->budgets.history.unknown).s);
 	if (src->unread_line)
 		omit(check, "whole-input", "line %llu reports an error in a form that was not read",
 		     src->unread_line);
 }
 
-static int check_sample(const struct psiscope_snapshot *snap, void *check)
+/* An audit takes time, which is to lie outside the budgets' run at both of its ends. */
+static int check_sample(const struct psiscope_snapshot *snap, void *arg)
 {
-	return checker_check(&((struct check *)check)->checker, snap);
+	struct check *check = arg;
+	u64 now = snap->now;
+
+	if (check->sampler.samples == 1)
+		return checker_check(&check->checker, now) ?: budgets_sample(&check->budgets);
+	return budgets_sample(&check->budgets) ?: checker_check(&check->checker, now);
 }
 
 static int check_event(const struct psiscope_event *event, void *check)
@@ -275,7 +295,7 @@ static int check_event(const struct psiscope_event *event, void *check)
 	return checker_event(&((struct check *)check)->checker, event);
 }
 
-static int gather(struct check *check, const struct options *opts)
+static int examine(struct check *check, const struct options *opts)
 {
 	struct checker *checker = &check->checker;
 	struct sampler *sampler = &check->sampler;
@@ -284,22 +304,28 @@ static int gather(struct check *check, const struct options *opts)
 	bool lasting = live ? opts->command || opts->duration != U64_MAX :
 			      opts->src->kind == SOURCE_REPLAY;
 	bool unwatched = lasting && sampler_watch(opts);
+	/* Audits that often would cause the very stalls that a budget counts. */
+	bool often = unwatched && !opts->budgets && !opts->src->rounded;
 
-	if (unwatched && live)
+	if (often && live)
 		notice("sampling 10 times a second instead of watching: %s", failure());
-	sampler->interval = opts->src->watched ? WATCHED_INTERVAL : UNWATCHED_INTERVAL;
+	sampler->interval = options_interval(opts, often ? UNWATCHED_INTERVAL : WATCHED_INTERVAL);
+	sampler->procs = opts->isolate ? &check->budgets.isolation.procs : NULL;
+	sampler->prompt = true;
 	sampler->duration = lasting ? opts->duration : 0;
 	if ((checker_narrowed(checker) && checker_survey(checker)) || sampler_run(sampler, opts) ||
 	    (checker_narrowed(checker) && lasting && checker_survey(checker)))
 		return -1;
 
 	check->lost = events_lost(events);
-	if (unwatched || events->last.missed != events->first.missed) {
+	if ((unwatched && !opts->src->rounded) || events->last.missed != events->first.missed) {
 		psiscope_unexamined(&checker->gaps, PSISCOPE_OF_EVENT, PSISCOPE_WHY_NOT_WATCHED);
 		psiscope_unexamined(&checker->gaps, PSISCOPE_OF_POLLER, PSISCOPE_WHY_NOT_WATCHED);
 	}
+	for (int kind = 0; opts->src->rounded && kind < PSISCOPE_NR_KINDS; kind++)
+		psiscope_report_skip(&checker->gaps, kind, PSISCOPE_WHY_NO_DATA);
 	list_omissions(check);
-	return 0;
+	return budgets_judge(&check->budgets);
 }
 
 static int report(const struct check *check, const struct options *opts)
@@ -330,10 +356,15 @@ int check_main(struct options *opts)
 	};
 	int status;
 
-	if (opts->src->rounded)
-		return fail("the pressure files have nothing that can be checked; %s",
-			    "check needs --source module or kcore");
-	status = gather(&check, opts) ? -1 : report(&check, opts);
+	if (opts->src->rounded && !opts->budgets && !opts->isolate)
+		return fail("%s nothing that can be checked; %s", rounded_has(opts->src),
+			    "check needs --source module or kcore, or a budget with --max");
+	status = budgets_begin(&check.budgets, opts) ?: examine(&check, opts);
+	/* The verdict stands, even if the cgroup is left behind. */
+	if (isolation_remove(&check.budgets.isolation) && !status)
+		notice("%s", failure());
+	status = status ?: report(&check, opts);
+	budgets_free(&check.budgets);
 	checker_free(&check.checker);
 	return status;
 }

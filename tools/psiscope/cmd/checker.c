@@ -115,12 +115,12 @@ static int sort_in(struct checker *checker, const struct batch *batch)
 	return 0;
 }
 
-int checker_check(struct checker *checker, const struct psiscope_snapshot *snap)
+int checker_check(struct checker *checker, u64 now)
 {
 	struct batch batch = { .report = { .emit = collect, .arg = &batch } };
 	struct source *src = checker->opts->src;
 	/* The module's lines bear no time. */
-	u64 time = src->kind == SOURCE_LIVE ? snap->now : 0;
+	u64 time = src->kind == SOURCE_LIVE ? now : 0;
 	int err;
 
 	if (src->rounded)

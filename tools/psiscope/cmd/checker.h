@@ -26,8 +26,8 @@ struct checker {
 
 /* All that return an int give 0, or the result of fail(). */
 
-/* Check the source as it is now, unless it is rounded; @snap was just taken of it. */
-int checker_check(struct checker *checker, const struct psiscope_snapshot *snap);
+/* Check the source as it is now, unless it is rounded; a sample of @now was just taken. */
+int checker_check(struct checker *checker, u64 now);
 int checker_event(struct checker *checker, const struct psiscope_event *event);
 
 /* Learn the source's cgroups, which otherwise waits for a finding in a new one. */

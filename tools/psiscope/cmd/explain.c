@@ -20,7 +20,16 @@ static void tell_lacks(FILE *out, const struct observation *seen)
 	if (lost)
 		say(out, "The module had no room for %llu stall%s; raise its stall_accounts.", lost,
 		    plural(lost));
-	if (seen->scene.evidence.unread)
+	if (seen->left_out)
+		say(out, "Another %s is left out: it is of another boot, or the cgroup was made anew.",
+		    long_duration(seen->left_out).s);
+	if (seen->recorded > seen->scene.window.elapsed)
+		say(out, "That is the last %s of the recording's %s; %s",
+		    percent(ratio(seen->scene.window.elapsed, seen->recorded)).s,
+		    long_duration(seen->recorded).s, "'psiscope episodes' searches all of it.");
+	else if (seen->opts->end && seen->scene.window.elapsed > NSEC_PER_MINUTE)
+		say(out, "A short stall is lost in so long a mean; 'psiscope episodes' lists each.");
+	if (seen->scene.evidence.unread && seen->opts->src->kind == SOURCE_LIVE)
 		say(out, "There was no time for every task in /proc, so notes may be missing.");
 	if (seen->crowd)
 		say(out, "Of %llu cgroups, %zu were followed; 'psiscope check' would audit them all.",
@@ -38,7 +47,7 @@ static void print_text(const struct explanation *ex, const struct string *answer
 		print_accounts(ex);
 
 	if (window->exact)
-		printf("\nThis covers %s.\n", duration(window->elapsed).s);
+		printf("\nThis covers %s.\n", long_duration(window->elapsed).s);
 	else if (seen->opts->src->rounded)
 		puts("\nThis is one instant.");
 	else
@@ -120,10 +129,13 @@ static void print_json(const struct explanation *ex, const struct string *answer
 	provenance_json(seen->opts, "explain");
 	json_u64("elapsed_ns", seen->scene.window.elapsed);
 	json_bool("instant", !seen->scene.window.exact);
+	if (seen->recorded)
+		json_u64("recorded_ns", seen->recorded);
 	if (seen->scene.window.gap)
 		json_string("gap", seen->scene.window.gap);
 	sentences_json("causes", answer);
-	reasons_json(&seen->scene, &ex->reasons, &ex->notes);
+	reasons_json(&seen->scene, &ex->reasons);
+	notes_json(&seen->scene, &ex->notes);
 	if (lacks->len)
 		sentences_json("lacks", lacks);
 	json_open("states", '{');

@@ -19,6 +19,8 @@
  *	all that the averages have yet to take.
  * @looks: how often the tasks were looked at; 0 if they are unknown
  * @crowd: the number of cgroups, if they were too many to follow and check them all
+ * @recorded: the length of a recording of which only the end was asked for, ns
+ * @left_out: the time in the window that is of another boot, or of a namesake of the cgroup
  * @no_stalls: why the module gave no stalls, or NULL
  * @checker: what a check found
  */
@@ -30,6 +32,8 @@ struct observation {
 	u64 backlog[PSISCOPE_NR_STALLS];
 	u32 looks;
 	u64 crowd;
+	u64 recorded;
+	u64 left_out;
 	char *no_stalls;
 	struct checker checker;
 };

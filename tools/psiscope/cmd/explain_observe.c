@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/history.h"
 #include "core/aggregate.h"
 #include "explain.h"
 #include "inquiry.h"
 #include "sampler.h"
+#include "span.h"
 #include "util/units.h"
 #include "util/util.h"
 
@@ -23,6 +25,7 @@
  * @marks: snapshots from which the window is pieced together, the first at its
  *	beginning. A recording's move on with it, until it ends.
  * @nr_marks: their number
+ * @history: for a recording of all cgroups, the window's frames in place of the marks
  */
 struct watch {
 	struct observation *seen;
@@ -30,6 +33,7 @@ struct watch {
 	struct inquiry inquiry;
 	struct psiscope_snapshot **marks;
 	size_t nr_marks;
+	struct history history;
 };
 
 static int add_suspect(const struct psiscope_task *task, void *arg)
@@ -180,6 +184,17 @@ static void watch_replay(struct watch *watch, const struct psiscope_snapshot *sn
 		drop_marks(watch, 1);
 }
 
+static int watch_frame(const struct psiscope_snapshot *snap, void *arg)
+{
+	struct watch *watch = arg;
+	const struct options *opts = watch->seen->opts;
+	const struct frame *frame = opts->src->ops->frame(opts->src);
+
+	copy_snapshot(&watch->seen->scene.snap, snap);
+	history_add(&watch->history, frame, frame_chosen(frame, &opts->group));
+	return 0;
+}
+
 static int watch_sample(const struct psiscope_snapshot *sample, void *arg)
 {
 	struct watch *watch = arg;
@@ -195,7 +210,12 @@ static int watch_sample(const struct psiscope_snapshot *sample, void *arg)
 		return watch_live(watch, seen->scene.snap);
 	if (seen->opts->src->kind == SOURCE_INSTANT)
 		return look_at_tasks(seen);
-	watch_replay(watch, sample);
+	if (!seen->opts->end) {
+		watch_replay(watch, sample);
+	} else if (sample->now > watch->marks[0]->now) {
+		add_piece(watch, sample, watch->nr_marks);
+		add_mark(watch, sample);
+	}
 	return 0;
 }
 
@@ -206,7 +226,7 @@ static int watch_event(const struct psiscope_event *event, void *watch)
 
 static int check(struct watch *watch, const struct psiscope_snapshot *snap)
 {
-	return watch->inquiry.crowded ? 0 : checker_check(&watch->seen->checker, snap);
+	return watch->inquiry.crowded ? 0 : checker_check(&watch->seen->checker, snap->now);
 }
 
 static int watch_live_group(struct watch *watch, const struct options *opts)
@@ -230,6 +250,27 @@ static int watch_live_group(struct watch *watch, const struct options *opts)
 	return err ? -1 : 0;
 }
 
+/* Where the window begins is known only once the recording has ended, so go back for it. */
+static int watch_frames(struct watch *watch, const struct options *opts)
+{
+	struct sampler sampler = { .duration = U64_MAX, .sample = watch_frame, .arg = watch };
+	struct observation *seen = watch->seen;
+	struct options part = *opts;
+
+	if (!opts->end) {
+		if (sampler_run(&watch->sampler, opts) || span_seek(opts, watch->marks[0]->now) < 0)
+			return -1;
+		part.end = seen->scene.snap->now;
+		part.at = false;
+	}
+	if (sampler_run(&sampler, &part))
+		return -1;
+	seen->left_out = watch->history.elapsed;
+	history_to_scene(&watch->history, &seen->scene);
+	seen->left_out -= MIN(seen->left_out, seen->scene.window.elapsed);
+	return 0;
+}
+
 static int watch_group(struct watch *watch, const struct options *opts)
 {
 	struct observation *seen = watch->seen;
@@ -238,13 +279,16 @@ static int watch_group(struct watch *watch, const struct options *opts)
 	if (opts->window && opts->src->kind == SOURCE_INSTANT)
 		return fail("%s is of one instant, and has no --duration", *opts->from);
 	watch->sampler.duration = opts->at ? opts->duration : U64_MAX;
+	if (opts->src->ops->frame)
+		return watch_frames(watch, opts);
 	if (opts->src->kind == SOURCE_LIVE ? watch_live_group(watch, opts) :
 	    sampler_run(&watch->sampler, opts) || sample_cgroups(&seen->scene.table, opts->src))
 		return -1;
 	if (options_enabled(opts, seen->scene.snap) || check(watch, seen->scene.snap))
 		return -1;
 
-	add_last_pieces(watch);
+	if (!opts->end)
+		add_last_pieces(watch);
 	chosen = cgroup_table_find(&seen->scene.table, opts->group.id);
 	if (chosen)
 		cgroup_entry_set_window(chosen, &seen->scene.window);
@@ -270,6 +314,9 @@ int observe(struct observation *seen, const struct options *opts)
 	seen->scene.cgroup = opts->group.id;
 	seen->checker.opts = opts;
 	err = options_enabled(opts, NULL) ? -1 : watch_group(&watch, opts);
+	if (opts->src->kind == SOURCE_REPLAY && !opts->at && !opts->end)
+		seen->recorded = watch.sampler.elapsed;
+	history_free(&watch.history);
 	drop_marks(&watch, watch.nr_marks);
 	free((void *)watch.marks);
 	return err;
@@ -277,11 +324,7 @@ int observe(struct observation *seen, const struct options *opts)
 
 void observation_free(struct observation *seen)
 {
-	free(seen->scene.snap);
-	free(seen->scene.suspects);
+	scene_free(&seen->scene);
 	free(seen->no_stalls);
-	window_free(&seen->scene.window);
-	evidence_free(&seen->scene.evidence);
-	cgroup_table_free(&seen->scene.table);
 	checker_free(&seen->checker);
 }

@@ -3,11 +3,22 @@
 #ifndef PSISCOPE_OPTIONS_H
 #define PSISCOPE_OPTIONS_H
 
+#include "analysis/budget.h"
 #include "source/source.h"
 
 #define PSISCOPE_VERSION	"1.0"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KTAP };
+
+/* The flags of those names. A size is in bytes, or U64_MAX if it was not given. */
+struct balloon_options {
+	const char *qmp;
+	const char *host_cgroup;
+	u64 guest_critical;
+	u64 host_critical;
+	u64 bias;
+	bool dry_run;
+};
 
 /**
  * struct options - the command line, with its source open
@@ -30,6 +41,17 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KT
  * @duration: --at or else --duration, ns, or U64_MAX
  * @window: --duration, ns, or 0
  * @state: --state, or -1
+ * @pid: --pid, or 0
+ * @since: --since, or NULL. The source stands there by the time that a subcommand runs.
+ * @until: --until, or NULL
+ * @end: with either, the time of the last sample to take; or else 0
+ * @max_size: --max-size, or 0
+ * @budgets: each --max, or NULL
+ * @nr_budgets: their number
+ * @isolate: --isolate
+ * @tries: each --try, or NULL
+ * @nr_tries: their number
+ * @balloon: those of that subcommand alone
  */
 struct options {
 	struct source *src;
@@ -51,6 +73,17 @@ struct options {
 	u64 duration;
 	u64 window;
 	int state;
+	u64 pid;
+	const char *since;
+	const char *until;
+	u64 end;
+	u64 max_size;
+	struct budget *budgets;
+	size_t nr_budgets;
+	bool isolate;
+	const char **tries;
+	size_t nr_tries;
+	struct balloon_options balloon;
 };
 
 /* Capture the chosen group. Returns as source_ops.snapshot does. */

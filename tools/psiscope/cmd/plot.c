@@ -3,11 +3,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/interval.h"
+#include "analysis/episodes.h"
 #include "cmd.h"
 #include "core/decode.h"
 #include "core/names.h"
+#include "gather.h"
 #include "plot.h"
+#include "provenance.h"
 #include "sampler.h"
 #include "util/units.h"
 #include "util/util.h"
@@ -20,6 +22,8 @@ struct plotter {
 	struct plot plot;
 	struct interval interval;
 	struct column fresh;
+	struct gatherer gatherer;
+	struct episodes episodes;
 };
 
 /* Add @part of @from, which is later, to @to. */
@@ -44,10 +48,17 @@ static void widen(struct plot *plot)
 
 	for (size_t i = 0; i < PLOT_COLUMNS / 2; i++) {
 		add_column(&columns[2 * i], &columns[2 * i + 1], 1, PLOT_ROWS);
+		if (columns[2 * i + 1].wall)
+			columns[2 * i].wall = columns[2 * i + 1].wall - plot->width;
 		if (i)
 			columns[i] = columns[2 * i];
 	}
 	memset(columns + PLOT_COLUMNS / 2, 0, sizeof(plot->columns) / 2);
+	for (size_t i = 0; i < PLOT_PEAKS / 2; i++) {
+		for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
+			plot->peaks[i][s] = MAX(plot->peaks[2 * i][s], plot->peaks[2 * i + 1][s]);
+	}
+	memset(plot->peaks + PLOT_PEAKS / 2, 0, sizeof(plot->peaks) / 2);
 	plot->width *= 2;
 }
 
@@ -77,6 +88,16 @@ static void fill_column(struct column *column, const struct interval *interval, 
 	}
 }
 
+static void add_peaks(struct plot *plot, const struct interval *interval)
+{
+	u64 step = plot->width / PEAKS_PER_COLUMN, end = plot->span + interval->elapsed;
+
+	for (u64 i = plot->span / step; i * step < end; i++) {
+		for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
+			plot->peaks[i][s] = MAX(plot->peaks[i][s], interval_level(interval, s));
+	}
+}
+
 /* Spread the interval over the columns that it touches. */
 static void append(struct plotter *p)
 {
@@ -87,22 +108,61 @@ static void append(struct plotter *p)
 	fill_column(&p->fresh, &p->interval, plot->per_row);
 	while (end / plot->width >= PLOT_COLUMNS)
 		widen(plot);
+	add_peaks(plot, &p->interval);
 	while (plot->span < end) {
 		u64 room = plot->width - plot->span % plot->width;
 		u64 part = end - plot->span < room ? end - plot->span : room;
+		struct column *column = &plot->columns[plot->span / plot->width];
 
-		add_column(&plot->columns[plot->span / plot->width], &p->fresh,
-			   (double)part / (double)elapsed, plot_rows(plot));
+		add_column(column, &p->fresh, (double)part / (double)elapsed, plot_rows(plot));
+		if (plot->last_wall)
+			column->wall = plot->last_wall - (end - plot->span + plot->span % plot->width);
 		plot->span += part;
 	}
+}
+
+static int worst_first(const void *left, const void *right)
+{
+	const struct mark *a = left, *b = right;
+
+	return compare(b->stall, a->stall) ?: compare(a->began, b->began);
+}
+
+static void keep_marks(struct plot *plot, size_t nr)
+{
+	if (plot->nr_marks > nr)
+		qsort(plot->marks, plot->nr_marks, sizeof(*plot->marks), worst_first);
+	while (plot->nr_marks > nr)
+		free(plot->marks[--plot->nr_marks].path);
+}
+
+static void mark_episode(struct episode *episode, void *arg)
+{
+	struct plot *plot = arg;
+
+	*APPEND(plot->marks, plot->nr_marks) = (struct mark){
+		episode->path, episode->wait, episode->began, episode->wall, episode->duration,
+		episode->stall
+	};
+	episode->path = NULL;
+	plot->episodes++;
+	if (plot->nr_marks == 2UL * MARKS_MAX)
+		keep_marks(plot, MARKS_MAX);
 }
 
 static int plot_sample(const struct psiscope_snapshot *snap, void *arg)
 {
 	struct plotter *p = arg;
 	struct plot *plot = &p->plot;
+	const struct frame *frame;
 
+	if (gather(&p->gatherer, snap, &frame))
+		return -1;
+	if (frame && plot->samples)
+		episodes_add(&p->episodes, frame, frame_chosen(frame, &plot->opts->group));
+	plot->last_wall = plot->opts->src->wall;
 	if (!plot->samples++) {
+		plot->first_wall = plot->last_wall;
 		plot->origin = snap->now;
 		plot->per_row = (snap->nr_cpus + PLOT_ROWS - 1) / PLOT_ROWS ?: 1;
 		copy_snapshot(&plot->last, snap);
@@ -122,7 +182,7 @@ static int plot_event(const struct psiscope_event *event, void *p)
 	return checker_event(&((struct plotter *)p)->plot.anomalies, event);
 }
 
-static int gather(struct plotter *p, const struct options *opts)
+static int take_samples(struct plotter *p, const struct options *opts)
 {
 	bool endless = opts->src->kind == SOURCE_LIVE && opts->duration == U64_MAX;
 	struct plot *plot = &p->plot;
@@ -135,15 +195,19 @@ static int gather(struct plotter *p, const struct options *opts)
 	};
 
 	if (opts->state >= 0 && opts->src->rounded)
-		return fail("--state is for the map of CPUs, which the pressure files lack");
+		return fail("--state is for the map of CPUs, and %s none", rounded_has(opts->src));
 	plot->opts = opts;
 	plot->anomalies.opts = opts;
-	plot->width = NSEC_PER_MSEC / 16;
+	plot->width = NSEC_PER_MSEC / 125 * PEAKS_PER_COLUMN;
+	p->episodes = (struct episodes){ .ended = mark_episode, .arg = plot };
+	gatherer_open_alone(&p->gatherer, opts->src, &opts->group);
 	sampler_watch(opts);
 	if (options_enabled(opts, NULL) || sampler_run(&sampler, opts))
 		return -1;
+	episodes_end(&p->episodes);
+	keep_marks(plot, MARKS_MAX);
 	if (!plot->span && opts->src->rounded)
-		return fail("it takes two readings of the pressure files to plot anything");
+		return fail("it takes two readings to plot anything");
 	if (opts->state >= 0 && !(plot->last->states & BIT(opts->state)))
 		return fail("%s is absent from this kernel", psiscope_state_names[opts->state]);
 
@@ -177,8 +241,12 @@ static int draw(const struct plot *plot)
 int plot_main(struct options *opts)
 {
 	struct plotter *p = xzalloc(sizeof(*p));
-	int err = gather(p, opts) ? -1 : draw(&p->plot);
+	int err = take_samples(p, opts) ? -1 : draw(&p->plot);
 
+	episodes_end(&p->episodes);
+	keep_marks(&p->plot, 0);
+	free(p->plot.marks);
+	gatherer_close(&p->gatherer);
 	checker_free(&p->plot.anomalies);
 	interval_free(&p->interval);
 	free(p->plot.last);

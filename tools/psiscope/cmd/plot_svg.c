@@ -2,12 +2,15 @@
 /* The picture: a panel per resource, then the heat map, on one axis of time. */
 #include <stdlib.h>
 
+#include "analysis/reasons.h"
 #include "core/names.h"
 #include "finding_words.h"
 #include "plot.h"
 #include "provenance.h"
+#include "span.h"
+#include "util/calendar.h"
 #include "util/escape.h"
-#include "util/units.h"
+#include "util/util.h"
 
 /* In pixels. */
 #define WIDTH		900
@@ -17,8 +20,13 @@
 #define PANEL		80
 #define HEADING		34
 #define LINE		18
+#define MARK		5
+/* Whatever is drawn of a stall is at least this wide. */
+#define HAIR		0.8
 
 #define HEAT_LEVELS	10
+/* The least part of a column that still shows in the heat map. */
+#define FAINTEST	0.001
 #define LISTED		5
 
 static const char style[] =
@@ -26,6 +34,7 @@ static const char style[] =
 ".head{font-weight:bold}.end{text-anchor:end}.mid{text-anchor:middle}\n"
 ".grid{stroke:#ddd}.frame{fill:none;stroke:#999}.some{fill:#9ecae1}.full{fill:#2171b5}\n"
 ".avg{fill:none;stroke:#222;stroke-width:1.5}.heat{fill:#b34700}.gap{fill:url(#gap)}\n"
+".peak{fill:#f28e2b}.episode{fill:#7b3294}\n"
 ".some,.full,.heat,.grid,.frame{shape-rendering:crispEdges}\n"
 ".underflow{stroke:#d00;fill:#d00}.late{stroke:#85c;fill:#85c}</style>\n"
 "<pattern id=\"gap\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\">\n"
@@ -97,23 +106,29 @@ static void heading(const struct canvas *c)
 		options_is_system(opts) ? "the system" : "cgroup ");
 	if (!options_is_system(opts))
 		escape(c->out, opts->group.path, ESCAPE_XML);
-	fprintf(c->out, "</text>\n<text x=\"%d\" y=\"48\">%llu sample%s over %s%s", LEFT,
-		plot->samples, plural(plot->samples), duration(plot->span).s,
-		*src->release ? ", Linux " : "");
+	fprintf(c->out, "</text>\n<text x=\"%d\" y=\"48\">%llu sample%s over %s", LEFT,
+		plot->samples, plural(plot->samples), long_duration(plot->span).s);
+	if (plot->first_wall)
+		fprintf(c->out, " from %s", local_time(plot->first_wall, DATE_AND_TIME " %Z").s);
+	fprintf(c->out, ", %llu episode%s", plot->episodes, plural(plot->episodes));
+	if (plot->episodes > plot->nr_marks)
+		fprintf(c->out, " (the worst %zu marked)", plot->nr_marks);
+	fputs(*src->release ? ", Linux " : "", c->out);
 	escape(c->out, src->release, ESCAPE_XML);
 	fprintf(c->out, ", via %s%s%s</text>\n", source_via_names[src->via],
 		src->cut ? "; the recording is cut short" : "",
-		src->watched ? "" : "; anomalies were not watched for");
+		src->watched || src->ops->frame ? "" : "; anomalies were not watched for");
 }
 
 static void legend(const struct canvas *c)
 {
-	static const char *const keys[] = { "some", "full", "gap" };
-	int x = LEFT + INNER - 310, y = TOP - 10;
+	static const char *const keys[] = { "some", "full", "peak", "gap", "episode" };
+	int x = LEFT + INNER - 450, y = TOP - 14;
 
-	for (int i = 0; i < 3; i++, x += 66) {
+	for (int i = 0; i < ARRAY_SIZE(keys); i++) {
 		box(c, keys[i], x, y - 10, 16, 11);
 		label(c, "key", x + 20, y, keys[i]);
+		x += 36 + 7 * (int)strlen(keys[i]);
 	}
 	fprintf(c->out, "<path class=\"avg\" d=\"M%d %dh16\"/>\n", x, y - 4);
 	label(c, "key", x + 20, y, "avg10 of some");
@@ -160,16 +175,68 @@ static void series(const struct canvas *c, const char *class, int state, bool ar
 	fputs("\"/>\n", c->out);
 }
 
+/* In pixels; 0 where the mean of its column shows as much. A stall of 1% is never lost. */
+static int peak_height(const struct plot *plot, int part, int state)
+{
+	const struct column *column = &plot->columns[part / PEAKS_PER_COLUMN];
+	u32 peak = plot->peaks[part][state];
+	int height = peak < NOTABLE ? 0 : MAX(2, (int)(PANEL * peak + WHOLE / 2) / WHOLE);
+
+	return known(column) && height <= 1 + PANEL * fraction(column, column->stall[state]) ? 0 : height;
+}
+
+static void peaks(const struct canvas *c, int state)
+{
+	const struct plot *plot = c->plot;
+	int parts = c->used * PEAKS_PER_COLUMN;
+	u64 step = plot->width / PEAKS_PER_COLUMN;
+
+	fputs("<path class=\"peak\" d=\"", c->out);
+	for (int i = 0, end; i < parts; i = end) {
+		int height = peak_height(plot, i, state);
+		double x = x_at(plot, i * step);
+
+		for (end = i; end < parts && peak_height(plot, end, state) == height;)
+			end++;
+		if (height)
+			fprintf(c->out, "M%.1f %dv-%dh%.1fv%dz", x, c->y + PANEL, height,
+				MAX(HAIR, x_at(plot, end * step) - x), height);
+	}
+	fputs("\"/>\n", c->out);
+}
+
+/* Along the top of the panel. Each tells of itself when it is pointed at. */
+static void marks(const struct canvas *c, int state)
+{
+	const struct plot *plot = c->plot;
+
+	for_each_of(mark, plot->marks, plot->nr_marks) {
+		double x = x_at(plot, mark->began - plot->origin);
+
+		if (state_of_wait(mark->wait) != state)
+			continue;
+		fprintf(c->out, "<rect class=\"episode\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\">", x,
+			c->y - MARK - 1, MAX(HAIR, x_at(plot, mark->began + mark->duration - plot->origin) - x),
+			MARK);
+		fprintf(c->out, "<title>%s: %s lost in ", span_word(plot->opts->src, mark->began, mark->wall).s,
+			long_duration(mark->stall).s);
+		escape(c->out, mark->path, ESCAPE_XML);
+		fputs("</title></rect>\n", c->out);
+	}
+}
+
 static void panel(struct canvas *c, const struct resource *resource)
 {
 	static const char *const ticks[] = { "100%", "50%", "0" };
 	bool full = c->plot->last->states & BIT(resource->full);
 
-	fprintf(c->out, "<text class=\"head\" x=\"%d\" y=\"%d\">%s%s</text>\n", LEFT, c->y - 8,
+	fprintf(c->out, "<text class=\"head\" x=\"%d\" y=\"%d\">%s%s</text>\n", LEFT, c->y - 11,
 		resource->name, full ? "" : " (full is absent)");
 	for (int i = 0; i < 3; i++)
 		label(c, "end", LEFT - 6, c->y + i * PANEL / 2 + 4, ticks[i]);
 	fprintf(c->out, "<path class=\"grid\" d=\"M%d %dh%d\"/>\n", LEFT, c->y + PANEL / 2, INNER);
+	marks(c, resource->some);
+	peaks(c, resource->some);
 	series(c, "some", resource->some, true);
 	if (full)
 		series(c, "full", resource->full, true);
@@ -197,9 +264,9 @@ static int heat_state(const struct plot *plot)
 
 static int heat_level(const struct column *column, int row, int state)
 {
-	if (!known(column))
-		return 0;
-	return (int)(0.5 + HEAT_LEVELS * fraction(column, column->heat[row][state]));
+	double part = known(column) ? fraction(column, column->heat[row][state]) : 0;
+
+	return MAX(part >= FAINTEST, (int)(0.5 + HEAT_LEVELS * part));
 }
 
 static void heat_cell(const struct canvas *c, double x, int y, double width, int height, int level)
@@ -254,20 +321,13 @@ static void heat_map(struct canvas *c)
 	frame(c, (int)plot_rows(plot) * row_height(plot));
 }
 
-static void time_axis(struct canvas *c)
+static void tick(u64 at, const char *text, void *arg)
 {
-	u64 span = c->plot->span, step = NSEC_PER_USEC;
+	const struct canvas *c = arg;
+	double x = x_at(c->plot, at);
 
-	/* 1, 2, 5, 10 and so on. */
-	for (int i = 0; span / step > 10; i++)
-		step = i % 3 == 1 ? step / 2 * 5 : step * 2;
-	for (u64 i = 0; span && i <= span / step; i++) {
-		double x = x_at(c->plot, i * step);
-
-		fprintf(c->out, "<path class=\"frame\" d=\"M%.1f %dv5\"/>", x, c->y);
-		fprintf(c->out, "<text class=\"mid\" x=\"%.1f\" y=\"%d\">%g s</text>\n", x,
-			c->y + LINE, (double)(i * step) / NSEC_PER_SEC);
-	}
+	fprintf(c->out, "<path class=\"frame\" d=\"M%.1f %dv5\"/>", x, c->y);
+	label(c, "mid", x, c->y + LINE, text);
 }
 
 static void anomalies(const struct canvas *c)
@@ -330,7 +390,7 @@ void plot_svg(FILE *out, const struct plot *plot)
 		c.y += HEADING;
 		heat_map(&c);
 	}
-	time_axis(&c);
+	plot_ticks(plot, tick, &c);
 	anomalies(&c);
 	wants(&c);
 	fputs("</svg>\n", out);

@@ -63,6 +63,8 @@ void provenance_print_limits(const struct options *opts, const struct psiscope_s
 {
 	bool irq = snap->states & BIT(PSISCOPE_IRQ_FULL);
 
+	if (opts->src->ops->frame)
+		puts("The recording has no CPUs, and its totals go on from the kernel's by its own sums.");
 	if (snap->clock != PSISCOPE_CLOCK_KERNEL)
 		printf("Active states are timed by the latest clock value found in %s.\n",
 		       opts->src->via == VIA_KCORE ? "memory" : "the image");

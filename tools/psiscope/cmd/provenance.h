@@ -25,12 +25,20 @@ void provenance_print_limits(const struct options *opts, const struct psiscope_s
 /* Open a JSON document, with the members that every one has; json_close('}') ends it. */
 void provenance_json(const struct options *opts, const char *view);
 
+/* How a sentence on what a rounded source lacks begins. */
+static inline const char *rounded_has(const struct source *src)
+{
+	return src->ops->frame ? "a recording of all cgroups has" : "the pressure files have";
+}
+
 /* The number of live sources that would tell more, which are the first so many. */
 static inline int provenance_nr_better(const struct options *opts)
 {
-	if (opts->src->rounded)
+	enum source_via origin = source_origin(opts->src);
+
+	if (opts->src->rounded && !opts->src->ops->frame)
 		return VIA_FILES;
-	return source_origin(opts->src) == VIA_KCORE ? VIA_KCORE : 0;
+	return origin < NR_LIVE_VIAS ? (int)origin : 0;
 }
 
 #endif

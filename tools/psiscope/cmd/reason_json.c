@@ -93,8 +93,7 @@ static void note_json(const struct scene *scene, const struct note *note)
 	free(words.text);
 }
 
-void reasons_json(const struct scene *scene, const struct reasons *reasons,
-		  const struct notes *notes)
+void reasons_json(const struct scene *scene, const struct reasons *reasons)
 {
 	json_open("reasons", '[');
 	for (size_t i = 0; i < reasons->nr; i++) {
@@ -103,7 +102,10 @@ void reasons_json(const struct scene *scene, const struct reasons *reasons,
 		json_close('}');
 	}
 	json_close(']');
+}
 
+void notes_json(const struct scene *scene, const struct notes *notes)
+{
 	json_open("notes", '[');
 	for (size_t i = 0; i < notes->nr; i++) {
 		json_open(NULL, '{');

@@ -72,6 +72,8 @@ static void name_task(FILE *out, const struct psiscope_who *who)
 {
 	if (who->tid)
 		fprintf(out, "%s (%u)", who->comm, who->tid);
+	else if (!strcmp(who->comm, PSISCOPE_UNNAMED))
+		fputs("various tasks", out);
 	else
 		fprintf(out, "%s (short-lived)", who->comm);
 }
@@ -122,9 +124,6 @@ static void tell_cause(FILE *out, const struct scene *scene, const struct reason
 {
 	const struct cause *cause = &reason->cause;
 
-	if (!cause->kind && !reason->tasks.nr)
-		return;
-	fputs("  ", out);
 	name_parties(out, &reason->tasks);
 	fprintf(out, ": %s", doings[cause->kind]);
 	if (cause->limit) {
@@ -238,7 +237,10 @@ void tell_reason(FILE *out, const struct scene *scene, const struct reason *reas
 	    percent(ratio(reason->stall, cgroup->window.elapsed)).s, duration(reason->stall).s,
 	    psiscope_state_names[reason->state],
 	    reason->cause.kind ? cause_names[reason->cause.kind] : "an unknown cause");
-	tell_cause(out, scene, reason);
+	if (reason->cause.kind || reason->tasks.nr) {
+		fputs("  ", out);
+		tell_cause(out, scene, reason);
+	}
 
 	string_open(&evidence);
 	tell_evidence(evidence.file, scene, reason);
@@ -247,4 +249,17 @@ void tell_reason(FILE *out, const struct scene *scene, const struct reason *reas
 		say(out, "  %s", one);
 	free(evidence.text);
 	tell_change(out, scene, reason);
+}
+
+void tell_briefly(FILE *out, const struct scene *scene, const struct reason *reason, u64 whole)
+{
+	u32 part = (ratio(reason->stall, whole) + 50) / 100;
+
+	fprintf(out, "  %u%% %s", part, cause_names[reason->cause.kind]);
+	if (reason->cause.kind || reason->tasks.nr) {
+		fputs(": ", out);
+		tell_cause(out, scene, reason);
+	} else {
+		say(out, ".");
+	}
 }

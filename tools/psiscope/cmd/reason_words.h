@@ -14,6 +14,8 @@ const char *cgroup_name(const struct scene *scene, u64 cgroup);
 
 /* Who lost how much to what, the first of the evidence or all of it, and what to change. */
 void tell_reason(FILE *out, const struct scene *scene, const struct reason *reason, bool verbose);
+/* One line: its part of @whole ns, its kind, who stalled, and the limit or the culprit. */
+void tell_briefly(FILE *out, const struct scene *scene, const struct reason *reason, u64 whole);
 void tell_note(FILE *out, const struct scene *scene, const struct note *note);
 
 /* The sentences that prove a reason, or say why nothing does; at least one. */
@@ -27,7 +29,7 @@ extern const char *const cause_names[NR_CAUSES];
 extern const char *const note_names[NR_NOTES];
 
 /* The members "reasons" and "notes". */
-void reasons_json(const struct scene *scene, const struct reasons *reasons,
-		  const struct notes *notes);
+void reasons_json(const struct scene *scene, const struct reasons *reasons);
+void notes_json(const struct scene *scene, const struct notes *notes);
 
 #endif

@@ -34,20 +34,13 @@ struct recorder {
 	size_t room;
 };
 
-static int write_all(struct recorder *r, const void *data, size_t len)
+static int put(struct recorder *r, const void *data, size_t len)
 {
-	while (len) {
-		ssize_t done = write(r->fd, data, len);
-
-		if (done < 0) {
-			r->broken = true;
-			return fail("cannot write %s: %m; it is cut short after %llu whole sample%s",
-				    r->opts->output, r->samples, plural(r->samples));
-		}
-		data = (const char *)data + done;
-		len -= done;
-	}
-	return 0;
+	if (!write_all(r->fd, data, len))
+		return 0;
+	r->broken = true;
+	return fail("cannot write %s: %m; it is cut short after %llu whole sample%s",
+		    r->opts->output, r->samples, plural(r->samples));
 }
 
 static void *payload(struct recorder *r, size_t len)
@@ -68,7 +61,7 @@ static int commit(struct recorder *r, enum record_type type, size_t len)
 	header->length = cpu_to_le32(len);
 	header->payload_crc = record_crc(header + 1, len);
 	header->header_crc = record_header_crc(header);
-	return write_all(r, header, sizeof(*header) + len);
+	return put(r, header, sizeof(*header) + len);
 }
 
 static int record_line(char *text, void *r)
@@ -112,7 +105,7 @@ static int record_head(struct recorder *r)
 	psiscope_pair_string(&text, "irq_accounting", psiscope_answer_names[src->irq_accounting]);
 	if (source_origin(src) != VIA_RECORDING)
 		psiscope_pair_string(&text, "via", source_via_names[source_origin(src)]);
-	if (write_all(r, &header, sizeof(header)) || commit(r, RECORD_LINE, text.len))
+	if (put(r, &header, sizeof(header)) || commit(r, RECORD_LINE, text.len))
 		return -1;
 
 	text.len = 0;
@@ -134,8 +127,6 @@ static int record(struct recorder *r, struct sampler *sampler)
 	const struct options *opts = r->opts;
 	int err;
 
-	signal(SIGXFSZ, survive);
-	signal(SIGPIPE, survive);
 	provenance_notice(opts);
 	if (sampler_watch(opts) && opts->src->kind == SOURCE_LIVE && !provenance_nr_better(opts))
 		notice("recording samples but no events: %s", failure());
@@ -165,6 +156,12 @@ int record_main(struct options *opts)
 
 	if (!opts->output)
 		return fail("record needs --output FILE, or '--output -' for standard output");
+	signal(SIGXFSZ, survive);
+	signal(SIGPIPE, survive);
+	if (opts->all || opts->max_size)
+		return record_all(opts);
+	if (opts->src->ops->frame)
+		return fail("a recording of all cgroups cannot be recorded again; copy its file");
 	if (options_enabled(opts, NULL))
 		return -1;
 	r.fd = options_create(opts);

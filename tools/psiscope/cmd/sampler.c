@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -65,6 +65,8 @@ static int take(struct sampler *s, const struct options *opts)
 	}
 	if (err)
 		return -1;
+	if (opts->end && snap->now > opts->end)
+		return 1;
 	if (!s->samples++)
 		s->first = snap->now;
 	s->elapsed = snap->now > s->first ? snap->now - s->first : 0;
@@ -78,34 +80,50 @@ int sampler_take(struct sampler *s, const struct options *opts)
 
 int sampler_step(struct sampler *s, const struct options *opts)
 {
-	int more = opts->src->ops->next(opts->src);
+	int more;
 
+	if (opts->end && s->first + s->elapsed >= opts->end)
+		return 1;
+	more = opts->src->ops->next(opts->src);
 	if (more > 0)
 		return sampler_take(s, opts);
 	return more < 0 || poll_events(s, opts) ? -1 : 1;
 }
 
-static int spawn(struct run *run, const struct options *opts)
+/* In the child. It tells its parent of a failure through @pipe, which a success closes. */
+static void become_command(const struct sampler *s, const struct run *run, const struct options *opts,
+			   int pipe)
 {
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attr;
-	int err;
-
-	posix_spawnattr_init(&attr);
-	posix_spawnattr_setflags(&attr, POSIX_SPAWN_SETSIGMASK);
-	posix_spawnattr_setsigmask(&attr, &run->old_mask);
-	posix_spawn_file_actions_init(&actions);
+	sigprocmask(SIG_SETMASK, &run->old_mask, NULL);
 	/* Keep its output out of what a program is to read. */
 	if (opts->format != FORMAT_TEXT || (opts->output && !strcmp(opts->output, "-")))
-		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (s->procs && write_all(*s->procs, "0", 1)) {
+		dprintf(pipe, "cannot move it into its cgroup: %m");
+	} else {
+		execvp(*opts->command, opts->command);
+		dprintf(pipe, "%m");
+	}
+	_exit(STATUS_TROUBLE);
+}
 
-	err = posix_spawnp(&run->child, *opts->command, &actions, &attr, opts->command, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	posix_spawnattr_destroy(&attr);
-	if (!err)
-		return 0;
-	run->child = 0;
-	return fail("cannot run %s: %s", *opts->command, strerror(err));
+static int spawn(const struct sampler *s, struct run *run, const struct options *opts)
+{
+	char cause[128] = "";
+	int ends[2];
+	pid_t child = pipe2(ends, O_CLOEXEC) ? -1 : fork();
+
+	if (child < 0)
+		return fail("cannot run %s: %m", *opts->command);
+	if (!child)
+		become_command(s, run, opts, ends[1]);
+	close(ends[1]);
+	if (read(ends[0], cause, sizeof(cause) - 1) > 0)
+		waitpid(child, NULL, 0);
+	else
+		run->child = child;
+	close(ends[0]);
+	return run->child ? 0 : fail("cannot run %s: %s", *opts->command, cause);
 }
 
 static void take_signal(struct sampler *s, struct run *run, const siginfo_t *info)
@@ -152,6 +170,8 @@ static int tick(struct sampler *s, const struct options *opts, struct run *run)
 			polled = due;
 			err = poll_events(s, opts);
 		}
+		if (run->stop && s->prompt)
+			opts->src->pace = 0;
 		if (!err)
 			err = take(s, opts);
 	}
@@ -178,7 +198,7 @@ static int run_live(struct sampler *s, const struct options *opts)
 
 	err = sampler_take(s, opts);
 	if (!err && opts->command)
-		err = spawn(&run, opts);
+		err = spawn(s, &run, opts);
 	if (!err && s->duration)
 		err = tick(s, opts, &run);
 

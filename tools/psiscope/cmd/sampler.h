@@ -16,6 +16,8 @@
  *	0, 1 to stop, or the result of fail().
  * @arg: its argument, and that of the callback in @events
  * @events: the place in the anomalies
+ * @procs: the open cgroup.procs that the command is to join, or NULL
+ * @prompt: whether the last sample is taken as soon as the run ends, whatever the source's pace
  * @samples: how many were taken
  * @elapsed: from the first to the latest, by the source's clock, ns
  * @first: the time of the first
@@ -28,6 +30,8 @@ struct sampler {
 	int (*sample)(const struct psiscope_snapshot *snap, void *arg);
 	void *arg;
 	struct events events;
+	const int *procs;
+	bool prompt;
 	u64 samples;
 	u64 elapsed;
 	u64 first;

@@ -22,13 +22,12 @@ static void show_raw(const struct options *opts, const struct psiscope_snapshot 
 		      4 * strlen(opts->group.path);
 	struct psiscope_text text = { xzalloc(size), size, 0 };
 
-	if (options_is_system(opts))
+	if (options_is_system(opts) && !opts->all)
 		psiscope_format_snapshot(&text, snap);
 	else
 		psiscope_format_group(&text, &opts->group, snap);
 	fwrite(text.data, 1, text.len, stdout);
 	free(text.data);
-	provenance_notice(opts);
 }
 
 static void title(const struct options *opts, const struct psiscope_snapshot *snap)
@@ -50,7 +49,7 @@ static void title(const struct options *opts, const struct psiscope_snapshot *sn
 	putchar('\n');
 }
 
-static void reading(const struct options *opts, const struct psiscope_snapshot *snap)
+static void reading(const struct psiscope_snapshot *snap)
 {
 	printf("\n%-8s %9s %9s %9s %11s %16s\n", "STATE",
 	       "AVG10", "AVG60", "AVG300", "TOTAL", "us");
@@ -64,8 +63,6 @@ static void reading(const struct options *opts, const struct psiscope_snapshot *
 			printf(" %9s", percent(psiscope_percent(snap->avg[w][s])).s);
 		printf(" %11s %16llu\n", duration(total).s, psiscope_usecs(total));
 	}
-	putchar('\n');
-	provenance_print_limits(opts, snap);
 }
 
 static void averages(const struct psiscope_snapshot *snap)
@@ -151,7 +148,6 @@ static void notes(const struct options *opts, const struct psiscope_snapshot *sn
 		       duration(snap->now - snap->last_update).s);
 	if (snap->unlocked)
 		puts("A lock was held, so the totals, averages and PREV may not fit together.");
-	provenance_print_limits(opts, snap);
 }
 
 static int keep(const struct psiscope_snapshot *snap, void *copy)
@@ -160,48 +156,85 @@ static int keep(const struct psiscope_snapshot *snap, void *copy)
 	return 0;
 }
 
-static int show(const struct options *opts, const struct psiscope_snapshot *snap)
+static void show_text(const struct options *opts, const struct psiscope_snapshot *snap, bool last)
 {
-	switch (opts->format) {
-	case FORMAT_RAW:
-		show_raw(opts, snap);
-		break;
-	case FORMAT_JSON:
-		show_json(opts, snap);
-		break;
-	case FORMAT_PROMETHEUS:
-		show_prometheus(opts, snap);
-		break;
-	default:
-		if (options_enabled(opts, snap))
-			return -1;
-		title(opts, snap);
-		if (opts->src->rounded) {
-			reading(opts, snap);
-			break;
-		}
+	title(opts, snap);
+	if (!snap->enabled) {
+		puts("PSI is switched off for it; write 1 to its cgroup.pressure.");
+	} else if (opts->src->rounded) {
+		reading(snap);
+	} else {
 		averages(snap);
 		totals(snap);
 		cpus(snap);
 		notes(opts, snap);
 	}
-	return STATUS_OK;
+	if (opts->src->rounded || !last)
+		putchar('\n');
+}
+
+static int show(const struct options *opts, const struct cgroup_entry *groups, size_t nr)
+{
+	struct options one = *opts;
+
+	if (opts->format == FORMAT_JSON) {
+		show_json(opts, groups, nr);
+		return 0;
+	}
+	if (opts->format == FORMAT_PROMETHEUS) {
+		show_prometheus(opts, groups, nr);
+		return 0;
+	}
+	if (opts->format == FORMAT_TEXT && !opts->all && options_enabled(opts, groups->snap))
+		return -1;
+
+	for_each_of(group, groups, nr) {
+		one.group = group->group;
+		if (opts->format == FORMAT_RAW)
+			show_raw(&one, group->snap);
+		else
+			show_text(&one, group->snap, group == groups + nr - 1);
+	}
+	if (opts->format == FORMAT_RAW)
+		provenance_notice(opts);
+	else
+		provenance_print_limits(opts, groups->snap);
+	return 0;
+}
+
+/* The chosen group has the lowest id of these, and so comes first. */
+static int show_all(const struct options *opts)
+{
+	struct cgroup_entry *groups = NULL;
+	struct cgroup_table table = {};
+	int err = sample_cgroups(&table, opts->src);
+	size_t nr = 0;
+
+	for_each_of(entry, table.entries, table.nr) {
+		if (nr ? cgroup_table_within(&table, entry->group.id, groups->group.id) :
+			 !strcmp(entry->group.path, opts->group.path))
+			*APPEND(groups, nr) = *entry;
+	}
+	if (!err)
+		err = nr ? show(opts, groups, nr) : fail("cgroup %s has been removed", opts->group.path);
+	free(groups);
+	cgroup_table_free(&table);
+	return err;
 }
 
 int show_main(struct options *opts)
 {
-	struct psiscope_snapshot *snap = NULL;
+	struct cgroup_entry chosen = { .group = opts->group };
 	struct sampler sampler = {
 		.duration = opts->src->kind == SOURCE_REPLAY ? opts->duration : 0,
 		.sample = keep,
-		.arg = (void *)&snap,
+		.arg = (void *)&chosen.snap,
 	};
-	int status;
+	int err;
 
 	if (opts->format == FORMAT_RAW && opts->src->rounded)
-		return fail("the pressure files have no raw values; %s",
-			    "--raw needs --source module or kcore");
-	status = sampler_run(&sampler, opts) ? -1 : show(opts, snap);
-	free(snap);
-	return status;
+		return fail("%s no raw values; --raw needs --source module or kcore", rounded_has(opts->src));
+	err = sampler_run(&sampler, opts) ?: opts->all ? show_all(opts) : show(opts, &chosen, 1);
+	free(chosen.snap);
+	return err;
 }

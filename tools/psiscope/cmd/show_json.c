@@ -97,8 +97,21 @@ static void data_json(const struct psiscope_snapshot *snap)
 	json_close(']');
 }
 
-void show_json(const struct options *opts, const struct psiscope_snapshot *snap)
+static void group_json(const struct psiscope_snapshot *snap)
 {
+	json_bool("enabled", snap->enabled);
+	if (!snap->enabled)
+		json_string("remedy", "write 1 to the cgroup's cgroup.pressure");
+	else if (snap->nr_cpus)
+		data_json(snap);
+	else
+		states_json(snap);
+}
+
+void show_json(const struct options *opts, const struct cgroup_entry *groups, size_t nr)
+{
+	const struct psiscope_snapshot *snap = groups->snap;
+
 	provenance_json(opts, "show");
 	json_open("kernel", '{');
 	if (*opts->src->release)
@@ -111,12 +124,17 @@ void show_json(const struct options *opts, const struct psiscope_snapshot *snap)
 	json_string("kernel_clamp", psiscope_answer_names[snap->kernel_clamp]);
 	json_close('}');
 
-	json_bool("enabled", snap->enabled);
-	if (!snap->enabled)
-		json_string("remedy", "write 1 to the cgroup's cgroup.pressure");
-	else if (snap->nr_cpus)
-		data_json(snap);
-	else
-		states_json(snap);
+	group_json(snap);
+	if (opts->all) {
+		json_open("cgroups", '[');
+		for (size_t i = 0; i < nr; i++) {
+			json_open(NULL, '{');
+			json_u64("id", groups[i].group.id);
+			json_string("path", groups[i].group.path);
+			group_json(groups[i].snap);
+			json_close('}');
+		}
+		json_close(']');
+	}
 	json_close('}');
 }

@@ -7,101 +7,141 @@
 #include "show_formats.h"
 #include "util/escape.h"
 #include "util/units.h"
+#include "util/util.h"
 
-struct family {
+/* A metric, while it is printed for one cgroup after another. It is described when first used. */
+struct series {
+	const struct family *family;
 	const char *cgroup;
-	const char *name;
+	bool described;
 };
 
-static void describe(struct family *f, const char *name, const char *type, const char *help)
-{
-	f->name = name;
-	printf("# HELP psiscope_%s %s\n# TYPE psiscope_%s %s\n", name, help, name, type);
-}
+/* What a group must have, for a family to have series for it. */
+enum needs { ANY, ENABLED, CPUS };
+
+struct family {
+	const char *name;
+	const char *type;
+	const char *help;
+	enum needs needs;
+	void (*print)(struct series *s, const struct psiscope_snapshot *snap);
+};
 
 /* The caller goes on with any other labels, the brace and the value. */
-static void begin(const struct family *f)
+static void begin(struct series *s)
 {
+	const struct family *f = s->family;
+
+	if (!s->described)
+		printf("# HELP psiscope_%s %s\n# TYPE psiscope_%s %s\n", f->name, f->help, f->name, f->type);
+	s->described = true;
 	printf("psiscope_%s{cgroup=\"", f->name);
-	escape(stdout, f->cgroup, ESCAPE_QUOTED);
+	escape(stdout, s->cgroup, ESCAPE_QUOTED);
 	putchar('"');
 }
 
-static void group_metrics(struct family *f, const struct psiscope_snapshot *snap)
+static void enabled(struct series *s, const struct psiscope_snapshot *snap)
+{
+	begin(s);
+	printf("} %d\n", snap->enabled);
+}
+
+static void kernel_clamp(struct series *s, const struct psiscope_snapshot *snap)
+{
+	if (snap->kernel_clamp == PSISCOPE_UNKNOWN)
+		return;
+	begin(s);
+	printf("} %d\n", snap->kernel_clamp == PSISCOPE_YES);
+}
+
+static void totals(struct series *s, const struct psiscope_snapshot *snap)
 {
 	int aggregators = snap->nr_cpus ? PSISCOPE_NR_AGGREGATORS : PSISCOPE_AVGS + 1;
 
-	describe(f, "stall_seconds_total", "counter", "Stall time, by aggregator.");
-	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
-		for (int a = 0; snap->states & BIT(s) && a < aggregators; a++) {
-			begin(f);
-			printf(",state=\"%s\",aggregator=\"%s\"} %s\n", psiscope_state_names[s],
-			       psiscope_aggregator_names[a], seconds(snap->total[a][s]).s);
+	for (int state = 0; state < PSISCOPE_NR_STALLS; state++) {
+		for (int a = 0; snap->states & BIT(state) && a < aggregators; a++) {
+			begin(s);
+			printf(",state=\"%s\",aggregator=\"%s\"} %s\n", psiscope_state_names[state],
+			       psiscope_aggregator_names[a], seconds(snap->total[a][state]).s);
 		}
 	}
+}
 
-	describe(f, "average_ratio", "gauge", "The stored moving average, capped at 1.");
-	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
-		for (int w = 0; snap->states & BIT(s) && w < PSISCOPE_NR_WINDOWS; w++) {
-			u32 value = psiscope_percent(snap->avg[w][s]);
+static void averages(struct series *s, const struct psiscope_snapshot *snap)
+{
+	for (int state = 0; state < PSISCOPE_NR_STALLS; state++) {
+		for (int w = 0; snap->states & BIT(state) && w < PSISCOPE_NR_WINDOWS; w++) {
+			u32 value = psiscope_percent(snap->avg[w][state]);
 
-			begin(f);
-			printf(",state=\"%s\",window=\"%s\"} %u.%04u\n", psiscope_state_names[s],
+			begin(s);
+			printf(",state=\"%s\",window=\"%s\"} %u.%04u\n", psiscope_state_names[state],
 			       psiscope_window_names[w], value / WHOLE, value % WHOLE);
 		}
 	}
 }
 
-/* What was not copied coherently is left out. */
-static void raw_metrics(struct family *f, const struct psiscope_snapshot *snap)
+static void average_age(struct series *s, const struct psiscope_snapshot *snap)
+{
+	begin(s);
+	printf("} %s\n",
+	       seconds(snap->now > snap->last_update ? snap->now - snap->last_update : 0).s);
+}
+
+/* Here and below, what was not copied coherently is left out. */
+static void cpu_tasks(struct series *s, const struct psiscope_snapshot *snap)
 {
 	const struct psiscope_cpu *cpu;
 
-	describe(f, "average_age_seconds", "gauge", "Time since the averages were updated.");
-	begin(f);
-	printf("} %s\n",
-	       seconds(snap->now > snap->last_update ? snap->now - snap->last_update : 0).s);
-
-	describe(f, "cpu_tasks", "gauge", "Tasks of a CPU, by PSI counter.");
 	psiscope_for_each_cpu(cpu, snap) {
 		for (int i = 0; cpu->coherent && i < PSISCOPE_NR_COUNTS; i++) {
-			begin(f);
+			begin(s);
 			printf(",cpu=\"%u\",counter=\"%s\"} %u\n", cpu->id,
 			       psiscope_flag_names[i], cpu->tasks[i]);
 		}
 	}
+}
 
-	describe(f, "cpu_pending_seconds", "gauge", "The delta of the next aggregation.");
+static void cpu_pending(struct series *s, const struct psiscope_snapshot *snap)
+{
+	const struct psiscope_cpu *cpu;
+
 	psiscope_for_each_cpu(cpu, snap) {
-		for (int s = 0; cpu->coherent && s < PSISCOPE_NR_STATES; s++) {
-			if (!(snap->states & BIT(s)) || snap->unlocked & BIT(PSISCOPE_AVGS))
+		for (int state = 0; cpu->coherent && state < PSISCOPE_NR_STATES; state++) {
+			if (!(snap->states & BIT(state)) || snap->unlocked & BIT(PSISCOPE_AVGS))
 				continue;
-			begin(f);
-			printf(",cpu=\"%u\",state=\"%s\"} %s\n", cpu->id, psiscope_state_names[s],
-			       seconds(psiscope_pending(cpu, PSISCOPE_AVGS, s)).s);
+			begin(s);
+			printf(",cpu=\"%u\",state=\"%s\"} %s\n", cpu->id, psiscope_state_names[state],
+			       seconds(psiscope_pending(cpu, PSISCOPE_AVGS, state)).s);
 		}
 	}
 }
 
-void show_prometheus(const struct options *opts, const struct psiscope_snapshot *snap)
+static const struct family families[] = {
+	{ "enabled", "gauge", "Whether the cgroup's pressure is accounted.", ANY, enabled },
+	{ "kernel_clamp", "gauge", "Whether the kernel clamps deltas.", ANY, kernel_clamp },
+	{ "stall_seconds_total", "counter", "Stall time, by aggregator.", ENABLED, totals },
+	{ "average_ratio", "gauge", "The stored moving average, capped at 1.", ENABLED, averages },
+	{ "average_age_seconds", "gauge", "Time since the averages were updated.", CPUS, average_age },
+	{ "cpu_tasks", "gauge", "Tasks of a CPU, by PSI counter.", CPUS, cpu_tasks },
+	{ "cpu_pending_seconds", "gauge", "The delta of the next aggregation.", CPUS, cpu_pending },
+};
+
+void show_prometheus(const struct options *opts, const struct cgroup_entry *groups, size_t nr)
 {
-	struct family f = { .cgroup = opts->group.path };
+	static const struct family source = {
+		.name = "source_info", .type = "gauge", .help = "Where these metrics come from."
+	};
 
-	describe(&f, "enabled", "gauge", "Whether the cgroup's pressure is accounted.");
-	begin(&f);
-	printf("} %d\n", snap->enabled);
-	if (snap->kernel_clamp != PSISCOPE_UNKNOWN) {
-		describe(&f, "kernel_clamp", "gauge", "Whether the kernel clamps deltas.");
-		begin(&f);
-		printf("} %d\n", snap->kernel_clamp == PSISCOPE_YES);
+	for_each_of(family, families, ARRAY_SIZE(families)) {
+		struct series series = { .family = family };
+
+		for_each_of(group, groups, nr) {
+			series.cgroup = group->group.path;
+			if (family->needs <= (!group->snap->enabled ? ANY : group->snap->nr_cpus ? CPUS : ENABLED))
+				family->print(&series, group->snap);
+		}
 	}
-	if (snap->enabled)
-		group_metrics(&f, snap);
-	if (snap->enabled && snap->nr_cpus)
-		raw_metrics(&f, snap);
-
-	describe(&f, "source_info", "gauge", "Where these metrics come from.");
-	begin(&f);
+	begin(&(struct series){ .family = &source, .cgroup = opts->group.path });
 	printf(",via=\"%s\"} 1\n", source_via_names[opts->src->via]);
 	if (provenance_nr_better(opts))
 		provenance_print(stdout, opts, "# ", "# ");

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* psiscope top: the clock and the keys. */
+/* psiscope top: the clock, and the samples. */
 #include <curses.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/digest.h"
 #include "cmd.h"
 #include "sampler.h"
 #include "top.h"
@@ -16,31 +17,87 @@
 #define FIRST_NS	(250 * NSEC_PER_MSEC)
 /* More than any terminal has lines for. */
 #define FINDINGS_KEPT	256
+/* How long a lone Escape waits to be told from the beginning of an arrow key. */
+#define ESCAPE_MS	100
 
+/**
+ * struct top - one run
+ * @screen: what is shown
+ * @sampler: the samples
+ * @stalls: all that the module had given at the latest refresh, while tasks are shown
+ * @digest: instead, for a recording of all cgroups: its frames since then
+ * @shown: the time of the sample on display, by the source's clock
+ * @checked: when the latest check was, by CLOCK_MONOTONIC
+ * @due: and when the next refresh is
+ */
 struct top {
 	struct screen screen;
 	struct sampler sampler;
-	struct psiscope_snapshot *latest;
 	struct stalls stalls;
+	struct digest digest;
+	u64 shown;
 	u64 checked;
+	u64 due;
 };
 
 static int top_sample(const struct psiscope_snapshot *snap, void *arg)
 {
 	struct top *top = arg;
-	bool live = top->screen.opts->src->kind == SOURCE_LIVE;
+	const struct options *opts = top->screen.opts;
+	const struct frame *frame = opts->src->ops->frame ? opts->src->ops->frame(opts->src) : NULL;
 
-	copy_snapshot(&top->latest, snap);
-	if (live && top->checked && monotonic_ns() - top->checked < CHECK_NS)
+	top->screen.wall = opts->src->wall;
+	if (frame && top->sampler.samples > 1)
+		digest_add(&top->digest, frame, frame_chosen(frame, &opts->group));
+	if (opts->src->kind == SOURCE_LIVE && top->checked && monotonic_ns() - top->checked < CHECK_NS)
 		return 0;
 	top->checked = monotonic_ns();
 	findings_trim(&top->screen.checker.findings, FINDINGS_KEPT);
-	return checker_check(&top->screen.checker, snap);
+	return checker_check(&top->screen.checker, snap->now);
 }
 
 static int top_event(const struct psiscope_event *event, void *top)
 {
 	return checker_event(&((struct top *)top)->screen.checker, event);
+}
+
+static const struct cgroup_entry *entry_at(const struct cgroup_table *table, const char *path)
+{
+	for_each_of(entry, table->entries, table->nr) {
+		if (!strcmp(entry->group.path, path))
+			return entry;
+	}
+	return NULL;
+}
+
+void top_find_here(struct screen *screen)
+{
+	const struct cgroup_table *table = &screen->table;
+	char *slash;
+
+	while (screen->entered && !entry_at(table, screen->entered) &&
+	       (slash = strrchr(screen->entered, '/')) && slash[1])
+		slash[slash == screen->entered] = '\0';
+	screen->here = entry_at(table, screen->entered ?: screen->opts->group.path) ?:
+		       cgroup_table_find(table, screen->opts->group.id) ?: table->entries;
+}
+
+static bool shows_tasks(const struct screen *screen)
+{
+	return screen->by_task || screen->entered;
+}
+
+static void take_recorded_tasks(struct top *top)
+{
+	struct screen *screen = &top->screen;
+	struct source *src = screen->opts->src;
+
+	free(screen->no_stalls);
+	screen->no_stalls = src->ops->frame(src)->setting.has_stalls ? NULL :
+			    xstrdup("the recording was made without the module");
+	stalls_copy(&screen->stalls, &top->digest.evidence.stalls);
+	screen->stalls.elapsed = top->digest.elapsed;
+	digest_free(&top->digest);
 }
 
 /* The accounting starts when the tasks are first shown, so that it costs nothing before. */
@@ -68,8 +125,9 @@ static int advance(struct top *top)
 	struct sampler *sampler = &top->sampler;
 	int end = 0;
 
-	if (screen->snap && opts->src->kind == SOURCE_REPLAY) {
-		while (!end && sampler->elapsed < screen->position + sampler->interval)
+	if (sampler->samples && opts->src->kind == SOURCE_REPLAY) {
+		/* Samples that are an interval apart waver around it. */
+		while (!end && sampler->first + sampler->elapsed < top->shown + sampler->interval / 10 * 9)
 			end = sampler_step(sampler, opts);
 	} else {
 		end = sampler_take(sampler, opts);
@@ -77,65 +135,57 @@ static int advance(struct top *top)
 	if (end < 0)
 		return -1;
 	screen->ended = end || opts->src->kind == SOURCE_INSTANT;
-	screen->position = sampler->elapsed;
-	if (screen->by_task)
-		sample_tasks(top);
+	if (end && sampler->first + sampler->elapsed == top->shown)
+		return 0;
 
-	if (!end || top->latest->now != screen->snap->now) {
-		interval_measure(&screen->interval, screen->snap, top->latest);
-		copy_snapshot(&screen->snap, top->latest);
-		if (sample_cgroups(&screen->table, opts->src))
-			return -1;
-	}
-	return 0;
+	top->shown = sampler->first + sampler->elapsed;
+	screen->position = top->shown - opts->src->began;
+	if (opts->src->ops->frame)
+		take_recorded_tasks(top);
+	else if (shows_tasks(screen))
+		sample_tasks(top);
+	if (sample_cgroups(&screen->table, opts->src))
+		return -1;
+	top_find_here(screen);
+	return screen->here ? 0 : fail("the source has no group left");
 }
 
 /* Returns false to quit. */
 static bool take_key(struct top *top, int key)
 {
 	struct screen *screen = &top->screen;
+	bool showed_tasks = shows_tasks(screen), more = top_key(screen, key);
 
-	if (key == 't') {
-		screen->by_task = !screen->by_task;
+	if (shows_tasks(screen) && !showed_tasks && !screen->opts->src->ops->frame) {
 		stalls_free(&top->stalls);
-		if (screen->by_task)
-			sample_tasks(top);
+		sample_tasks(top);
+		/* Their first shares are of a whole interval too. */
+		top->due = monotonic_ns() + top->sampler.interval;
 	}
-	if (key == ' ')
-		screen->paused = !screen->paused;
-	if (key == 'z')
-		screen->zoomed = !screen->zoomed;
-	if (key == KEY_LEFT || key == KEY_RIGHT)
-		screen->page += key == KEY_RIGHT ? 1 : -1;
-	if (key == KEY_RESIZE || key == '\f')
-		clear();
-	return key != 'q' && key != 'Q';
+	return more;
 }
 
 static int loop(struct top *top, int keyboard)
 {
 	struct screen *screen = &top->screen;
-	u64 due = monotonic_ns() + (screen->opts->src->pace ?: FIRST_NS);
 
+	top->due = monotonic_ns() + (screen->opts->src->pace ?: FIRST_NS);
 	for (;;) {
 		bool still = screen->paused || screen->ended;
 		u64 now = monotonic_ns();
 		int key;
 
 		top_draw(screen);
-		timeout(still ? -1 : due > now ? (int)((due - now) / NSEC_PER_MSEC) + 1 : 0);
+		timeout(still ? -1 : top->due > now ? (int)((top->due - now) / NSEC_PER_MSEC) + 1 : 0);
 		key = getch();
 		/* A terminal that has hung up would give ERR for ever. */
 		if (key == ERR ? !isatty(keyboard) : !take_key(top, key))
 			return 0;
-		/* The first shares of the tasks are of a whole interval too. */
-		if (key == 't')
-			due = monotonic_ns() + top->sampler.interval;
-		if (still || monotonic_ns() < due)
+		if (still || monotonic_ns() < top->due)
 			continue;
 		if (advance(top))
 			return -1;
-		due = monotonic_ns() + top->sampler.interval;
+		top->due = monotonic_ns() + top->sampler.interval;
 	}
 }
 
@@ -154,6 +204,7 @@ static int display(struct top *top)
 		noecho();
 		keypad(stdscr, true);
 		curs_set(0);
+		set_escdelay(ESCAPE_MS);
 		top_colors();
 		err = loop(top, fileno(keyboard));
 		endwin();
@@ -170,6 +221,7 @@ int top_main(struct options *opts)
 {
 	struct top top = {
 		.screen = { .opts = opts, .checker.opts = opts },
+		.digest.waits = ALL_WAITS,
 		.sampler = {
 			.interval = options_interval(opts, NSEC_PER_SEC),
 			.sample = top_sample,
@@ -186,9 +238,8 @@ int top_main(struct options *opts)
 
 	checker_free(&top.screen.checker);
 	cgroup_table_free(&top.screen.table);
-	interval_free(&top.screen.interval);
-	free(top.screen.snap);
-	free(top.latest);
+	digest_free(&top.digest);
+	free(top.screen.entered);
 	stalls_free(&top.stalls);
 	stalls_free(&top.screen.stalls);
 	free(top.screen.no_stalls);

@@ -6,10 +6,10 @@
 #include "core/names.h"
 #include "finding_words.h"
 #include "provenance.h"
-#include "top.h"
+#include "top_cgroups.h"
 #include "top_tasks.h"
 #include "top_text.h"
-#include "util/units.h"
+#include "util/calendar.h"
 #include "util/util.h"
 
 #define MIN_COLS	40
@@ -18,7 +18,6 @@
 #define MAP		27
 /* A cell of this width has room for a percentage. */
 #define WIDE		5
-#define WORST_MAX	64
 
 enum { PAIR_LOW = 1, PAIR_MEDIUM, PAIR_HIGH };
 
@@ -28,6 +27,7 @@ struct map {
 	u32 per;
 	int cells;
 	int width;
+	u64 span;
 };
 
 static bool colored;
@@ -49,37 +49,54 @@ void top_colors(void)
 static void draw_title(const struct screen *screen)
 {
 	const struct options *opts = screen->opts;
+	const struct cgroup_entry *here = screen->here;
+	bool system = here->group.id == PSISCOPE_ROOT_CGROUP;
 	const char *state = screen->paused ? ", paused" : "";
 	char when[80] = "live", cpus[32] = "";
 
 	if (opts->src->kind == SOURCE_INSTANT)
 		snprintf(when, sizeof(when), "one instant");
 	if (opts->src->kind == SOURCE_REPLAY) {
-		snprintf(when, sizeof(when), "replay at %s", duration(screen->position).s);
+		snprintf(when, sizeof(when), "replay at %s", screen->wall ?
+			 local_time(screen->wall, DATE_AND_TIME).s : long_duration(screen->position).s);
 		if (screen->ended)
 			state = opts->src->cut ? ", cut short" : ", end";
 	}
-	if (screen->snap->nr_cpus)
-		snprintf(cpus, sizeof(cpus), ", %u CPU%s", screen->snap->nr_cpus,
-			 plural(screen->snap->nr_cpus));
-	put(0, 0, A_BOLD, "psiscope: %s%s%s, %s%s", when, state, cpus,
-	    options_is_system(opts) ? "system" : "cgroup ",
-	    options_is_system(opts) ? "" : opts->group.path);
+	if (screen->here->snap->nr_cpus)
+		snprintf(cpus, sizeof(cpus), ", %u CPU%s", screen->here->snap->nr_cpus,
+			 plural(screen->here->snap->nr_cpus));
+	put(0, 0, A_BOLD, "psiscope: %s%s%s, %s", when, state, cpus, system ? "system" : "cgroup ");
+	if (!system)
+		put_end(0, getcurx(stdscr), A_BOLD, here->group.path);
 }
 
 static void draw_keys(const struct screen *screen, int y)
 {
 	const char *via = source_via_names[screen->opts->src->via];
 
-	put(y, 0, A_NORMAL, "q quit  space pause  t %s%s", screen->by_task ? "cgroups" : "tasks",
-	    screen->snap->nr_cpus ? "  z zoom  left/right more CPUs" : "");
+	if (screen->typing || *screen->filter)
+		put(y, 0, A_NORMAL, "Filter: %s%s", screen->filter,
+		    screen->typing ? "_  (enter keeps it, esc drops it)" : "  (/ edits it, esc drops it)");
+	else
+		put(y, 0, A_NORMAL, "q quit  t %s  s sort  / filter  %s  %s",
+		    screen->by_task ? "cgroups" : "tasks",
+		    screen->entered ? "esc up" : "enter open",
+		    screen->zoomed ? "left/right CPUs" : screen->here->snap->nr_cpus ? "z zoom" : "space pause");
 	put(y, COLS - (int)(strlen("  via ") + strlen(via)), A_BOLD, "  via %s", via);
+}
+
+/* What the CPUs' times are held against. See struct interval. */
+static u64 span_of(const struct window *window)
+{
+	const struct window_cpu *busiest = window_worst_cpu(window, PSISCOPE_NONIDLE);
+
+	return window->exact || !busiest ? window->elapsed : busiest->time[PSISCOPE_NONIDLE];
 }
 
 static struct map lay_out(struct screen *screen)
 {
-	int cpus = (int)screen->snap->nr_cpus, room = COLS - MAP;
-	struct map map = { .per = 1, .cells = cpus, .width = 1 };
+	int cpus = (int)screen->here->snap->nr_cpus, room = COLS - MAP;
+	struct map map = { .per = 1, .cells = cpus, .width = 1, .span = span_of(&screen->here->window) };
 
 	if (!cpus)
 		return map;
@@ -100,21 +117,18 @@ static struct map lay_out(struct screen *screen)
 static void draw_cell(const struct screen *screen, const struct map *map, int y, int cell,
 		      int state)
 {
-	const struct interval *interval = &screen->interval;
+	const struct window *window = &screen->here->window;
 	u32 first = map->first + cell * map->per, most = 0;
 	int x = MAP + cell * map->width;
 	attr_t attr = A_NORMAL;
 
-	for (u32 i = first; i < first + map->per && i < screen->snap->nr_cpus; i++) {
-		if (interval_stall(interval, i, state) > most)
-			most = interval_stall(interval, i, state);
-	}
-	most = (ratio(most, interval->span) + 50) / 100;
+	for (u32 i = first; i < first + map->per && i < window->nr_cpus; i++)
+		most = MAX(most, (ratio(window->cpus[i].time[state], map->span) + 50) / 100);
 	if (colored && most && state != PSISCOPE_NONIDLE)
 		attr = COLOR_PAIR(most < 10 ? PAIR_LOW : most < 50 ? PAIR_MEDIUM : PAIR_HIGH);
 
-	if (interval->gap || !most)
-		put(y, x, attr, "%*s", map->width == WIDE ? WIDE - 1 : 1, interval->gap ? "?" : ".");
+	if (window->gap || !most)
+		put(y, x, attr, "%*s", map->width == WIDE ? WIDE - 1 : 1, window->gap ? "?" : ".");
 	else if (map->width == WIDE)
 		put(y, x, attr, "%3u%%", most);
 	else
@@ -129,14 +143,14 @@ static void draw_legend(const struct screen *screen, const struct map *map, int 
 		snprintf(cell, sizeof(cell), "worst of %u CPUs", map->per);
 	put(y, 0, A_NORMAL, "Cell: %s, in %s of %s.", cell,
 	    map->width == WIDE ? "percent" : "tenths (# is all)",
-	    screen->interval.exact ? "the time" : "the busiest CPU's busy time");
+	    screen->here->window.exact ? "the time" : "the busiest CPU's busy time");
 }
 
-/* Each of these draws from line @y, and returns the first that is free. */
+/* Draw from line @y, and return the first that is free. */
 static int draw_map(struct screen *screen, int y)
 {
-	const struct cgroup_entry *self = cgroup_table_find(&screen->table, screen->opts->group.id);
-	const struct psiscope_snapshot *snap = screen->snap;
+	const struct cgroup_entry *self = screen->here;
+	const struct psiscope_snapshot *snap = screen->here->snap;
 	const struct map map = lay_out(screen);
 	int step = map.width == WIDE ? 1 : 8;
 
@@ -150,44 +164,19 @@ static int draw_map(struct screen *screen, int y)
 			continue;
 		put(++y, 0, A_NORMAL, "%s", psiscope_state_names[s]);
 		if (s < PSISCOPE_NR_STALLS)
-			put(y, 9, A_NORMAL, "%7s %7s", screen->interval.gap ? "gap" :
-			    percent(interval_level(&screen->interval, s)).s,
-			    self && snap->enabled ? percent(self->avg10[s]).s : "");
+			put(y, 9, A_NORMAL, "%7s %7s", screen->here->window.gap ? "gap" :
+			    percent(self->level[s]).s,
+			    snap->enabled ? percent(self->avg10[s]).s : "");
 		for (int cell = 0; cell < map.cells; cell++)
 			draw_cell(screen, &map, y, cell, s);
 	}
 
 	y++;
-	if (screen->interval.gap)
-		put(y, 0, A_BOLD, "Gap: %s.", screen->interval.gap);
+	if (screen->here->window.gap)
+		put(y, 0, A_BOLD, "Gap: %s.", screen->here->window.gap);
 	else if (map.cells)
 		draw_legend(screen, &map, y);
 	return y + 1;
-}
-
-static int draw_cgroups(const struct screen *screen, int y, int lines)
-{
-	const struct cgroup_entry *worst[WORST_MAX];
-	size_t nr = cgroup_table_worst(&screen->table, screen->opts->group.id, U32_MAX, worst,
-				       lines - 1 < WORST_MAX ? lines - 1 : WORST_MAX);
-
-	put(y, 0, A_REVERSE, "%-*s", COLS, "CPU_SOME CPU_FULL MEM_SOME  IO_SOME  WORST CGROUPS");
-	if (!nr)
-		put(y + 1, 0, A_NORMAL, "%s", screen->table.nr > 1 ?
-		    "None below this group is under pressure." : "The source has no other group.");
-	for (size_t i = 0; i < nr; i++) {
-		static const int states[] = {
-			PSISCOPE_CPU_SOME, PSISCOPE_CPU_FULL, PSISCOPE_MEM_SOME, PSISCOPE_IO_SOME
-		};
-		int row = y + 1 + (int)i, x = 0;
-
-		for (size_t s = 0; s < ARRAY_SIZE(states); s++, x += 9)
-			put(row, x, A_NORMAL, "%8s",
-			    !(worst[i]->snap->states & BIT(states[s])) ? "absent" :
-			    worst[i]->gap ? "gap" : percent(worst[i]->level[states[s]]).s);
-		put(row, x + 1, A_NORMAL, "%s", worst[i]->group.path);
-	}
-	return y + lines;
 }
 
 /* Newest first, each on as many lines as it needs. */
@@ -234,6 +223,19 @@ static int draw_wants(const struct options *opts, int end, int room)
 	return end - nr;
 }
 
+static void draw_lists(struct screen *screen, int y, int end)
+{
+	bool alone = !screen->entered && (screen->opts->src->rounded || *screen->filter);
+	int middle = screen->by_task ? y : alone ? end : y + (end - y) / 2;
+
+	if (!screen->by_task)
+		draw_cgroups(screen, y, middle);
+	if (screen->by_task || screen->entered)
+		draw_tasks(screen, middle, end);
+	else if (!alone)
+		draw_findings(&screen->checker.findings, middle, end);
+}
+
 void top_draw(struct screen *screen)
 {
 	erase();
@@ -244,17 +246,7 @@ void top_draw(struct screen *screen)
 		int end = draw_wants(screen->opts, LINES - 1, LINES - 1 - y - 4);
 
 		draw_title(screen);
-		if (screen->by_task && screen->no_stalls) {
-			put(y, 0, A_REVERSE, "%-*s", COLS, "TASKS");
-			put(y + 1, 0, A_NORMAL, "Unknown: %s.", screen->no_stalls);
-		} else if (screen->by_task) {
-			draw_tasks(&screen->stalls, &screen->table, screen->opts->group.id, y, end);
-		} else if (screen->opts->src->rounded) {
-			draw_cgroups(screen, y, end - y);
-		} else {
-			y = draw_cgroups(screen, y, (end - y) / 2);
-			draw_findings(&screen->checker.findings, y, end);
-		}
+		draw_lists(screen, y, end);
 		draw_keys(screen, LINES - 1);
 	}
 	refresh();

@@ -11,17 +11,42 @@
 #define SITE_WIDTH	32
 #define CGROUP_WIDTH	13
 
-static int by_time(const void *left, const void *right)
-{
-	const struct stall *const *a = left, *const *b = right;
+struct row {
+	const struct stall *line;
+	const char *path;
+	char site[SITE_LEN];
+};
 
-	return compare((*b)->ns, (*a)->ns) ?: compare((*a)->who.tid, (*b)->who.tid);
+static int by_column(const struct row *a, const struct row *b, int column)
+{
+	switch (column) {
+	case BY_WAIT:
+		return compare(a->line->wait, b->line->wait);
+	case BY_TID:
+		return compare(a->line->who.tid, b->line->who.tid);
+	case BY_COMMAND:
+		return strverscmp(a->line->who.comm, b->line->who.comm);
+	case BY_SITE:
+		return strcmp(a->site, b->site);
+	case BY_CGROUP:
+		return strverscmp(a->path, b->path);
+	default:
+		return compare(b->line->ns, a->line->ns);
+	}
+}
+
+static int by_order(const void *a, const void *b, void *arg)
+{
+	const struct screen *screen = arg;
+
+	return (by_column(a, b, screen->task_order) ?: by_column(a, b, BY_SHARE) ?: by_column(a, b, BY_TID)) *
+	       (screen->reversed ? -1 : 1);
 }
 
 /* A wait for a CPU has no site, so give who had the CPU for most of it. */
-static void draw_holder(const struct stalls *stalls, const struct stall *line, int y)
+static void name_site(struct row *row, const struct stalls *stalls)
 {
-	const struct stall *most = NULL;
+	const struct stall *line = row->line, *most = NULL;
 	u64 behind = 0;
 
 	for (size_t i = 1, nr = stalls_behind(stalls, line); i <= nr; i++) {
@@ -29,12 +54,14 @@ static void draw_holder(const struct stalls *stalls, const struct stall *line, i
 		if (!most || line[i].ns > most->ns)
 			most = &line[i];
 	}
-	if (!most || behind * 2 < line->ns)
-		put(y, SITE, A_NORMAL, "throttled, or CPU waking");
+	if (line->wait != PSISCOPE_WAIT_CPU)
+		snprintf(row->site, SITE_LEN, "%s", *line->site ? line->site : "unknown");
+	else if (!most || behind * 2 < line->ns)
+		snprintf(row->site, SITE_LEN, "throttled, or CPU waking");
 	else if (most->holder.tid)
-		put(y, SITE, A_NORMAL, "behind %s (%u)", most->holder.comm, most->holder.tid);
+		snprintf(row->site, SITE_LEN, "behind %s (%u)", most->holder.comm, most->holder.tid);
 	else
-		put(y, SITE, A_NORMAL, "behind %s", most->holder.comm);
+		snprintf(row->site, SITE_LEN, "behind %s", most->holder.comm);
 }
 
 /* Each column goes over whatever of the one before has run into it. */
@@ -44,9 +71,9 @@ static void clear_from(int y, int x)
 		clrtoeol();
 }
 
-static void draw_line(const struct stalls *stalls, const struct stall *line,
-		      const struct cgroup_entry *cgroup, int y, int last_column)
+static void draw_row(const struct stalls *stalls, const struct row *row, int y, int last_column)
 {
+	const struct stall *line = row->line;
 	char tid[16] = "exited";
 
 	if (line->who.tid)
@@ -57,37 +84,63 @@ static void draw_line(const struct stalls *stalls, const struct stall *line,
 				    prorate(WHOLE, line->ns, stalls->elapsed)).s,
 	    psiscope_wait_names[line->wait], tid, line->who.comm);
 	clear_from(y, SITE);
-	if (line->wait == PSISCOPE_WAIT_CPU)
-		draw_holder(stalls, line, y);
-	else
-		put(y, SITE, A_NORMAL, "%s", *line->site ? line->site : "unknown");
+	put(y, SITE, A_NORMAL, "%s", row->site);
 	clear_from(y, last_column);
-	put(y, last_column, A_NORMAL, "%s", cgroup ? cgroup->group.path : "(removed)");
+	put_end(y, last_column, A_NORMAL, row->path);
 }
 
-void draw_tasks(const struct stalls *stalls, const struct cgroup_table *table, u64 cgroup, int y,
-		int end)
+static struct row *choose(const struct screen *screen, size_t *nr)
+{
+	const struct stalls *stalls = &screen->stalls;
+	const char *filter = screen->filter;
+	struct row *rows = NULL;
+
+	for_each_of(line, stalls->lines, stalls->nr) {
+		const struct cgroup_entry *cgroup = cgroup_table_find(&screen->table, line->who.cgroup);
+		struct row row = { .line = line, .path = cgroup ? cgroup->group.path : "(removed)" };
+
+		if (line->behind || !cgroup_table_within(&screen->table, line->who.cgroup, screen->here->group.id))
+			continue;
+		name_site(&row, stalls);
+		if (strstr(line->who.comm, filter) || strstr(row.site, filter) || strstr(row.path, filter))
+			*APPEND(rows, *nr) = row;
+	}
+	if (*nr)
+		qsort_r(rows, *nr, sizeof(*rows), by_order, (void *)screen);
+	return rows;
+}
+
+static void draw_head(const struct screen *screen, int y, int last_column)
+{
+	static const char *const titles[TASK_ORDERS] = { "SHARE", "FOR", "TID", "COMMAND", "SITE", "CGROUP" };
+	const int places[TASK_ORDERS] = { 2, 8, 17, 21, SITE, last_column };
+
+	put(y, 0, A_REVERSE, "%*s", COLS, "");
+	for (int i = 0; i < TASK_ORDERS; i++)
+		put(y, places[i], A_REVERSE, "%s%s", titles[i],
+		    sort_mark(screen, i == screen->task_order && (i || screen->reversed)));
+}
+
+void draw_tasks(const struct screen *screen, int y, int end)
 {
 	int last_column = SITE + MAX(SITE_WIDTH * 3 / 4, MIN(SITE_WIDTH, COLS - SITE - CGROUP_WIDTH));
-	const struct stall **lines = NULL;
+	const struct stalls *stalls = &screen->stalls;
+	struct row *rows;
 	size_t nr = 0;
 
-	put(y, 0, A_REVERSE, "%-*s", COLS, "  SHARE FOR      TID COMMAND         SITE");
-	put(y, last_column, A_REVERSE, "CGROUP");
+	if (screen->no_stalls) {
+		put(y, 0, A_REVERSE, "%-*s", COLS, "TASKS");
+		put(y + 1, 0, A_NORMAL, "Unknown: %s.", screen->no_stalls);
+		return;
+	}
+	draw_head(screen, y, last_column);
 	if (stalls->lost)
 		put(--end, 0, A_BOLD, "%llu stalls found no room in the module.", stalls->lost);
-
-	for (size_t i = 0; i < stalls->nr; i++) {
-		if (!stalls->lines[i].behind &&
-		    cgroup_table_within(table, stalls->lines[i].who.cgroup, cgroup))
-			*APPEND(lines, nr) = &stalls->lines[i];
-	}
-	if (nr)
-		qsort((void *)lines, nr, sizeof(const struct stall *), by_time);
-	else
-		put(y + 1, 0, A_NORMAL, "%s", stalls->elapsed ? "No task has stalled." : "Measuring.");
+	rows = choose(screen, &nr);
+	if (!nr)
+		put(y + 1, 0, A_NORMAL, "%s", !stalls->elapsed ? "Measuring." :
+		    *screen->filter ? "No task that has stalled matches." : "No task has stalled.");
 	for (size_t i = 0; i < nr && ++y < end; i++)
-		draw_line(stalls, lines[i], cgroup_table_find(table, lines[i]->who.cgroup), y,
-			  last_column);
-	free((void *)lines);
+		draw_row(stalls, &rows[i], y, last_column);
+	free(rows);
 }

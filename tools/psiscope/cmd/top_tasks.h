@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The task view of "top". */
+/* The list of tasks in "top". */
 #ifndef PSISCOPE_TOP_TASKS_H
 #define PSISCOPE_TOP_TASKS_H
 
-#include "analysis/cgroup_table.h"
-#include "analysis/stalls.h"
+#include "top.h"
 
-/* Draw the longest @stalls within @cgroup, from line @y to before @end. */
-void draw_tasks(const struct stalls *stalls, const struct cgroup_table *table, u64 cgroup, int y,
-		int end);
+/* One for each column. */
+enum { BY_SHARE, BY_WAIT, BY_TID, BY_COMMAND, BY_SITE, BY_CGROUP, TASK_ORDERS };
+
+/* Draw the stalls within the cgroup on display, from line @y to before @end. */
+void draw_tasks(const struct screen *screen, int y, int end);
 
 #endif

@@ -50,3 +50,27 @@ void put(int y, int x, attr_t attr, const char *fmt, ...)
 	attrset(A_NORMAL);
 	free(safe);
 }
+
+void put_end(int y, int x, attr_t attr, const char *path)
+{
+	char *safe = escaped(path);
+	const char *rest = safe + strlen(safe), *dots = "...";
+
+	if (!safe[fitting(x, safe)]) {
+		rest = safe;
+		dots = "";
+	}
+	/* Back from the end, by whole characters of UTF-8. */
+	for (const char *from = rest; from > safe;) {
+		if ((*--from & 0xc0) == 0x80)
+			continue;
+		if (from[fitting(x + (int)strlen(dots), from)])
+			break;
+		rest = from;
+	}
+	put(y, x, attr, "%s", dots);
+	attrset(attr);
+	mvaddstr(y, x + (int)strlen(dots), rest);
+	attrset(A_NORMAL);
+	free(safe);
+}

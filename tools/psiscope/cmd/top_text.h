@@ -16,4 +16,7 @@ int fitting(int x, const char *text);
 /* Escape it, and draw as much as fits. */
 PRINTF(4) void put(int y, int x, attr_t attr, const char *fmt, ...);
 
+/* The same for a path, which loses its beginning instead: siblings differ at their ends. */
+void put_end(int y, int x, attr_t attr, const char *path);
+
 #endif

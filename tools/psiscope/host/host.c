@@ -8,7 +8,6 @@
 #include "source/cgroup.h"
 #include "text_file.h"
 #include "threads.h"
-#include "util/units.h"
 #include "util/util.h"
 
 #define DIRECTORY	(O_RDONLY | O_DIRECTORY | O_CLOEXEC)
@@ -75,6 +74,32 @@ static u64 id_at(const struct host *host, const char *path)
 	return fstatat(host->top, path[0] && path[1] ? path + 1 : ".", &st, 0) ? 0 : st.st_ino;
 }
 
+const char *host_own_cgroup(const struct host *host)
+{
+	return from_top(host, thread_cgroup(&(struct thread){ .who.tid = getpid(), .tgid = getpid() }));
+}
+
+int host_name_cgroup(u32 pid, char name[PATH_MAX])
+{
+	struct thread thread = {};
+	struct host host;
+	const char *path;
+	u64 id;
+
+	if (!read_thread(&thread, pid, pid))
+		return fail("there is no process %u", pid);
+	host_open(&host);
+	path = thread_cgroup(&thread);
+	snprintf(name, PATH_MAX, "%s", path ?: "");
+	id = id_at(&host, from_top(&host, path));
+	if (id)
+		snprintf(name, PATH_MAX, "%llu", id);
+	else if (host.top >= 0)
+		*name = '\0';
+	host_close(&host);
+	return *name ? 0 : fail("process %u is in no cgroup of the v2 hierarchy that is in view", pid);
+}
+
 void host_lineage(const struct host *host, const char *path, host_group_fn *fn, void *arg)
 {
 	char *copy = xstrdup(path);
@@ -130,15 +155,20 @@ void host_begin_threads(struct host *host, u64 time, host_group_fn *fn, void *ar
 	evidence_sort(before);
 }
 
-static bool read_usage(const struct host *host, const struct psiscope_group *group,
-		       struct usage *usage)
+int host_open_cgroup(const struct host *host, const struct psiscope_group *group)
 {
 	struct psiscope_group within = { .id = group->id, .path = from_top(host, group->path) };
 	int dir = open_cgroup(host->top, group);
 
 	/* The pressure files' paths are from the top of the mount, and the other sources' are not. */
-	if (dir < 0 && within.path)
-		dir = open_cgroup(host->top, &within);
+	return dir < 0 && within.path ? open_cgroup(host->top, &within) : dir;
+}
+
+bool host_read_usage(const struct host *host, const struct psiscope_group *group,
+		     struct usage *usage)
+{
+	int dir = host_open_cgroup(host, group);
+
 	if (dir < 0)
 		return false;
 	*usage = (struct usage){ .cgroup = group->id };
@@ -151,10 +181,8 @@ void host_begin_usage(struct host *host, const struct cgroup_table *table)
 {
 	struct evidence *before = &host->before, known = *before;
 
-	if (!before->nr_usages) {
+	if (!before->nr_usages)
 		read_machine_usage(APPEND(before->usages, before->nr_usages));
-		host->ticks = read_cpu_ticks();
-	}
 	for (size_t i = 0; i < table->nr; i++) {
 		const struct psiscope_group *group = &table->entries[i].group;
 		struct usage usage;
@@ -162,7 +190,7 @@ void host_begin_usage(struct host *host, const struct cgroup_table *table)
 		/* The part that is in order. */
 		known.usages = before->usages;
 		if (group->id != PSISCOPE_ROOT_CGROUP && !evidence_usage(&known, group->id) &&
-		    read_usage(host, group, &usage))
+		    host_read_usage(host, group, &usage))
 			*APPEND(before->usages, before->nr_usages) = usage;
 	}
 	evidence_sort(before);
@@ -172,10 +200,8 @@ static void end_usage(const struct host *host, const struct cgroup_table *table,
 		      struct evidence *evidence)
 {
 	const struct usage *machine = host->before.usages, born = { .elapsed = machine->elapsed };
-	struct cpu_ticks ticks = read_cpu_ticks();
 	struct usage usage = {};
 
-	evidence->busy = ratio(ticks.busy - host->ticks.busy, ticks.all - host->ticks.all);
 	read_machine_usage(&usage);
 	usage.descendants = read_descendants(host->top);
 	usage_subtract(&usage, machine);
@@ -185,7 +211,7 @@ static void end_usage(const struct host *host, const struct cgroup_table *table,
 		const struct psiscope_group *group = &table->entries[i].group;
 		const struct usage *before = evidence_usage(&host->before, group->id);
 
-		if (before == machine || !(before || all) || !read_usage(host, group, &usage))
+		if (before == machine || !(before || all) || !host_read_usage(host, group, &usage))
 			continue;
 		usage_subtract(&usage, before ?: &born);
 		*APPEND(evidence->usages, evidence->nr_usages) = usage;
@@ -216,6 +242,14 @@ static void revisit_notable(const struct evidence *before, struct evidence *evid
 	}
 }
 
+void host_place(const struct host *host, struct thread *thread)
+{
+	const char *path = thread_cgroup(thread);
+
+	thread->who.cgroup = path && host->top >= 0 ? id_at(host, from_top(host, path)) :
+						      PSISCOPE_ROOT_CGROUP;
+}
+
 static void end_threads(const struct host *host, struct evidence *evidence)
 {
 	const struct thread born = { .elapsed = host->began };
@@ -231,25 +265,26 @@ static void end_threads(const struct host *host, struct evidence *evidence)
 
 	for (size_t i = 0; i < evidence->nr_threads; i++) {
 		struct thread *thread = &evidence->threads[i];
-		const char *path;
 
 		thread_subtract(thread, evidence_thread(&host->before, thread->who.tid) ?: &born);
-		if (!notable(thread) && thread->ran + thread->waited < ACTIVE_NS)
-			continue;
-		path = thread_cgroup(thread);
-		thread->who.cgroup = path && host->top >= 0 ? id_at(host, from_top(host, path)) :
-							      PSISCOPE_ROOT_CGROUP;
+		if (notable(thread) || thread->ran + thread->waited >= ACTIVE_NS)
+			host_place(host, thread);
 	}
+}
+
+/* Under cgroup v1, the cpu controller throttles where this does not look. */
+bool host_sees_limits(const struct host *host)
+{
+	const char *controllers = text_file(host->top, "cgroup.controllers");
+
+	return (strstr(controllers, "cpu ") || strstr(controllers, "cpu\n")) &&
+	       id_at(host, "/") == PSISCOPE_ROOT_CGROUP;
 }
 
 void host_end(struct host *host, const struct cgroup_table *table, bool all,
 	      struct evidence *evidence)
 {
-	const char *controllers = text_file(host->top, "cgroup.controllers");
-
-	/* Under cgroup v1, the cpu controller throttles where this does not look. */
-	evidence->sees_limits = (strstr(controllers, "cpu ") || strstr(controllers, "cpu\n")) &&
-				id_at(host, "/") == PSISCOPE_ROOT_CGROUP;
+	evidence->sees_limits = host_sees_limits(host);
 	evidence->has_host = true;
 	evidence->cpus = (u32)sysconf(_SC_NPROCESSORS_ONLN);
 	evidence->page_size = getpagesize();

@@ -6,6 +6,8 @@
 #ifndef PSISCOPE_HOST_H
 #define PSISCOPE_HOST_H
 
+#include <limits.h>
+
 #include "analysis/cgroup_table.h"
 #include "usage.h"
 
@@ -15,7 +17,6 @@
  * @top_path: its path as /proc would give it, or "" for "/"
  * @cgroups: how many there are below it
  * @before: the first reading of each cgroup and thread
- * @ticks: likewise
  * @began: when the first of them was taken
  */
 struct host {
@@ -23,12 +24,28 @@ struct host {
 	char *top_path;
 	u64 cgroups;
 	struct evidence before;
-	struct cpu_ticks ticks;
 	u64 began;
 };
 
 void host_open(struct host *host);
 void host_close(struct host *host);
+
+/* Whether every cpu.max of the machine is in view. */
+bool host_sees_limits(const struct host *host);
+
+/* The directory of @group, or -1; and a reading of its files, if it has one. */
+int host_open_cgroup(const struct host *host, const struct psiscope_group *group);
+bool host_read_usage(const struct host *host, const struct psiscope_group *group,
+		     struct usage *usage);
+
+/* Fill in the cgroup of @thread. */
+void host_place(const struct host *host, struct thread *thread);
+
+/* Set @name to what --cgroup takes for that of process @pid. Returns 0, or the result of fail(). */
+int host_name_cgroup(u32 pid, char name[PATH_MAX]);
+
+/* The path of this process's cgroup from @top, or NULL. It lasts until the next text_file(). */
+const char *host_own_cgroup(const struct host *host);
 
 /* Takes a cgroup, whose path lasts for the call. Its ancestors have come before it. */
 typedef void host_group_fn(const struct psiscope_group *group, void *arg);

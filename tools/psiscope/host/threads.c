@@ -148,6 +148,20 @@ void read_threads(struct evidence *evidence, u64 deadline)
 	free(tgids);
 }
 
+void read_processes(struct evidence *evidence, u64 deadline)
+{
+	size_t nr;
+	u32 *tgids = list_ids("/proc", &nr);
+
+	while (nr-- && in_time(evidence, deadline)) {
+		struct thread process = { .who.tid = tgids[nr], .tgid = tgids[nr] };
+
+		if (read_stat(&process))
+			*APPEND(evidence->threads, evidence->nr_threads) = process;
+	}
+	free(tgids);
+}
+
 const char *thread_cgroup(const struct thread *thread)
 {
 	char *text = thread_file(thread, "cgroup");

@@ -8,6 +8,9 @@
 /* Append every thread that can be seen to those in @evidence, with no cgroup, until @deadline. */
 void read_threads(struct evidence *evidence, u64 deadline);
 
+/* The same for processes alone, and without their times. */
+void read_processes(struct evidence *evidence, u64 deadline);
+
 /* Fill a zeroed @thread. Returns false if it has gone. */
 bool read_thread(struct thread *thread, u32 tgid, u32 tid);
 

@@ -160,6 +160,20 @@ static void read_disks(struct usage *usage)
 	}
 }
 
+static void read_ticks(struct usage *usage)
+{
+	enum { IDLE = 3, IOWAIT, NR_FIELDS = 8 };
+	char *at = text_file(AT_FDCWD, "/proc/stat");
+
+	at += strcspn(at, " ");
+	for (int i = 0; i < NR_FIELDS; i++) {
+		u64 value = strtoull(at, &at, 10);
+
+		usage->counter[ALL_TICKS] += value;
+		usage->counter[BUSY_TICKS] += i == IDLE || i == IOWAIT ? 0 : value;
+	}
+}
+
 void read_machine_usage(struct usage *usage)
 {
 	const char *text = text_file(AT_FDCWD, "/proc/vmstat");
@@ -176,21 +190,6 @@ void read_machine_usage(struct usage *usage)
 	usage->gauge[MEMORY_AVAILABLE] = text_sum(text, "MemAvailable:") * KIB;
 	usage->gauge[SWAP_TOTAL] = text_sum(text, "SwapTotal:") * KIB;
 	read_disks(usage);
+	read_ticks(usage);
 	usage->elapsed = monotonic_ns();
-}
-
-struct cpu_ticks read_cpu_ticks(void)
-{
-	enum { IDLE = 3, IOWAIT, NR_FIELDS = 8 };
-	char *at = text_file(AT_FDCWD, "/proc/stat");
-	struct cpu_ticks ticks = {};
-
-	at += strcspn(at, " ");
-	for (int i = 0; i < NR_FIELDS; i++) {
-		u64 value = strtoull(at, &at, 10);
-
-		ticks.all += value;
-		ticks.busy += i == IDLE || i == IOWAIT ? 0 : value;
-	}
-	return ticks;
 }

@@ -15,12 +15,4 @@ void read_machine_usage(struct usage *usage);
 /* How many cgroups are below the one at @dir. */
 u64 read_descendants(int dir);
 
-/* The ticks of all CPUs, and those of them in which something ran. */
-struct cpu_ticks {
-	u64 all;
-	u64 busy;
-};
-
-struct cpu_ticks read_cpu_ticks(void);
-
 #endif

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "cgroup.h"
+#include "cgroup_match.h"
+#include "cgroup_tree.h"
 #include "text/line.h"
 #include "util/util.h"
 
@@ -79,17 +81,44 @@ static long probe(const char *base, const char *path, u64 *id)
 	return fs.f_type;
 }
 
+static int consider(const struct psiscope_group *group, int dir, void *match)
+{
+	cgroup_match_add(match, group);
+	return 0;
+}
+
+/* Returns as cgroup_match_end() does. */
+static int match_directory(const char *name, const char *mount, u64 *id)
+{
+	struct cgroup_match match = { .name = name };
+	struct cgroup_tree tree = { .mount = mount, .visit = consider, .arg = &match };
+	struct psiscope_group group;
+	int found;
+
+	cgroup_tree_walk(&tree);
+	found = cgroup_match_end(&match, &group);
+	if (found > 0) {
+		*id = group.id;
+		free((char *)group.path);
+	}
+	return found;
+}
+
 static int stat_path(const char *name, const char *path, u64 *id)
 {
 	char mount[PATH_MAX], v1[PATH_MAX];
 	bool mounted = find_mount("cgroup2", mount);
 	long direct = *name == '/' ? probe("", name, id) : 0;
+	int found;
 
 	if (direct == CGROUP2_SUPER_MAGIC)
 		return 0;
 	if (direct != CGROUP_SUPER_MAGIC && mounted &&
 	    probe(mount, path, id) == CGROUP2_SUPER_MAGIC)
 		return 0;
+	found = mounted && direct != CGROUP_SUPER_MAGIC ? match_directory(name, mount, id) : 0;
+	if (found)
+		return found < 0 ? -1 : 0;
 	if (direct == CGROUP_SUPER_MAGIC || probe(USUAL_MOUNT, path, id) == CGROUP_SUPER_MAGIC ||
 	    (strcmp(path, "/") != 0 && find_mount("cgroup", v1) && probe(v1, path, id)))
 		return fail("%s is on a cgroup v1 hierarchy, which has no PSI; %s", name,
@@ -103,19 +132,22 @@ static int stat_path(const char *name, const char *path, u64 *id)
 
 int cgroup_stat(const char *name, u64 *id)
 {
-	char *path;
+	char mount[PATH_MAX], *path;
 	int err;
 
+	/* A container's id may happen to be all digits, but no kernel has made so many cgroups. */
 	if (parse_u64(name, id))
-		return 0;
+		return *id > U32_MAX && find_mount("cgroup2", mount) &&
+		       match_directory(name, mount, id) < 0 ? -1 : 0;
 	path = normalize(name);
 	err = stat_path(name, path, id);
 	free(path);
 	return err;
 }
 
+/* @path is NULL for a number, which a recording of several boots may have for more than one. */
 struct search {
-	const char *name;
+	struct cgroup_match match;
 	char *path;
 	struct psiscope_group *found;
 	u64 passed;
@@ -125,12 +157,12 @@ static int match(const struct psiscope_group *group,
 		 const struct psiscope_snapshot *snap, void *arg)
 {
 	struct search *search = arg;
-	u64 id;
 
 	search->passed++;
-	if (search->name && (parse_u64(search->name, &id) ? group->id != id :
-			     strcmp(group->path, search->path) != 0))
+	if (search->match.name && (!search->path || strcmp(group->path, search->path) != 0)) {
+		cgroup_match_add(&search->match, group);
 		return 0;
+	}
 	*search->found = *group;
 	search->found->path = xstrdup(group->path);
 	return 1;
@@ -138,15 +170,24 @@ static int match(const struct psiscope_group *group,
 
 int cgroup_search(struct source *src, const char *name, struct psiscope_group *group)
 {
-	struct search search = { name, normalize(name ? name : ""), group, 0 };
-	int found = src->ops->groups(src, match, &search);
+	struct search search = { .match.name = name, .found = group };
+	int found;
+	u64 id;
 
+	search.path = name && !parse_u64(name, &id) ? normalize(name) : NULL;
+	found = src->ops->groups(src, match, &search);
 	free(search.path);
 	if (found)
+		cgroup_match_drop(&search.match);
+	found = found ?: cgroup_match_end(&search.match, group);
+	if (found)
 		return found < 0 ? -1 : 0;
-	if (search.passed == 1)
+	if (search.passed == 1 && !src->ops->frame)
 		return fail("there is no cgroup %s: the source has one group; leave out --cgroup",
 			    name);
+	if (src->ops->frame)
+		return fail("there is no cgroup %s in the recording; %s", name,
+			    "'psiscope episodes' lists those that stalled");
 	return fail("there is no cgroup %s among the source's %llu; %s", name, search.passed,
 		    "'psiscope top' lists those under pressure");
 }

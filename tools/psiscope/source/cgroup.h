@@ -10,7 +10,7 @@
 /**
  * cgroup_find() - look a cgroup up in a source
  * @src: the source
- * @name: an id or a path; or NULL for the source's first group
+ * @name: an id, a path or what cgroup_match.h takes; or NULL for the source's first group
  * @group: set to the cgroup; the caller frees its path
  *
  * Return: 0, or the result of fail().

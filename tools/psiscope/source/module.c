@@ -23,8 +23,8 @@
  * @watch: the file that keeps the watcher on, once it has been needed
  * @stalls: likewise for the accounting of stalls
  * @buffer: room for any snapshot.bin; only what is read is ever touched
- * @snap: the latest snapshot of the system
- * @parser: the latest snapshot of a cgroup
+ * @snap: the latest binary snapshot
+ * @parser: the latest in text
  */
 struct module {
 	struct source src;
@@ -165,11 +165,44 @@ static int module_snapshot(struct source *src, u64 cgroup,
 	return 0;
 }
 
+/* Returns 1 for a group, 0 at the end, or the result of fail(). */
+static int read_binary_group(struct module *module, FILE *file, struct psiscope_group *group,
+			     char path[PATH_MAX])
+{
+	struct psiscope_binary_group head;
+	size_t path_size, size;
+
+	if (fread(&head, sizeof(head), 1, file) != 1)
+		return ferror(file) ? fail("cannot read the module's cgroups.bin: %m") : 0;
+	path_size = le32_to_cpu(head.path_size);
+	size = le32_to_cpu(head.snapshot_size);
+	if (!path_size || path_size > PATH_MAX || size > psiscope_binary_size(PSISCOPE_MAX_CPUS) ||
+	    fread(path, path_size, 1, file) != 1 || fread(module->buffer, size, 1, file) != 1)
+		return fail("cannot read the module's cgroups.bin: a record is cut short");
+	*group = (struct psiscope_group){
+		le64_to_cpu(head.id), le64_to_cpu(head.parent), path, head.truncated
+	};
+	return parse_binary(&module->snap, module->buffer, size) ?: 1;
+}
+
 static int module_groups(struct source *src, source_group_fn *fn, void *arg)
 {
 	struct module *module = module_of(src);
-	int fd = open_file(module, "cgroups", "cgroups");
+	int fd = openat(module->dir, "cgroups.bin", O_RDONLY | O_CLOEXEC), more, err = 0;
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+	char path[PATH_MAX], room[4 * BUFSIZ];
+	struct psiscope_group group;
 
+	if (file) {
+		setbuffer(file, room, sizeof(room));
+		while (!err && (more = read_binary_group(module, file, &group, path)))
+			err = more < 0 ? more : fn(&group, module->snap, arg);
+		fclose(file);
+		return err;
+	}
+
+	/* An earlier module has only the text. */
+	fd = open_file(module, "cgroups", "cgroups");
 	/* Without PSI for cgroups there is still the system's group. */
 	if (fd < 0)
 		fd = open_file(module, "snapshot", "psi");
@@ -232,6 +265,60 @@ static int module_tasks(struct source *src, source_task_fn *fn, void *arg)
 	struct task_walk tasks = { fn, arg };
 
 	return walk(src, "tasks", task_line, &tasks);
+}
+
+struct trigger_walk {
+	source_trigger_fn *fn;
+	void *arg;
+	bool partial;
+};
+
+static int trigger_line(char *text, void *arg)
+{
+	struct trigger_walk *triggers = arg;
+	struct psiscope_trigger trigger;
+	struct line line;
+
+	if (line_parse(&line, text))
+		return -1;
+	triggers->partial |= !strcmp(line.key, "unreadable");
+	if (strcmp(line.key, "trigger") != 0)
+		return 0;
+	if (line_trigger(&line, &trigger))
+		return -1;
+	triggers->fn(&trigger, NULL, triggers->arg);
+	return 0;
+}
+
+static int module_triggers(struct source *src, source_trigger_fn *fn, void *arg)
+{
+	struct trigger_walk triggers = { fn, arg, false };
+
+	return walk(src, "triggers", trigger_line, &triggers) ?: triggers.partial ? SOURCE_PARTIAL : 0;
+}
+
+struct owner_walk {
+	source_owner_fn *fn;
+	void *arg;
+};
+
+static int owner_line(char *text, void *arg)
+{
+	const struct owner_walk *owners = arg;
+	struct psiscope_owner owner;
+	struct line line;
+
+	if (line_parse(&line, text) || line_owner(&line, &owner))
+		return -1;
+	owners->fn(&owner, owners->arg);
+	return 0;
+}
+
+static int module_owners(struct source *src, source_owner_fn *fn, void *arg)
+{
+	struct owner_walk owners = { fn, arg };
+
+	return walk(src, "owners", owner_line, &owners);
 }
 
 static int verdict_line(char *text, void *verdict)
@@ -326,6 +413,8 @@ static const struct source_ops module_ops = {
 	.some_groups = module_some_groups,
 	.close = module_close,
 	.tasks = module_tasks,
+	.triggers = module_triggers,
+	.owners = module_owners,
 	.verdict = module_verdict,
 	.events = module_events,
 	.find = module_find,
@@ -390,8 +479,8 @@ struct source *module_open(void)
 	module->src.ops = &module_ops;
 	module->src.via = VIA_MODULE;
 	module->src.kind = SOURCE_LIVE;
-	module->src.gives = SOURCE_TASKS | SOURCE_VERDICT | SOURCE_EVENTS | SOURCE_WATCH |
-			    SOURCE_STALLS;
+	module->src.gives = SOURCE_TASKS | SOURCE_TRIGGERS | SOURCE_VERDICT | SOURCE_EVENTS |
+			    SOURCE_WATCH | SOURCE_STALLS;
 	module->dir = dir;
 	module->binary = -1;
 	module->watch = -1;

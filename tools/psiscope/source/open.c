@@ -26,9 +26,15 @@ static struct source *open_input(const struct input *in, const char *const *path
 {
 	int fd = fileno(in->file);
 	struct stat st;
+	bool regular = !fstat(fd, &st) && S_ISREG(st.st_mode);
 
 	if (input_error(in))
 		return NULL;
+	/* The parts of a split dump begin as any kdump file does. */
+	if (nr > 1 && !(regular && input_begins(in, "KDUMP"))) {
+		set_failure(ONE_INPUT);
+		return NULL;
+	}
 	if (input_begins(in, RECORDING_MAGIC))
 		return replay_open(in);
 	if (input_begins(in, PSISCOPE_BINARY_MAGIC))
@@ -41,7 +47,7 @@ static struct source *open_input(const struct input *in, const char *const *path
 			return NULL;
 		}
 	}
-	if (!fstat(fd, &st) && S_ISREG(st.st_mode)) {
+	if (regular) {
 		if (image_probe(fd))
 			return image_open(in->name, fd, paths, nr, vmlinux);
 	} else if (input_begins(in, "\177ELF") || input_begins(in, "KDUMP") ||
@@ -52,7 +58,7 @@ static struct source *open_input(const struct input *in, const char *const *path
 	return saved_open(in);
 }
 
-struct source *source_open(const char *const *paths, size_t nr, const char *vmlinux)
+struct source *source_open(const char *const *paths, size_t nr, const char *vmlinux, bool rewinds)
 {
 	/* The one file stays open for as long as the process lasts. */
 	static FILE *file;
@@ -65,5 +71,6 @@ struct source *source_open(const char *const *paths, size_t nr, const char *vmli
 		return NULL;
 	}
 	input_start(&in, file, file == stdin ? "standard input" : path);
+	in.rewinds = rewinds;
 	return open_input(&in, paths, nr, vmlinux);
 }

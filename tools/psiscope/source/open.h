@@ -7,13 +7,13 @@
 
 /**
  * source_open() - open a file of any kind
- * @paths: the parts of a split dump. Otherwise the last is the file, or "-"
- *	for standard input.
+ * @paths: the file, "-" for standard input, or the parts of a split dump
  * @nr: their number, at least 1
  * @vmlinux: the file that --vmlinux names, or NULL
+ * @rewinds: whether a recording must be able to rewind, even from a pipe
  *
  * Return: the source, or NULL after fail().
  */
-struct source *source_open(const char *const *paths, size_t nr, const char *vmlinux);
+struct source *source_open(const char *const *paths, size_t nr, const char *vmlinux, bool rewinds);
 
 #endif

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/decode.h"
 #include "reading.h"
 #include "util/util.h"
 
@@ -8,9 +7,8 @@ static void set_state(struct psiscope_snapshot *snap, int state, u64 total_us,
 {
 	snap->states |= BIT(state);
 	snap->total[PSISCOPE_AVGS][state] = total_us * NSEC_PER_USEC;
-	/* The least raw average that decodes to what was printed. */
 	for (int w = 0; w < PSISCOPE_NR_WINDOWS; w++)
-		snap->avg[w][state] = ((u64)hundredths[w] * PSISCOPE_FIXED_ONE + 99) / 100;
+		snap->avg[w][state] = reading_average(hundredths[w]);
 }
 
 int reading_parse(struct psiscope_snapshot *snap, const char *text, int some, int full)

@@ -2,10 +2,12 @@
 /*
  * What one group's pressure files say. It is held in a snapshot without CPUs,
  * of which only now, states, enabled, total[PSISCOPE_AVGS] and avg are known.
+ * Two readings are of one unbroken series only if their last_update is the same.
  */
 #ifndef PSISCOPE_READING_H
 #define PSISCOPE_READING_H
 
+#include "core/decode.h"
 #include "core/snapshot.h"
 
 /* The payload of RECORD_READING, in the files' own units. */
@@ -19,6 +21,12 @@ struct packed_reading {
 		__le32 zero;
 	} state[PSISCOPE_NR_STALLS];
 };
+
+/* The least raw average that decodes to what a pressure file printed. */
+static inline u64 reading_average(u64 hundredths)
+{
+	return (hundredths * PSISCOPE_FIXED_ONE + 99) / 100;
+}
 
 /**
  * reading_parse() - add the text of a pressure file to a reading

@@ -11,6 +11,8 @@
 #define RECORDING_VERSION	1
 /* The version of a recording whose samples are of RECORD_READING. */
 #define RECORDING_ROUNDED	2
+/* That of a recording of all cgroups, whose records are in flight/ring.h. */
+#define RECORDING_FLIGHT	3
 /* The key of a last line that says why there are no more samples. */
 #define RECORDING_REMOVED	"removed"
 /* Three times a snapshot of the most CPUs that there can be. */

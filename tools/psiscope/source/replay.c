@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/names.h"
+#include "flight/flight.h"
 #include "reading.h"
 #include "recording.h"
 #include "replay.h"
@@ -56,8 +57,9 @@ static int ends_early(struct replay *r)
 		return -1;
 	if (!r->samples)
 		return fail("%s: the recording is cut short before its first sample", r->in.name);
-	notice("%s: the recording is cut short at byte %llu; its %llu whole samples were read",
-	       r->in.name, r->in.offset, r->samples);
+	if (!r->src.cut)
+		notice("%s: the recording is cut short at byte %llu; its %llu whole samples were read",
+		       r->in.name, r->in.offset, r->samples);
 	r->src.cut = true;
 	r->ended = true;
 	return 0;
@@ -154,10 +156,26 @@ static int replay_next(struct source *src)
 			return corrupt(r, "a sample before the group line");
 		if ((src->rounded ? reading_unpack : parse_binary)(&r->snap, r->payload, len))
 			return corrupt(r, failure());
-		r->samples++;
+		if (!r->samples++)
+			src->began = r->snap->now;
 		return 1;
 	}
 	return 0;
+}
+
+static int replay_rewind(struct source *src, u64 now)
+{
+	struct replay *r = replay_of(src);
+
+	if (fseeko(r->in.file, sizeof(struct recording_header), SEEK_SET))
+		return fail("cannot go back in %s: %m", r->in.name);
+	r->in.offset = sizeof(struct recording_header);
+	free((char *)r->group.path);
+	r->group.path = NULL;
+	r->samples = 0;
+	r->ended = false;
+	src->removed = false;
+	return replay_next(src);
 }
 
 static int replay_snapshot(struct source *src, u64 cgroup,
@@ -204,23 +222,11 @@ static const struct source_ops replay_ops = {
 	.groups = replay_groups,
 	.close = replay_close,
 	.next = replay_next,
+	.rewind = replay_rewind,
 	.events = replay_events,
 };
 
-static int start(struct replay *r)
-{
-	struct recording_header header;
-
-	if (input_read(&r->in, &header, sizeof(header)) < sizeof(header))
-		return ends_early(r);
-	r->src.rounded = le32_to_cpu(header.version) == RECORDING_ROUNDED;
-	if (le32_to_cpu(header.version) != RECORDING_VERSION && !r->src.rounded)
-		return fail("%s: a recording of version %u needs a newer psiscope",
-			    r->in.name, le32_to_cpu(header.version));
-	return replay_next(&r->src);
-}
-
-struct source *replay_open(const struct input *in)
+static struct source *open_one_group(const struct input *in, bool rounded)
 {
 	struct replay *r = xzalloc(sizeof(*r));
 
@@ -229,9 +235,28 @@ struct source *replay_open(const struct input *in)
 	r->src.recorded_via = VIA_RECORDING;
 	r->src.kind = SOURCE_REPLAY;
 	r->src.gives = SOURCE_EVENTS;
+	r->src.rounded = rounded;
 	r->in = *in;
-	if (start(r) > 0)
+	if (replay_next(&r->src) > 0)
 		return &r->src;
 	replay_close(&r->src);
 	return NULL;
+}
+
+struct source *replay_open(const struct input *whole)
+{
+	struct recording_header header;
+	struct input in = *whole;
+	bool cut = input_read(&in, &header, sizeof(header)) < sizeof(header);
+	u32 version = cut ? RECORDING_VERSION : le32_to_cpu(header.version);
+
+	if (!version || version > RECORDING_FLIGHT) {
+		set_failure("%s: a recording of version %u needs a newer psiscope", in.name, version);
+		return NULL;
+	}
+	if ((in.rewinds || version == RECORDING_FLIGHT) && input_spool(&in))
+		return NULL;
+	if (version == RECORDING_FLIGHT)
+		return flight_open(in.file, in.name);
+	return open_one_group(&in, version == RECORDING_ROUNDED);
 }

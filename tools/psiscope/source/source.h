@@ -7,7 +7,7 @@
 #define PSISCOPE_SOURCE_H
 
 #include "core/report.h"
-#include "util/stall.h"
+#include "util/frame.h"
 
 /**
  * enum source_kind - how time passes in a source
@@ -63,8 +63,11 @@ typedef int source_task_fn(const struct psiscope_task *task, void *arg);
 /* @snap is a capture of the trigger's group, or NULL. */
 typedef void source_trigger_fn(const struct psiscope_trigger *trigger,
 			       const struct psiscope_snapshot *snap, void *arg);
+typedef void source_owner_fn(const struct psiscope_owner *owner, void *arg);
 typedef void source_count_fn(const struct psiscope_recounted *count, void *arg);
 typedef void source_stall_fn(const struct stall *line, void *arg);
+/* A sample's time by the source's clock and of day, and whether a gap comes before it. */
+typedef void source_time_fn(u64 now, u64 wall, bool gap, void *arg);
 /* One nested-keyed line without its newline, which the callback may alter. */
 typedef int source_line_fn(char *line, void *arg);
 
@@ -81,10 +84,15 @@ struct source;
  * @close: free the source
  * @next: for SOURCE_REPLAY: step to the next sample. Returns 1, or 0 at the
  *	end, where the last sample stays current. The first is so from the start.
+ * @rewind: for SOURCE_REPLAY: go back to the first sample, or to a later one
+ *	that is not after @now. Returns as @next does.
+ * @survey: optional: walk the samples' times faster than by @next; @rewind must follow
+ * @frame: for a recording of all cgroups: the current sample, with its evidence
  * @find: optional: look up the argument of --cgroup, or NULL, faster than by
  *	@groups. The caller frees the path.
  * @tasks: walk the tasks that hold a PSI flag
  * @triggers: walk the triggers
+ * @owners: optional: walk the descriptors that may hold them
  * @counts: recount the tasks, and walk the counters that may differ
  * @verdict: add to a report what the module's own check has found
  * @events: walk the lines of the ``events`` file, which a recording keeps as
@@ -100,9 +108,13 @@ struct source_ops {
 			   source_group_fn *fn, void *arg);
 	void (*close)(struct source *src);
 	int (*next)(struct source *src);
+	int (*rewind)(struct source *src, u64 now);
+	int (*survey)(struct source *src, source_time_fn *fn, void *arg);
+	const struct frame *(*frame)(struct source *src);
 	int (*find)(struct source *src, const char *name, struct psiscope_group *group);
 	int (*tasks)(struct source *src, source_task_fn *fn, void *arg);
 	int (*triggers)(struct source *src, source_trigger_fn *fn, void *arg);
+	int (*owners)(struct source *src, source_owner_fn *fn, void *arg);
 	int (*counts)(struct source *src, source_count_fn *fn, void *arg);
 	int (*verdict)(struct source *src, struct psiscope_report *report);
 	int (*events)(struct source *src, source_line_fn *fn, void *arg);
@@ -119,7 +131,7 @@ struct source_ops {
  * @recorded_via: what a recording was made from, or VIA_RECORDING if it does not say
  * @kind: how time passes in it
  * @gives: SOURCE_TASKS and its like. What it lacks is unknown, never empty.
- * @rounded: whether it has only readings of the pressure files: see reading.h
+ * @rounded: whether it has only totals and averages: see reading.h
  * @pace: a sample is given again until it is this old, ns
  * @contained: whether it sees only a subtree of the cgroups, and calls its top "/"
  * @unreadable: the cgroups that the latest walk could not read
@@ -127,6 +139,8 @@ struct source_ops {
  * @irq_accounting: whether irq_full, if present, is being accounted
  * @release: the kernel's release, or "" if that is unknown
  * @watched: whether the watcher is on for us, or was for a recording
+ * @began: for a recording: the time of its first sample, ns
+ * @wall: and the current one's time of day, or 0
  * @cut: whether a recording has turned out to lack its end
  * @removed: whether the cgroup that was being sampled has gone
  * @unread_line: in saved text, the first line that speaks of an error and is
@@ -146,6 +160,8 @@ struct source {
 	enum psiscope_answer irq_accounting;
 	char release[SOURCE_RELEASE_LEN];
 	bool watched;
+	u64 began;
+	u64 wall;
 	bool cut;
 	bool removed;
 	u64 unread_line;

@@ -2,31 +2,41 @@
 #include "escape.h"
 #include "json.h"
 
+static FILE *out;
 static int depth;
 static bool empty = true;
+static bool one_line;
+
+void json_on_one_line(void)
+{
+	one_line = true;
+}
 
 static void quote(const char *string)
 {
-	putchar('"');
-	escape(stdout, string, ESCAPE_QUOTED);
-	putchar('"');
+	fputc('"', out);
+	escape(out, string, ESCAPE_QUOTED);
+	fputc('"', out);
 }
 
 static void member(const char *key)
 {
-	if (depth)
-		printf("%s\n%*s", empty ? "" : ",", 2 * depth, "");
+	out = out ?: stdout;
+	if (depth && one_line)
+		fputs(empty ? "" : ", ", out);
+	else if (depth)
+		fprintf(out, "%s\n%*s", empty ? "" : ",", 2 * depth, "");
 	empty = false;
 	if (key) {
 		quote(key);
-		fputs(": ", stdout);
+		fputs(": ", out);
 	}
 }
 
 void json_open(const char *key, char bracket)
 {
 	member(key);
-	putchar(bracket);
+	fputc(bracket, out);
 	depth++;
 	empty = true;
 }
@@ -34,9 +44,9 @@ void json_open(const char *key, char bracket)
 void json_close(char bracket)
 {
 	depth--;
-	if (!empty)
-		printf("\n%*s", 2 * depth, "");
-	printf("%c%s", bracket, depth ? "" : "\n");
+	if (!empty && !one_line)
+		fprintf(out, "\n%*s", 2 * depth, "");
+	fprintf(out, "%c%s", bracket, depth ? "" : "\n");
 	empty = false;
 }
 
@@ -49,31 +59,31 @@ void json_string(const char *key, const char *value)
 void json_bool(const char *key, bool value)
 {
 	member(key);
-	fputs(value ? "true" : "false", stdout);
+	fputs(value ? "true" : "false", out);
 }
 
 void json_u32(const char *key, u32 value)
 {
 	member(key);
-	printf("%u", value);
+	fprintf(out, "%u", value);
 }
 
 void json_hundredths(const char *key, u32 value)
 {
 	member(key);
-	printf("%u.%02u", value / 100, value % 100);
+	fprintf(out, "%u.%02u", value / 100, value % 100);
 }
 
 void json_u64(const char *key, u64 value)
 {
 	member(key);
-	printf("\"%llu\"", value);
+	fprintf(out, "\"%llu\"", value);
 }
 
 void json_s64(const char *key, s64 value)
 {
 	member(key);
-	printf("\"%lld\"", value);
+	fprintf(out, "\"%lld\"", value);
 }
 
 void json_bits(const char *key, u32 bits, const char *const *names)
@@ -84,4 +94,25 @@ void json_bits(const char *key, u32 bits, const char *const *names)
 			json_string(NULL, names[i]);
 	}
 	json_close(']');
+}
+
+void json_divert(FILE *to, int level)
+{
+	out = to;
+	depth = level + 1;
+	empty = true;
+}
+
+void json_undivert(void)
+{
+	out = NULL;
+	depth = 0;
+}
+
+void json_paste(const char *members)
+{
+	json_open(NULL, '{');
+	fputs(members, out);
+	empty = false;
+	json_close('}');
 }

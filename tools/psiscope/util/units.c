@@ -20,6 +20,19 @@ struct word duration(u64 ns)
 	return word;
 }
 
+struct word long_duration(u64 ns)
+{
+	u64 hours = ns / NSEC_PER_HOUR, minutes = ns / NSEC_PER_MINUTE % 60;
+	u64 secs = ns / NSEC_PER_SEC % 60;
+	struct word word = duration(ns);
+
+	if (hours)
+		snprintf(word.s, sizeof(word.s), "%lluh%02llum%02llus", hours, minutes, secs);
+	else if (minutes)
+		snprintf(word.s, sizeof(word.s), "%llum%02llus", minutes, secs);
+	return word;
+}
+
 struct word bytes(u64 count)
 {
 	struct word word;

@@ -8,6 +8,10 @@
 /* All of something, in hundredths of a percent. */
 #define WHOLE	10000
 
+#define NSEC_PER_MINUTE	(60ULL * NSEC_PER_SEC)
+#define NSEC_PER_HOUR	(60 * NSEC_PER_MINUTE)
+#define NSEC_PER_DAY	(24 * NSEC_PER_HOUR)
+
 /* Returned by value, so that several fit in one printf(): duration(ns).s */
 struct word {
 	char s[32];
@@ -15,6 +19,8 @@ struct word {
 
 /* "12 ns", "4.29 s". */
 struct word duration(u64 ns);
+/* The same below a minute, and then "1m05s" or "8h00m05s", as options take it. */
+struct word long_duration(u64 ns);
 /* "71.57%". */
 struct word percent(u64 hundredths);
 /* "15.724431977", exactly. */

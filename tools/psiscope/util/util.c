@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "escape.h"
 #include "util.h"
@@ -80,6 +81,15 @@ void *xgrow(void *array, size_t count, size_t size)
 	return array;
 }
 
+void *xinsert(void *array, size_t count, size_t size, size_t place)
+{
+	char *grown = xgrow(array, count, size), *gap = grown + place * size;
+
+	memmove(gap + size, gap, (count - place) * size);
+	memset(gap, 0, size);
+	return grown;
+}
+
 void *xtsearch(void *key, void **tree, int (*order)(const void *, const void *))
 {
 	return *(void **)checked(tsearch(key, tree, order));
@@ -101,6 +111,19 @@ void copy_snapshot(struct psiscope_snapshot **copy,
 	size_t size = psiscope_snapshot_size(snap->nr_cpus);
 
 	*copy = memcpy(xrealloc(*copy, size), snap, size);
+}
+
+int write_all(int fd, const void *data, size_t len)
+{
+	while (len) {
+		ssize_t done = write(fd, data, len);
+
+		if (done < 0)
+			return -1;
+		data = (const char *)data + done;
+		len -= done;
+	}
+	return 0;
 }
 
 u64 monotonic_ns(void)

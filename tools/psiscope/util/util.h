@@ -59,6 +59,12 @@ void *xgrow(void *array, size_t count, size_t size);
 	((array) = (typeof(array))xgrow((void *)(array), count, sizeof(typeof(*(array)))),	\
 	 &(array)[(count)++])
 
+/* The same, but the new element comes before the one at @place. */
+void *xinsert(void *array, size_t count, size_t size, size_t place);
+#define INSERT(array, count, place)								\
+	((array) = (typeof(array))xinsert((void *)(array), (count)++, sizeof(typeof(*(array))),	\
+					  place), &(array)[place])
+
 /* An empty array may be NULL, to which C lets nothing be added, not even 0. */
 #define for_each_of(element, array, count) \
 	for (typeof(&*(array)) (element) = (array); (count) && (element) < (array) + (count); \
@@ -98,6 +104,9 @@ char *string_close(struct string *string);
 /* Make *@copy, which is NULL or an earlier copy, a copy of @snap. */
 void copy_snapshot(struct psiscope_snapshot **copy,
 		   const struct psiscope_snapshot *snap);
+
+/* Returns 0, or -1 with errno set. */
+int write_all(int fd, const void *data, size_t len);
 
 /* CLOCK_MONOTONIC. */
 u64 monotonic_ns(void);

@@ -12,6 +12,8 @@ bool image_probe(int fd)
 
 static int attach(struct reader *reader, const char *const *paths, size_t nr, int fd)
 {
+	if (nr > 1 && !split_probe(fd))
+		return fail(ONE_INPUT);
 	reader->verify = attach_verify;
 	reader->mem = split_probe(fd) ? split_open(paths, nr, fd) : format_open(fd);
 	return reader->mem ? attach_kernel(&reader->kernel, reader->mem, &reader->vmlinux) : -1;

@@ -5,6 +5,8 @@
 
 #include "source/source.h"
 
+#define ONE_INPUT	"give --from once; only the parts of one split dump go together"
+
 /**
  * image_probe() - whether a file is for image_open(), by its content
  * @fd: a regular file that is neither a recording nor a snapshot.bin. Its
@@ -18,8 +20,8 @@ bool image_probe(int fd);
  * image_open() - open a guest's RAM or a crash dump
  * @name: its name, for messages
  * @fd: the file, read-only; the caller closes it after the source
- * @paths: all files that were named, of which this is the last. The others are
- *	opened only if it is a part of a split dump.
+ * @paths: all files that were named, of which this is the last. There may be others
+ *	only if it is a part of a split dump.
  * @nr: how many
  * @vmlinux: a file with the BTF and symbols that the image may lack, or NULL
  *

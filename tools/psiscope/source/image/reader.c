@@ -5,6 +5,7 @@
 
 #include "kernel/setup.h"
 #include "object/capture.h"
+#include "object/owners.h"
 #include "object/recount.h"
 #include "object/tasks.h"
 #include "object/triggers.h"
@@ -203,6 +204,13 @@ static int reader_triggers(struct source *src, source_trigger_fn *fn, void *arg)
 	return end(reader, ret) ?: walk.partial ? SOURCE_PARTIAL : 0;
 }
 
+static int reader_owners(struct source *src, source_owner_fn *fn, void *arg)
+{
+	struct reader *reader = container_of(src, struct reader, src);
+
+	return end(reader, begin(reader, true) ?: owners_walk(&reader->kernel, fn, arg));
+}
+
 static int reader_counts(struct source *src, source_count_fn *fn, void *arg)
 {
 	struct reader *reader = container_of(src, struct reader, src);
@@ -231,6 +239,7 @@ static const struct source_ops reader_ops = {
 	.find		= reader_find,
 	.tasks		= reader_tasks,
 	.triggers	= reader_triggers,
+	.owners		= reader_owners,
 	.counts		= reader_counts,
 };
 

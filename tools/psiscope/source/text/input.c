@@ -39,6 +39,28 @@ int input_error(const struct input *in)
 	return ferror(in->file) ? fail("cannot read %s: %m", in->name) : 0;
 }
 
+int input_spool(struct input *in)
+{
+	static FILE *copy;
+	char block[BUFSIZ];
+	size_t len;
+
+	if (ftello(in->file) == in->offset)
+		return 0;
+	copy = tmpfile();
+	if (copy && !fseeko(copy, (off_t)in->offset, SEEK_SET)) {
+		do {
+			len = fread(block, 1, sizeof(block), in->file);
+		} while (len && fwrite(block, 1, len, copy) == len);
+	}
+	if (!copy || ferror(copy) || fseeko(copy, (off_t)in->offset, SEEK_SET))
+		return fail("cannot keep %s in a temporary file: %m; name its file instead", in->name);
+	if (input_error(in))
+		return -1;
+	in->file = copy;
+	return 0;
+}
+
 /* Where a line is within an escape sequence of ECMA-48. */
 enum sequence { NO_SEQUENCE, INTRODUCER, PARAMETERS, STRING };
 

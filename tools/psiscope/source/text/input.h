@@ -20,6 +20,7 @@
  * @offset: the bytes consumed so far
  * @line: the number of the line that input_line() gave last
  * @newline: whether the next byte begins a new line
+ * @rewinds: whether a recording in it will be read more than once
  */
 struct input {
 	FILE *file;
@@ -29,6 +30,7 @@ struct input {
 	u64 offset;
 	u64 line;
 	bool newline;
+	bool rewinds;
 };
 
 void input_start(struct input *in, FILE *file, const char *name);
@@ -36,6 +38,12 @@ bool input_begins(const struct input *in, const char *magic);
 
 /* The bytes read, which are fewer than @len only at the end or on an error. */
 size_t input_read(struct input *in, void *data, size_t len);
+
+/*
+ * Past the magic, see to it that the stream can seek: a pipe's rest goes to a temporary
+ * file, which lasts as long as the process. Returns 0, or the result of fail().
+ */
+int input_spool(struct input *in);
 
 /* Fail if a read has. */
 int input_error(const struct input *in);

@@ -242,10 +242,18 @@ int line_trigger(const struct line *line, struct psiscope_trigger *t)
 	    line_bool(line, "pending", &t->pending) ||
 	    line_u64(line, "now", &t->now))
 		return -1;
+	t->key = line_number(line, "key");
 	if (t->state >= PSISCOPE_NR_STALLS)
 		return fail("no trigger watches %s", psiscope_state_names[t->state]);
 	/* With a digit lost, it is long before the window, which no skew explains. */
 	return t->now < t->window_start / 2 ? cut_short(line, "now") : 0;
+}
+
+int line_owner(const struct line *line, struct psiscope_owner *owner)
+{
+	return line_u64(line, "key", &owner->key) || line_u32(line, "pid", &owner->pid) ||
+	       line_u32(line, "fd", &owner->fd) ||
+	       line_string(line, "comm", owner->comm, sizeof(owner->comm)) ? -1 : 0;
 }
 
 int line_event(const struct line *line, struct psiscope_event *event)

@@ -48,6 +48,7 @@ u64 line_number(const struct line *line, const char *name);
 int line_group(const struct line *line, struct psiscope_group *group);
 int line_task(const struct line *line, struct psiscope_task *task);
 int line_trigger(const struct line *line, struct psiscope_trigger *trigger);
+int line_owner(const struct line *line, struct psiscope_owner *owner);
 int line_event(const struct line *line, struct psiscope_event *event);
 /* For a "behind" line, @stall must still hold the line before. */
 int line_stall(const struct line *line, struct stall *stall);

@@ -131,6 +131,20 @@ static const struct wanted triggers[] = {
 	{ .at = AT(trigger.prev_growth), "psi_trigger.win.prev_growth" },
 	{ .at = AT(trigger.last_event_time), "psi_trigger.last_event_time" },
 	{ .at = AT(trigger.pending_event), "psi_trigger.pending_event" },
+	{ .at = AT(trigger.of), "psi_trigger.of", OPTIONAL },
+	{}
+};
+
+static const struct wanted files[] = {
+	{ .at = AT(file.tgid), "task_struct.tgid" },
+	{ .at = AT(file.leader), "task_struct.group_leader" },
+	{ .at = AT(file.files), "task_struct.files" },
+	{ .at = AT(file.fdt), "files_struct.fdt" },
+	{ .at = AT(file.max_fds), "fdtable.max_fds" },
+	{ .at = AT(file.fd), "fdtable.fd" },
+	{ .at = AT(file.private_data), "file.private_data" },
+	{ .at = AT(file.seq_file), "seq_file.file" },
+	{ .at = AT(file.seq_private), "seq_file.private" },
 	{}
 };
 
@@ -141,6 +155,7 @@ static const struct wanted *const parts[] = {
 	[SCHEMA_TASKS] = tasks,
 	[SCHEMA_RUNQUEUE] = runqueue,
 	[SCHEMA_TRIGGERS] = triggers,
+	[SCHEMA_FILES] = files,
 };
 
 /* In the order of the core's enums, and then the kernel's count of them. */

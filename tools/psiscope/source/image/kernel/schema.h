@@ -17,6 +17,7 @@ enum schema_part {
 	SCHEMA_TASKS,
 	SCHEMA_RUNQUEUE,
 	SCHEMA_TRIGGERS,
+	SCHEMA_FILES,
 };
 
 /*
@@ -69,8 +70,12 @@ struct schema {
 	struct {
 		struct member whole, node, group, state, threshold;
 		struct member size, start_time, start_value, prev_growth;
-		struct member last_event_time, pending_event;
+		struct member last_event_time, pending_event, of;
 	} trigger;
+	struct {
+		struct member tgid, leader, files, fdt, max_fds, fd;
+		struct member private_data, seq_file, seq_private;
+	} file;
 };
 
 /* Look up @part, unless that is done. Return 0, or the result of fail(). */

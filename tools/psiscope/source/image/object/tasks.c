@@ -49,8 +49,8 @@ int tasks_add(struct kernel *k, u64 task, struct holders *holders)
 	return 0;
 }
 
-static int read_process(struct kernel *k, u64 leader, struct objects *threads,
-			struct holders *holders)
+static int read_process(struct kernel *k, u64 leader, struct objects *threads, task_fn *fn,
+			void *arg)
 {
 	const struct schema *s = &k->schema;
 	u64 signal;
@@ -59,14 +59,14 @@ static int read_process(struct kernel *k, u64 leader, struct objects *threads,
 	    kernel_list(k, signal + s->task.thread_head.offset, &s->task.thread_node, threads))
 		return -1;
 	for (size_t i = 0; i < threads->count; i++) {
-		if (tasks_add(k, threads->address[i], holders))
+		if (fn(k, threads->address[i], arg))
 			return -1;
 	}
 	return 0;
 }
 
 static int read_processes(struct kernel *k, struct objects *leaders, struct objects *threads,
-			  struct holders *holders)
+			  task_fn *fn, void *arg, bool *blurred)
 {
 	const struct member *node = &k->schema.task.tasks;
 	int tries = 0;
@@ -76,12 +76,12 @@ static int read_processes(struct kernel *k, struct objects *leaders, struct obje
 			return -1;
 	}
 	for (size_t i = 0; i < leaders->count; i++) {
-		if (!read_process(k, leaders->address[i], threads, holders))
+		if (!read_process(k, leaders->address[i], threads, fn, arg))
 			continue;
 		if (!kernel_moving(k))
 			return -1;
 		/* In moving memory, it may simply have exited. */
-		holders->blurred = true;
+		*blurred = true;
 	}
 	return 0;
 }
@@ -93,15 +93,25 @@ int tasks_prepare(struct kernel *k)
 	return schema_load(&k->schema, k->btf, SCHEMA_TASKS);
 }
 
-int tasks_read(struct kernel *k, struct holders *holders)
+int tasks_walk(struct kernel *k, task_fn *fn, void *arg, bool *blurred)
 {
 	struct objects leaders = {}, threads = {};
 	int ret;
 
 	if (tasks_prepare(k))
 		return -1;
-	ret = read_processes(k, &leaders, &threads, holders);
+	ret = read_processes(k, &leaders, &threads, fn, arg, blurred);
 	free(leaders.address);
 	free(threads.address);
 	return ret ? fail("its tasks are corrupt: %s", failure()) : 0;
+}
+
+static int add_task(struct kernel *k, u64 task, void *holders)
+{
+	return tasks_add(k, task, holders);
+}
+
+int tasks_read(struct kernel *k, struct holders *holders)
+{
+	return tasks_walk(k, add_task, holders, &holders->blurred);
 }

@@ -35,6 +35,10 @@ int tasks_prepare(struct kernel *k);
 /* Add one task, if it holds a flag. */
 int tasks_add(struct kernel *k, u64 task, struct holders *holders);
 
+/* Give @fn the address of each task on the lists. *@blurred is set if some could not be read. */
+typedef int task_fn(struct kernel *k, u64 task, void *arg);
+int tasks_walk(struct kernel *k, task_fn *fn, void *arg, bool *blurred);
+
 /* Add all that are on the task lists, which an exiting task leaves before it last runs. */
 int tasks_read(struct kernel *k, struct holders *holders);
 

@@ -27,6 +27,7 @@ static int read_trigger(struct kernel *k, u64 address, u64 group, struct psiscop
 	t->prev_growth = member_value(&s->trigger.prev_growth, copy, 0);
 	t->last_event = member_value(&s->trigger.last_event_time, copy, 0);
 	t->pending = member_value(&s->trigger.pending_event, copy, 0);
+	t->key = (s->trigger.of.count ? member_value(&s->trigger.of, copy, 0) : 0) ?: address;
 	return 0;
 }
 

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A trigger, tried on a recording. That has only the stall time between two samples, not
+ * when it fell. So where that could matter, it is laid out in several ways.
+ */
+#ifndef PSISCOPE_TRIAL_H
+#define PSISCOPE_TRIAL_H
+
+#include "core/monitor.h"
+
+#define LAYOUTS		5
+#define EVENTS_KEPT	10000
+
+/* By the recording's clock, and as a time of day or 0. */
+struct trial_event {
+	u64 now;
+	u64 wall;
+};
+
+/**
+ * struct trial - of one trigger
+ * @trigger: its state, aggregator, threshold and window
+ * @monitors: one for each layout; the first spreads the stall evenly
+ * @fired: how often each has
+ * @events: the first of the first's
+ * @nr_events: their number
+ * @peak: the most growth that the first has found in a window, ns
+ * @steps: the intervals so far
+ * @coarsest: the longest of them that had any stall, ns
+ */
+struct trial {
+	struct psiscope_trigger trigger;
+	struct psiscope_monitor monitors[LAYOUTS];
+	u64 fired[LAYOUTS];
+	struct trial_event *events;
+	size_t nr_events;
+	u64 peak;
+	u64 steps;
+	u64 coarsest;
+};
+
+/* Read "STATE THRESHOLD WINDOW [unprivileged]". Returns 0, or the result of fail(). */
+int trial_parse(struct trial *trial, const char *text);
+
+/* Go on for @elapsed ns up to @end. After a gap, the trigger is armed anew. */
+void trial_step(struct trial *trial, u32 hz, struct trial_event end, u64 elapsed, u64 stall);
+
+/* The fewest and the most events that the samples allow for; and whether that leaves it open. */
+bool trial_too_coarse(const struct trial *trial, u64 *least, u64 *most);
+
+/* The time between samples at which a recording is as fine as the kernel's own looks, ns. */
+u64 trial_fine_enough(const struct trial *trial);
+
+#endif

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "arguments.h"
+#include "cmd/cmd.h"
+#include "core/names.h"
+#include "source/text/line.h"
+#include "util/quantity.h"
+#include "util/util.h"
+
+#define RATE_MIN	0.001
+#define RATE_MAX	1000
+#define MAX_SIZE_MIN	4096
+/* Thirty years, which still fit in a u64 of ns. */
+#define SECONDS_MAX	1e9
+
+/* Pairs of flags that exclude each other, and why. */
+static const struct conflict {
+	char one, other;
+	const char *message;
+} conflicts[] = {
+	{ 'f', 'S', "--source is for the running kernel, and --from for a file; give one" },
+	{ 'c', 'P', "give --cgroup or --pid, not both" },
+	{ 'f', 'P', "--pid is a process of the running kernel; with --from, give --cgroup" },
+	{ 'c', 'I', "--isolate makes its own cgroup, so leave out --cgroup" },
+	{ 'P', 'I', "--isolate makes its own cgroup, so leave out --pid" },
+	{ 'a', 'b', "give --at or --since, not both" },
+	{ 'a', 'u', "give --at or --until, not both" },
+};
+
+static int take_seconds(u64 *ns, const char *text)
+{
+	char *unit;
+	double value = strtod(text, &unit);
+
+	if (*unit && parse_duration(text, 0, ns))
+		return 0;
+	if (unit == text || (*unit && strcmp(unit, "s") != 0) ||
+	    !(value >= 0 && value <= SECONDS_MAX))
+		return fail("'%s' is not a number of seconds, such as 10 or 0.5", text);
+	*ns = (u64)(value * NSEC_PER_SEC);
+	return 0;
+}
+
+static int take_rate(u64 *interval, const char *text)
+{
+	char *end;
+	double rate = strtod(text, &end);
+
+	if (*end || !(rate >= RATE_MIN && rate <= RATE_MAX))
+		return fail("--rate takes %g to %d samples a second, not '%s'",
+			    RATE_MIN, RATE_MAX, text);
+	*interval = (u64)(NSEC_PER_SEC / rate);
+	return 0;
+}
+
+static int take_size(u64 *bytes, const char *text)
+{
+	return parse_size(text, bytes) ? 0 : fail("'%s' is not a size, such as 64K, 500M or 2G", text);
+}
+
+static int take_format(struct options *opts, enum format format)
+{
+	if (opts->format && opts->format != format)
+		return fail("choose one of --json, --raw, --prometheus and --ktap");
+	opts->format = format;
+	return 0;
+}
+
+static int take_word(struct arguments *args, const char *word)
+{
+	if (args->sub)
+		return fail("unexpected '%s'; a file goes after --from, a command after --", word);
+	for (const struct subcommand *sub = subcommands; sub->name; sub++) {
+		if (!strcmp(word, sub->name))
+			args->sub = sub;
+	}
+	return args->sub ? 0 : fail("no subcommand '%s'; see psiscope --help", word);
+}
+
+static int take_balloon_option(struct balloon_options *balloon, int letter, const char *value)
+{
+	switch (letter) {
+	case 'G':
+		return take_size(&balloon->guest_critical, value);
+	case 'H':
+		return take_size(&balloon->host_critical, value);
+	case 'i':
+		return take_size(&balloon->bias, value);
+	case 'q':
+		balloon->qmp = value;
+		break;
+	case 'C':
+		balloon->host_cgroup = value;
+		break;
+	default:
+		balloon->dry_run |= letter == 'n';
+	}
+	return 0;
+}
+
+static int take_option(struct options *opts, int letter, const char *value)
+{
+	switch (letter) {
+	case 'a':
+		opts->at = true;
+		return take_seconds(&opts->duration, value);
+	case 'd':
+		if (take_seconds(&opts->window, value))
+			return -1;
+		opts->duration = opts->at ? opts->duration : opts->window;
+		break;
+	case 'r':
+		return take_rate(&opts->interval, value);
+	case 'j':
+		return take_format(opts, FORMAT_JSON);
+	case 'k':
+		return take_format(opts, FORMAT_KTAP);
+	case 'p':
+		return take_format(opts, FORMAT_PROMETHEUS);
+	case 'R':
+		return take_format(opts, FORMAT_RAW);
+	case 's':
+		opts->state = name_index(psiscope_state_names, value);
+		if (opts->state < 0 || opts->state >= PSISCOPE_NR_STATES)
+			return fail("no state '%s'; try cpu_some, mem_full or io_some", value);
+		break;
+	case 'S':
+		opts->source = name_index(source_via_names, value);
+		if (opts->source < 0 || opts->source >= NR_LIVE_VIAS)
+			return fail("no source '%s'; choose module, kcore or files", value);
+		break;
+	case 'c':
+		opts->cgroup = value;
+		return *value ? 0 : fail("--cgroup is empty");
+	case 'P':
+		if (!parse_u64(value, &opts->pid) || !opts->pid || opts->pid > U32_MAX / 2)
+			return fail("--pid takes the number of a process, not '%s'", value);
+		break;
+	case 'z':
+		if (take_size(&opts->max_size, value))
+			return -1;
+		return opts->max_size >= MAX_SIZE_MIN ? 0 : fail("--max-size must be at least 4K");
+	case 'm':
+		return budget_parse(APPEND(opts->budgets, opts->nr_budgets), value);
+	case 't':
+		*APPEND(opts->tries, opts->nr_tries) = value;
+		break;
+	case 'b':
+		opts->since = value;
+		break;
+	case 'u':
+		opts->until = value;
+		break;
+	case 'f':
+		*APPEND(opts->from, opts->nr_from) = value;
+		break;
+	case 'o':
+		opts->output = value;
+		break;
+	case 'v':
+		opts->vmlinux = value;
+		break;
+	default:
+		opts->force |= letter == 'F';
+		opts->verbose |= letter == 'e';
+		opts->all |= letter == 'A';
+		opts->isolate |= letter == 'I';
+		return take_balloon_option(&opts->balloon, letter, value);
+	}
+	return 0;
+}
+
+int arguments_parse(struct arguments *args, int argc, char **argv)
+{
+	struct option longs[ARRAY_SIZE(args->given)] = {};
+	int letter;
+
+	for (size_t i = 0; flags[i].name; i++)
+		longs[i] = (struct option){
+			flags[i].name, flags[i].value ? required_argument : no_argument, NULL, flags[i].letter
+		};
+	while ((letter = getopt_long(argc, argv, "-:" SHORT_FLAGS, longs, NULL)) != -1) {
+		if (letter == '?')
+			return fail("cannot use '%s'; see psiscope --help", argv[optind - 1]);
+		if (letter == ':')
+			return fail("%s needs a value", argv[optind - 1]);
+		args->given[letter] = true;
+		if (letter == 1 ? take_word(args, optarg) :
+				  take_option(&args->opts, letter, optarg))
+			return -1;
+	}
+	if (optind < argc)
+		args->opts.command = argv + optind;
+	else if (!strcmp(argv[argc - 1], "--"))
+		return fail("no command follows --");
+	return 0;
+}
+
+int arguments_check(const struct arguments *args)
+{
+	const struct subcommand *sub = args->sub;
+
+	for (const struct flag *flag = flags; flag->name; flag++) {
+		if (args->given[(int)flag->letter] && !strchr(sub->takes, flag->letter))
+			return fail("%s does not take --%s; see psiscope %s --help", sub->name, flag->name,
+				    sub->name);
+	}
+	for_each_of(conflict, conflicts, ARRAY_SIZE(conflicts)) {
+		if (args->given[(int)conflict->one] && args->given[(int)conflict->other])
+			return fail("%s", conflict->message);
+	}
+	if (args->given['b'] && args->given['u'] && args->given['d'])
+		return fail("give at most two of --since, --until and --duration");
+	if (args->opts.isolate && !args->opts.command)
+		return fail("--isolate needs a command, after --");
+	if (args->opts.command && !strchr(sub->takes, '-'))
+		return fail("%s does not run a command; check and record do", sub->name);
+	if (args->opts.command && args->given['d'])
+		return fail("give --duration or a command, not both");
+	if (sub->run == explain_main && args->given['d'] && !args->opts.window)
+		return fail("explain needs a --duration above 0");
+	if (args->opts.vmlinux && !args->opts.from && args->opts.source != VIA_KCORE)
+		return fail("--vmlinux goes with --from IMAGE or --source kcore");
+	return 0;
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Round times to label a plot with: of day if the recording has them, or else offsets. */
+#include "plot.h"
+#include "util/calendar.h"
+#include "util/util.h"
+
+#define TICKS_MAX	10
+
+static u64 choose_step(u64 span)
+{
+	static const u32 seconds[] = { 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200 };
+	u64 step = NSEC_PER_USEC;
+
+	/* 1, 2, 5, 10 and so on: of the second's parts, and of days. */
+	for (int i = 0; span / step > TICKS_MAX && step < 10ULL * NSEC_PER_SEC; i++)
+		step = i % 3 == 1 ? step / 2 * 5 : step * 2;
+	for (size_t i = 0; span / step > TICKS_MAX && i < ARRAY_SIZE(seconds); i++)
+		step = (u64)seconds[i] * NSEC_PER_SEC;
+	if (span / step > TICKS_MAX)
+		step = NSEC_PER_DAY;
+	for (int i = 0; span / step > TICKS_MAX; i++)
+		step = i % 3 == 1 ? step / 2 * 5 : step * 2;
+	return step;
+}
+
+static struct word offset_label(u64 offset, u64 step)
+{
+	struct word word;
+
+	if (step < NSEC_PER_MINUTE)
+		snprintf(word.s, sizeof(word.s), "%.10g s", (double)offset / NSEC_PER_SEC);
+	else
+		snprintf(word.s, sizeof(word.s), "%lluh%02llum", offset / NSEC_PER_HOUR,
+			 offset / NSEC_PER_MINUTE % 60);
+	return word;
+}
+
+/* Column by column, so that they follow a clock that was stepped. */
+static void clock_ticks(const struct plot *plot, u64 step, plot_tick_fn *fn, void *arg)
+{
+	u64 free_from = 0;
+
+	for (u64 at = 0; at <= plot->span; at += plot->width) {
+		u64 wall = plot->columns[at / plot->width].wall;
+		u64 local = wall + zone_offset(wall), wait = (step - local % step) % step;
+		bool midnight = (local + wait) % NSEC_PER_DAY == 0;
+
+		if (!wall || wait >= plot->width || at + wait > plot->span || at + wait < free_from)
+			continue;
+		fn(at + wait, local_time(wall + wait, step < NSEC_PER_MINUTE ? "%T" :
+						      midnight ? "%b %e" : "%R").s, arg);
+		free_from = at + wait + step * 3 / 4;
+	}
+}
+
+void plot_ticks(const struct plot *plot, plot_tick_fn *fn, void *arg)
+{
+	const struct source *src = plot->opts->src;
+	u64 step = choose_step(plot->span);
+	u64 base = src->kind == SOURCE_REPLAY ? plot->origin - MIN(plot->origin, src->began) : 0;
+
+	if (plot->first_wall) {
+		clock_ticks(plot, MAX(step, NSEC_PER_SEC), fn, arg);
+		return;
+	}
+	for (u64 at = (step - base % step) % step, n = 0; plot->span && at <= plot->span && n <= TICKS_MAX;
+	     at += step, n++)
+		fn(at, offset_label(base + at, step).s, arg);
+}

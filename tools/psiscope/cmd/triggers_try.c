@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* psiscope triggers --try: when a trigger would have fired in a recording. */
+#include <stdlib.h>
+
+#include "analysis/trial.h"
+#include "cmd.h"
+#include "core/names.h"
+#include "gather.h"
+#include "provenance.h"
+#include "sampler.h"
+#include "sentences.h"
+#include "span.h"
+#include "util/calendar.h"
+#include "util/json.h"
+
+/* For a recording that does not tell. */
+#define USUAL_HZ	250
+#define EVENTS_TOLD	20
+
+/* @covered is the time that was tried, ns; @begun whether the first sample has been. */
+struct attempt {
+	const struct options *opts;
+	struct gatherer gatherer;
+	struct trial *trials;
+	u64 covered;
+	bool begun;
+};
+
+static int try_sample(const struct psiscope_snapshot *snap, void *arg)
+{
+	struct attempt *a = arg;
+	u32 hz = snap->hz ?: USUAL_HZ;
+	const struct frame *frame;
+	const struct track *track;
+
+	if (gather(&a->gatherer, snap, &frame))
+		return -1;
+	track = frame ? frame_chosen(frame, &a->opts->group) : NULL;
+	if (!track || !track->states)
+		return 0;
+	for_each_of(trial, a->trials, a->opts->nr_tries) {
+		enum psiscope_state state = trial->trigger.state;
+
+		if (!(track->states & BIT(state)))
+			return fail("the recording has no %s", psiscope_state_names[state]);
+		if (a->begun)
+			trial_step(trial, hz, (struct trial_event){ frame->now, frame->wall },
+				   frame->elapsed, track->growth[state]);
+	}
+	a->covered += a->begun ? frame->elapsed : 0;
+	a->begun = true;
+	return 0;
+}
+
+static void tell_doubt(FILE *out, const struct trial *trial, u64 least, u64 most)
+{
+	if (trial->trigger.aggregator == PSISCOPE_AVGS && trial->coarsest <= trial_fine_enough(trial))
+		fputs("  It depends on when the averages were updated", out);
+	else
+		fprintf(out, "  The recording is too coarse to tell: its samples are up to %s apart",
+			duration(trial->coarsest).s);
+	if (least != most)
+		say(out, ", and allow for about %llu to %llu events.", least, most);
+	else
+		say(out, ", which is more than the window.");
+	if (trial->coarsest > trial_fine_enough(trial))
+		say(out, "  Record with --rate %llu or more. Had the stalls been even within each sample:",
+		    (NSEC_PER_SEC + trial_fine_enough(trial) - 1) / MAX(trial_fine_enough(trial), 1));
+}
+
+static void tell_trial(FILE *out, const struct attempt *a, const struct trial *trial)
+{
+	const struct psiscope_trigger *t = &trial->trigger;
+	u64 least, most, fired = trial->fired[0];
+	bool coarse = trial_too_coarse(trial, &least, &most);
+
+	fprintf(out, "%s %s in %s on %s, %sprivileged, ", psiscope_state_names[t->state],
+		duration(t->threshold).s, duration(t->window).s,
+		options_is_system(a->opts) ? "the system" : a->opts->group.path,
+		t->aggregator == PSISCOPE_AVGS ? "un" : "");
+	if (coarse)
+		fprintf(out, "%s have fired", least ? "would" : "may");
+	else if (fired)
+		fprintf(out, "would have fired %llu time%s", fired, plural(fired));
+	else
+		fputs("would not have fired", out);
+	say(out, " in %s.", long_duration(a->covered).s);
+
+	if (coarse)
+		tell_doubt(out, trial, least, most);
+	for (size_t i = 0; i < trial->nr_events && i < EVENTS_TOLD; i++)
+		say(out, "  %s", span_word(a->opts->src, trial->events[i].now, trial->events[i].wall).s);
+	if (fired > EVENTS_TOLD)
+		say(out, "  and %llu more: see --json, or narrow it with --since.", fired - EVENTS_TOLD);
+	say(out, "  The fullest window had %s%s.", coarse ? "" : "about ", duration(trial->peak).s);
+}
+
+static void trial_json(const struct attempt *a, const struct trial *trial)
+{
+	const struct psiscope_trigger *t = &trial->trigger;
+	u64 least, most;
+
+	json_string("state", psiscope_state_names[t->state]);
+	json_string("aggregator", psiscope_aggregator_names[t->aggregator]);
+	json_u64("threshold_ns", t->threshold);
+	json_u64("window_ns", t->window);
+	json_bool("too_coarse", trial_too_coarse(trial, &least, &most));
+	json_u32("fired", (u32)trial->fired[0]);
+	json_u32("fired_least", (u32)least);
+	json_u32("fired_most", (u32)most);
+	json_u64("peak_ns", trial->peak);
+	json_open("events", '[');
+	for_each_of(event, trial->events, trial->nr_events) {
+		json_open(NULL, '{');
+		json_u64("offset_ns", event->now - MIN(event->now, a->opts->src->began));
+		if (event->wall)
+			json_string("time", rfc3339(event->wall).s);
+		json_close('}');
+	}
+	json_close(']');
+}
+
+static void report(const struct attempt *a)
+{
+	struct string words;
+
+	if (a->opts->format == FORMAT_JSON) {
+		provenance_json(a->opts, "triggers");
+		json_u64("elapsed_ns", a->covered);
+		json_open("tries", '[');
+		for_each_of(trial, a->trials, a->opts->nr_tries) {
+			json_open(NULL, '{');
+			trial_json(a, trial);
+			json_close('}');
+		}
+		json_close(']');
+		json_close('}');
+		return;
+	}
+
+	string_open(&words);
+	for_each_of(trial, a->trials, a->opts->nr_tries)
+		tell_trial(words.file, a, trial);
+	string_close(&words);
+	sentences_print(&words);
+	free(words.text);
+	provenance_print(stdout, a->opts, "", "");
+}
+
+int triggers_try(const struct options *opts)
+{
+	struct attempt a = { .opts = opts, .trials = xzalloc(opts->nr_tries * sizeof(*a.trials)) };
+	struct sampler sampler = { .duration = opts->duration, .sample = try_sample, .arg = &a };
+	int err = opts->src->kind == SOURCE_REPLAY ? 0 : fail("--try goes with --from RECORDING");
+
+	for (size_t i = 0; !err && i < opts->nr_tries; i++)
+		err = trial_parse(&a.trials[i], opts->tries[i]);
+	gatherer_open_alone(&a.gatherer, opts->src, &opts->group);
+	err = err ?: sampler_run(&sampler, opts);
+	if (!err && !a.covered)
+		err = fail("it takes two samples in a row to try a trigger");
+	if (!err)
+		report(&a);
+
+	for_each_of(trial, a.trials, opts->nr_tries)
+		free(trial->events);
+	free(a.trials);
+	gatherer_close(&a.gatherer);
+	return err;
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "ring.h"
+#include "util/util.h"
+
+/* Deflate never doubles what it is given. */
+#define PAYLOAD_MAX	(2 * FRAME_BYTES_MAX)
+
+static bool read_at(struct ring *ring, u64 offset, void *data, size_t len)
+{
+	size_t got;
+
+	if (offset != ring->offset && fseeko(ring->file, (off_t)offset, SEEK_SET)) {
+		ring->offset = 0;
+		return false;
+	}
+	got = len ? fread(data, 1, len, ring->file) : 0;
+	ring->offset = offset + got;
+	return got == len;
+}
+
+static bool sound(const struct ring_header *header)
+{
+	return !memcmp(header->mark, RING_MARK, sizeof(header->mark)) &&
+	       header->header_crc == ring_header_crc(header) &&
+	       le32_to_cpu(header->length) <= PAYLOAD_MAX &&
+	       (le64_to_cpu(header->now) | le64_to_cpu(header->wall) |
+		le64_to_cpu(header->serial)) < RING_TIME_MAX;
+}
+
+/* Read the first record that begins from @offset on, and before @end. */
+static bool find_record(struct ring *ring, u64 offset, u64 end, struct ring_record *record)
+{
+	struct ring_header header;
+	u8 *bytes = (u8 *)&header;
+
+	if (offset >= end || !read_at(ring, offset, &header, sizeof(header)))
+		return false;
+	while (!sound(&header)) {
+		const u8 *mark = memchr(bytes + 1, *RING_MARK, sizeof(header) - 1);
+		size_t skip = mark ? (size_t)(mark - bytes) : sizeof(header);
+
+		offset += skip;
+		memmove(bytes, bytes + skip, sizeof(header) - skip);
+		if (offset >= end || !read_at(ring, ring->offset, bytes + sizeof(header) - skip, skip))
+			return false;
+	}
+
+	ring->payload.len = le32_to_cpu(header.length);
+	bytes_reserve(&ring->payload, ring->payload.len);
+	*record = (struct ring_record){
+		.offset = offset,
+		.end = ring->offset + ring->payload.len,
+		.serial = le64_to_cpu(header.serial),
+		.now = le64_to_cpu(header.now),
+		.wall = le64_to_cpu(header.wall),
+		.flags = le32_to_cpu(header.flags),
+		.payload_crc = header.payload_crc,
+	};
+	ring->torn |= !read_at(ring, ring->offset, ring->payload.data, ring->payload.len);
+	return ring->offset == record->end;
+}
+
+static bool intact(const struct ring *ring, const struct ring_record *record)
+{
+	return record->payload_crc == record_crc(ring->payload.data, ring->payload.len);
+}
+
+static int by_age(const void *left, const void *right)
+{
+	const struct ring_run *a = left, *b = right;
+
+	return compare(a->first.serial, b->first.serial);
+}
+
+void ring_index(struct ring *ring)
+{
+	struct ring_run *run = NULL;
+	struct ring_record record;
+
+	/* A record that was half written over has a length that would pass over its successors. */
+	for (u64 offset = RING_START; find_record(ring, offset, U64_MAX, &record);) {
+		if (!intact(ring, &record)) {
+			offset = record.offset + sizeof(struct ring_header);
+			continue;
+		}
+		offset = record.end;
+		if (run && record.offset == run->last.end && record.serial == run->last.serial + 1) {
+			run->last = record;
+		} else if (record.flags & RING_KEY) {
+			run = APPEND(ring->runs, ring->nr_runs);
+			*run = (struct ring_run){ record, record };
+		}
+	}
+	if (ring->nr_runs)
+		qsort(ring->runs, ring->nr_runs, sizeof(*run), by_age);
+	ring_rewind(ring);
+}
+
+void ring_rewind(struct ring *ring)
+{
+	ring->run = 0;
+	ring->record = (struct ring_record){ .end = ring->nr_runs ? ring->runs->first.offset : 0 };
+}
+
+void ring_return(struct ring *ring, size_t run, const struct ring_record *record)
+{
+	ring->run = run;
+	ring->record = (struct ring_record){ .end = record->offset };
+}
+
+/* A recorder may be writing over the oldest records meanwhile. */
+bool ring_next(struct ring *ring)
+{
+	u64 offset = ring->record.end;
+	struct ring_record record;
+
+	while (ring->run < ring->nr_runs) {
+		const struct ring_record *last = &ring->runs[ring->run].last;
+
+		if (!find_record(ring, offset, last->end, &record)) {
+			if (++ring->run < ring->nr_runs)
+				offset = ring->runs[ring->run].first.offset;
+		} else if (record.serial > ring->record.serial && record.serial <= last->serial &&
+			   record.now > ring->record.now && intact(ring, &record)) {
+			ring->record = record;
+			return true;
+		} else {
+			offset = record.offset + sizeof(struct ring_header);
+		}
+	}
+	return false;
+}
+
+void ring_free(struct ring *ring)
+{
+	free(ring->runs);
+	free(ring->payload.data);
+}
