@@ -75,6 +75,18 @@ static void trigger_shows_its_window_beside_both_totals(struct kunit *test)
 			   "trigger cgroup=42 state=mem_full aggregator=poll threshold_ns=1000000000 window_ns=2000000000 window_start=3 window_value=4 prev_growth=5 total_avgs=6 total_poll=7 avg_total=8 last_event=9 pending=1 now=10\n");
 }
 
+static void owner_and_trigger_have_one_key(struct kunit *test)
+{
+	struct psiscope_owner owner = { .key = 77, .pid = 12, .fd = 3, .comm = "a fd=1" };
+	struct psiscope_trigger trigger = { .key = 77 };
+	struct psiscope_text *text = fixture_text(test);
+
+	psiscope_format_trigger(text, &trigger);
+	psiscope_format_owner(text, &owner);
+	KUNIT_EXPECT_STREQ(test, strstr(text->data, " now="),
+			   " now=0 key=77\nowner key=77 pid=12 fd=3 comm=a\\040fd\\0751\n");
+}
+
 static const struct anomaly {
 	const char *name;
 	bool underflow;
@@ -166,6 +178,7 @@ static struct kunit_case cases[] = {
 	TABLE_CASE(group_is_a_line_above_its_snapshot, headings),
 	KUNIT_CASE(task_shows_its_flags_by_name),
 	KUNIT_CASE(trigger_shows_its_window_beside_both_totals),
+	KUNIT_CASE(owner_and_trigger_have_one_key),
 	TABLE_CASE(only_an_underflows_delta_is_negative, anomalies),
 	KUNIT_CASE(widest_task_fits_a_line),
 	KUNIT_CASE(widest_trigger_fits_a_line),

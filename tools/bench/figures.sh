@@ -128,6 +128,8 @@ document()
 	rows=$(cgroup_rows)
 	table cgroups 'Cgroups|Pressure files, us|Ratio' "$rows"
 	table explain 'Source and cgroups|Beyond the window, s|Ratio' "$(rows_under explain)"
+	table recorder 'Source|MB a day|% of a CPU|The hooks, %' "$(rows_under 'The recorder')"
+	table search 'Length|Seconds|Ratio to gzip -1|Peak MiB' "$(rows_under episodes)"
 	table first 'Reader and image|ms|x|CPU ms|x|MiB|x' "$(rows_under 'The first snapshot')"
 	table later 'Reader and image|CPU us|x' "$(rows_under 'Later snapshots')"
 	paragraph trees "$(sed -n 's/^A scheduler event in the hosted kernel: \(.*\)/Here \1:/p' "$REPORT")"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# make O=dir [runner|bench|fuzzer]: the programs that load a build of a tree.
+# make O=dir [runner|model|bench|fuzzer]: the programs that load a build of a tree.
 
 O ?= .
 FUZZ_CC ?= clang
@@ -13,16 +13,21 @@ sanitize := -fsanitize=address,undefined -fno-sanitize-recover=all
 kernel := $(wildcard kernel/*.c)
 # In the order in which they run and are reported.
 suites := states averages workers triggers files lifetime races schedules events defects
-harness := $(wildcard runner/*.c steps/*.c) $(suites:%=tests/%.c) tap.c
+harness := $(patsubst %.c,$(O)/plain/%.o,$(wildcard runner/*.c steps/*.c) tap.c) \
+	   $(kernel:%.c=$(O)/checked/%.o) $(patsubst %.c,$(O)/fast/%.o,$(wildcard oracle/*.c))
 
 vpath tap.c ../../selftests/lib
+vpath monitor.c ../../module/core
 
-runner bench fuzzer: %: $(O)/hosted-%
+runner model bench fuzzer: %: $(O)/hosted-%
 	@:
 
 # Only the stand-in kernel touches PSI's memory, and the rest compiles faster plain.
-$(O)/hosted-runner: $(harness:%.c=$(O)/plain/%.o) $(kernel:%.c=$(O)/checked/%.o) \
-		    $(patsubst %.c,$(O)/fast/%.o,$(wildcard oracle/*.c))
+$(O)/hosted-runner: $(harness) $(suites:%=$(O)/plain/tests/%.o)
+	$(CC) $(sanitize) $(link)
+
+# This judges psiscope by the tree, and so has no part in a tree's verdict.
+$(O)/hosted-model: $(harness) $(O)/plain/tests/model.o $(O)/plain/monitor.o
 	$(CC) $(sanitize) $(link)
 
 $(O)/hosted-bench: $(patsubst %.c,$(O)/fast/%.o,$(kernel) bench.c)
@@ -53,4 +58,4 @@ $(O)/fuzz/%.o: %.c
 flags:
 	@echo $(flags)
 
-.PHONY: runner bench fuzzer flags
+.PHONY: runner model bench fuzzer flags

@@ -106,14 +106,16 @@ fuzz: $(fuzzers)
 bin := $(DESTDIR)$(PREFIX)/bin/psiscope
 man := $(DESTDIR)$(PREFIX)/share/man/man1/psiscope.1
 completion := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/psiscope
+unit := $(DESTDIR)$(PREFIX)/lib/systemd/system/psiscope-record.service
 
 install: $(O)/psiscope
 	install -D -m 755 $< "$(bin)"
 	install -D -m 644 psiscope.1 "$(man)"
 	install -D -m 644 psiscope.bash "$(completion)"
+	install -D -m 644 psiscope-record.service "$(unit)"
 
 uninstall:
-	rm -f "$(bin)" "$(man)" "$(completion)"
+	rm -f "$(bin)" "$(man)" "$(completion)" "$(unit)"
 
 # A goal that follows it needs what the probe found.
 clean:

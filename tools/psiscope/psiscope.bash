@@ -5,11 +5,11 @@
 _psiscope()
 {
 	local current=$2 previous=$3 subcommand='' words i
-	local common='--cgroup --from --source --vmlinux --help'
+	local live='--cgroup --pid --from --source --vmlinux --help' span='--since --until'
 
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
-		show | top | explain | check | record | plot)
+		show | top | explain | check | record | plot | episodes | triggers | balloon)
 			: "${subcommand:=${COMP_WORDS[i]}}" ;;
 		--)
 			# From the bash-completion package, if it is there.
@@ -19,29 +19,38 @@ _psiscope()
 	done
 
 	case $previous in
-	-f | --from | -o | --output | --vmlinux)
+	-f | --from | -o | --output | --vmlinux | --qmp)
 		compopt -o filenames
 		mapfile -t COMPREPLY < <(compgen -f -- "$current")
 		return ;;
-	-c | --cgroup)
+	-c | --cgroup | --host-cgroup)
 		compopt -o filenames
 		mapfile -t COMPREPLY < <(compgen -d -- "${current:-/sys/fs/cgroup/}")
 		return ;;
-	-d | --duration | -r | --rate | --at)
+	-d | --duration | -r | --rate | --at | --pid | --since | --until | --try | --max-size | \
+	--guest-critical | --host-critical | --bias)
 		return ;;
+	--max)
+		compopt -o nospace
+		words='io_some= io_full= mem_some= mem_full= cpu_some= cpu_full= irq_full=' ;;
 	--source)
 		words='module kcore files' ;;
 	--state)
 		words='io_some io_full mem_some mem_full cpu_some cpu_full irq_full nonidle' ;;
 	*)
 		case $subcommand in
-		show) words="$common --at --json --raw --prometheus" ;;
-		top) words="$common --rate" ;;
-		explain) words="$common --at --duration --json --verbose" ;;
-		check) words="$common --all --duration --json --ktap --" ;;
-		record) words="$common --duration --rate --output --force --" ;;
-		plot) words="$common --duration --rate --output --force --state" ;;
-		*) words='show top explain check record plot --help --version --features' ;;
+		show) words="$live --all --at --json --raw --prometheus" ;;
+		top) words="$live $span --rate" ;;
+		explain) words="$live $span --at --duration --json --verbose" ;;
+		check) words="$live $span --all --duration --max --isolate --json --ktap --" ;;
+		record) words="$live --all --duration --rate --output --force --max-size --" ;;
+		plot) words="$live $span --duration --rate --output --force --state" ;;
+		episodes) words="--cgroup --from --help $span --duration --json" ;;
+		triggers) words="$live $span --duration --try --json" ;;
+		balloon) words='--qmp --from --vmlinux --help --duration --rate --max --dry-run
+			--guest-critical --host-critical --bias --host-cgroup --json' ;;
+		*) words='show top explain check record plot episodes triggers balloon
+			--help --version --features' ;;
 		esac ;;
 	esac
 	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

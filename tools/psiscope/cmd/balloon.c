@@ -17,6 +17,9 @@
 #include "util/units.h"
 #include "util/util.h"
 
+/* How long either side may go without news. A guest that thrashes is slow to report. */
+#define SILENCE_NS	(30ULL * NSEC_PER_SEC)
+
 enum decision { WAIT, HOLD, INFLATE, DEFLATE, RELIEVE };
 
 static const char *const decision_names[] = { "wait", "hold", "inflate", "deflate", "relieve" };
@@ -171,7 +174,7 @@ static int step(const struct psiscope_snapshot *snap, void *arg)
 	have_host = !read_host(run);
 	if (have_host && run->device.reported != reported)
 		run->heard = monotonic_ns();
-	if (monotonic_ns() - run->heard > (u64)BALLOON_SILENCE_S * NSEC_PER_SEC)
+	if (monotonic_ns() - run->heard > SILENCE_NS)
 		return have_host ? fail("the guest's balloon driver has stopped reporting its memory") : -1;
 
 	decision = decide(run, have_host, &size);
@@ -204,6 +207,8 @@ static int balance(struct balloon_run *run)
 		.host_critical = size_or(opts->balloon.host_critical, run->host_total / 16),
 		.bias = size_or(opts->balloon.bias, ram / 32),
 	};
+	if (MAX(run->balance.guest_critical, run->balance.bias) > ram)
+		return fail("--guest-critical and --bias cannot exceed the guest's %s", bytes(ram).s);
 	run->reading.balloon = run->device.size;
 	run->began = monotonic_ns();
 	run->heard = run->began;

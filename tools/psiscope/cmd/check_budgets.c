@@ -72,6 +72,8 @@ static void spend(struct budgets *b, const struct budget *budget, const char *pa
 {
 	u64 allowed = budget_allowance(budget, b->history.elapsed);
 
+	/* A total is read a little after its time is taken. */
+	stall = MIN(stall, b->history.elapsed);
 	if (stall > allowed || cgroup == b->scene.cgroup)
 		*APPEND(b->spendings, b->nr) = (struct spending){ budget, path, cgroup, stall, allowed };
 	b->exceeded += stall > allowed;

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* psiscope triggers: those that are armed, with their owners. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "analysis/firing.h"
 #include "cmd.h"
 #include "core/names.h"
+#include "host/threads.h"
 #include "provenance.h"
 #include "sampler.h"
 #include "sentences.h"
@@ -83,7 +85,9 @@ static void add_owner(const struct psiscope_owner *owner, void *arg)
 {
 	struct listing *l = arg;
 
-	*APPEND(l->owners, l->nr_owners) = *owner;
+	/* This program has what its shell has open. */
+	if (l->opts->src->via >= NR_LIVE_VIAS || owner->pid != getpid() || !threads_are_global())
+		*APPEND(l->owners, l->nr_owners) = *owner;
 }
 
 static int by_key(const void *left, const void *right)

@@ -22,6 +22,8 @@
 /* Without the module, the waits of so many threads are read: of one cgroup, and in all. */
 #define WAITERS_EACH	16
 #define WAITERS		128
+/* A thread's start is known to a tick, and it is read a little after its frame's end. */
+#define START_GRAIN_NS	(50 * NSEC_PER_MSEC)
 
 void follow_setting(const struct follower *follower, struct setting *setting)
 {
@@ -218,7 +220,7 @@ static void read_waiters(const struct host *host, const struct track *track, str
 		close(dir);
 }
 
-/* It takes two readings, so the first frame of a stall has none. */
+/* It takes two readings, so the first frame of a stall has only the threads that began in it. */
 static void find_waiters(struct follower *follower, const struct frame *frame, struct evidence *found)
 {
 	struct evidence *before = &follower->host.before, read = {};
@@ -232,7 +234,8 @@ static void find_waiters(struct follower *follower, const struct frame *frame, s
 		const struct thread *earlier = evidence_thread(before, thread->who.tid);
 		struct thread change = *thread;
 
-		thread_subtract(&change, earlier ?: thread);
+		if (earlier || thread->age > frame->elapsed + START_GRAIN_NS)
+			thread_subtract(&change, earlier ?: thread);
 		if (change.waited)
 			evidence_add_thread(found, &change);
 	}

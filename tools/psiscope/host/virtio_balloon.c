@@ -8,7 +8,8 @@
 #include "virtio_balloon.h"
 
 #define POLL_US		100000
-#define MAX_POLLS	(BALLOON_SILENCE_S * 1000000 / POLL_US)
+#define WAIT_S		10
+#define MAX_POLLS	(WAIT_S * 1000000 / POLL_US)
 #define INTERVAL	"guest-stats-polling-interval"
 /* No guest has this much, and sums of such amounts still fit. */
 #define MAX_AMOUNT	(1LL << 52)
@@ -96,7 +97,7 @@ static int await_report(struct virtio_balloon *balloon)
 
 	for (int polls = 0; balloon->reported == stale; polls++) {
 		if (polls == MAX_POLLS)
-			return fail("the guest has not reported its memory in %d s; %s", BALLOON_SILENCE_S,
+			return fail("the guest has not reported its memory in %d s; %s", WAIT_S,
 				    "does it have the balloon driver, virtio_balloon, loaded?");
 		usleep(POLL_US);
 		if (virtio_balloon_read(balloon))

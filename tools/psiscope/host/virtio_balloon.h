@@ -5,9 +5,6 @@
 
 #include "core/types.h"
 
-/* How long a guest may go without reporting its memory. */
-#define BALLOON_SILENCE_S	15
-
 /**
  * struct virtio_balloon - start it zeroed
  * @qmp: the connection

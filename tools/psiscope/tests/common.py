@@ -88,8 +88,9 @@ class Case(unittest.TestCase):
         self.dir = Path(scratch.name)
 
     def psiscope(self, data, *args, status=0, **options):
-        """Run a view on @data, through a pipe."""
-        done = subprocess.run([PSISCOPE, "--from", "-", *args], input=data, cwd=self.dir,
+        """Run a view on @data, through a pipe, unless it is given a file."""
+        source = [] if "-f" in args else ["--from", "-"]
+        done = subprocess.run([PSISCOPE, *source, *args], input=data, cwd=self.dir,
                               capture_output=True, timeout=TIMEOUT, check=False, **options)
         self.assertEqual(done.returncode, status, done.stderr)
         return done

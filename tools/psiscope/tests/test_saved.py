@@ -111,7 +111,7 @@ class Saved(Case):
         self.same(self.psiscope(CLEAN, "show", "--json").stdout + CLEAN)
 
     def test_a_second_snapshot_is_refused_while_the_stream_is_open(self):
-        with subprocess.Popen([PSISCOPE, "show", "--from", "-"], stdin=subprocess.PIPE,
+        with subprocess.Popen([PSISCOPE, "show", "-f", "-"], stdin=subprocess.PIPE,
                               stderr=subprocess.PIPE) as child:
             child.stdin.write(CLEAN + LINES[0])
             child.stdin.flush()
@@ -170,8 +170,8 @@ class Saved(Case):
         self.refused(bytes(range(256)) * 9, "not a recording")
         self.refused(gzip.compress(CLEAN), "compressed; unpack it with zcat")
         self.refused(b"\177ELF\2\1\1\0", "cannot be read from a pipe")
-        self.refused(b"", "Is a directory", "show", "--from", ".")
-        self.refused(b"", "cannot open gone: No such", "show", "--from", "gone")
+        self.refused(b"", "Is a directory", "show", "-f", ".")
+        self.refused(b"", "cannot open gone: No such", "show", "-f", "gone")
         self.refused(b"format 1\npsi absent psi-disabled boot with psi=1\n",
                      r":2: psi is absent \(psi-disabled\): boot with psi=1")
 
@@ -186,11 +186,11 @@ class Saved(Case):
     def test_limits(self):
         self.refused(edit(CLEAN, "psiscope", cpus=8193), "limits of 1 to 8192")
         self.refused(CLEAN.replace(b"\n", b" a=" + b"x" * 40000 + b"\n", 1), ":1: a line past")
-        self.refused(b"", "limit of 64 MiB", "show", "--from", "/dev/zero")
+        self.refused(b"", "limit of 64 MiB", "show", "-f", "/dev/zero")
         with open(self.dir / "huge", "wb") as huge:
             huge.write(b"text\n" * 500000)
             huge.truncate(2**30 + 1)
-        self.refused(b"", "limit of 1024 MiB", "show", "--from", "huge")
+        self.refused(b"", "limit of 1024 MiB", "show", "-f", "huge")
 
     def test_5000_cgroups(self):
         data = b"".join(b"group id=%d path=/g%d parent=1\n" % (i, i) + CLEAN

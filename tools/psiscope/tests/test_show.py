@@ -7,7 +7,9 @@ import subprocess
 from decimal import Decimal
 
 from common import FIXTURES, ODD_ID, ODD_PATH, PSISCOPE, STATES, Case, edit, fixture, rows
+from flight import Flight
 
+OPTION = r"--[a-z][a-z-]*"
 SNAPSHOT = fixture("snapshot.txt")
 CGROUPS = fixture("cgroups.txt")
 # Each kernel has left its snapshot in both forms.
@@ -112,8 +114,29 @@ class Show(Case):
                              {"id": "71", "path": "/jobs/web"})
         for name in "1", "/", "/sys/fs/cgroup", "/sys/fs/cgroup/":
             self.assertEqual(self.json(CGROUPS, "show", "-c", name)["cgroup"]["id"], "1")
-        for name in "72", "web", "/sys/fs/cgroupjobs":
+        for name in "72", "/sys/fs/cgroup/web", "/sys/fs/cgroupjobs":
             self.refused(CGROUPS, f"no cgroup {name} among", "show", "-c", name)
+
+    def test_cgroup_by_suffix_unit_or_container(self):
+        docker = f"/system.slice/docker-{'4f9c' * 16}.scope"
+        data = Flight("/system.slice", "/system.slice/nginx.service", docker, "/a", "/a/web", "/b",
+                      "/b/web", "/db", "/a/db").data()
+        for name, path in (("nginx.service", "/system.slice/nginx.service"),
+                           ("nginx", "/system.slice/nginx.service"), ("4f9c4f9c4f9c", docker),
+                           ("4f9c" * 16, docker), ("db", "/db")):
+            self.assertEqual(self.json(data, "show", "-c", name)["cgroup"]["path"], path)
+        self.refused(data, "/a/web.*/b/web", "show", "-c", "web")
+
+    def test_every_cgroup_in_one_scrape(self):
+        each = {}
+        for cgroup in re.findall(r"(?m)^group id=(\d+)", CGROUPS.decode()):
+            each.update(self.metrics(CGROUPS, "-c", cgroup))
+        self.assertEqual(self.metrics(CGROUPS, "--all"), each)
+        below = self.json(CGROUPS, "show", "--all", "-c", "jobs")["cgroups"]
+        self.assertEqual([group["cgroup"]["path"] for group in below][:2], ["/jobs", "/jobs/web"])
+
+    def test_a_second_file_is_not_ignored(self):
+        self.refused(SNAPSHOT, "give --from once", "show", "--from", FIXTURES / "arm64.txt")
 
     def test_misuse_is_named(self):
         for pattern, *args in (
@@ -144,15 +167,19 @@ class Show(Case):
 
     def test_help_manual_and_completion_have_the_same_options(self):
         top = FIXTURES.parent.parent
-        options = set(re.findall(r"--[a-z]+", self.text(b"", "--help")))
+        summary = self.text(b"", "--help")
         self.assertRegex(self.text(b"", "--version"), r"^psiscope \d+\.\d+\n$")
         manual = (top / "psiscope.1").read_text().replace("\\-", "-")
-        self.assertEqual(set(re.findall(r"--[a-z]+", manual)), options)
+        self.assertEqual(set(re.findall(OPTION, manual)), set(re.findall(OPTION, summary)))
 
         script = '. "$0"; COMP_WORDS=(psiscope "$1" --) COMP_CWORD=2; _psiscope psiscope -- "$1"'
         script += '; echo "${COMPREPLY[@]}"'
-        offered = set()
-        for view in "show", "top", "explain", "check", "record", "plot", "":
-            offered.update(subprocess.check_output(
-                ["bash", "-c", script, top / "psiscope.bash", view], text=True).split())
-        self.assertEqual(offered - {"--"}, options)
+        views = re.findall(r"(?m)^  ([a-z]+) ", summary)
+        self.assertEqual(len(views), 9)
+        for view in views:
+            text = self.text(b"", view, "--help")
+            self.assertRegex(text, f"(?s)^Usage: psiscope {view} .*For example:\n  psiscope {view}")
+            self.assertIn(f"\n.B {view}\n", manual)
+            offered = subprocess.check_output(["bash", "-c", script, top / "psiscope.bash", view], text=True)
+            self.assertEqual(set(offered.split()) - {"--"},
+                             set(re.findall(rf"(?m)^  (?:-., |    )({OPTION})", text)))

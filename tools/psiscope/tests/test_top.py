@@ -8,6 +8,7 @@ import subprocess
 import time
 
 from common import ODD_ID, ODD_PATH, PSISCOPE, Case, fixture, steady
+from flight import Flight, night
 
 COLOR = r"\033\[(\d+;)*[34][0-7]m"
 MANY = steady([30] * 5 + [0] * 250 + [100], [100] * 256)
@@ -100,3 +101,37 @@ class Top(Case):
     def test_odd_path_stays_text(self):
         self.start(fixture("cgroups.txt"), f"--from data --cgroup {ODD_ID}")
         self.screen(re.escape(ODD_PATH) + "$")
+
+    def busy_tree(self):
+        flight = Flight("/a", "/a/b", "/a/idle", "/c", "/" + "long" * 20 + "-end")
+        flight.sample({"/a": {"cpu_some": 500}, "/a/b": {"cpu_some": 100},
+                       "/c": {"cpu_some": 200, "io_some": 300}, "/" + "long" * 20 + "-end": {"io_some": 50}})
+        self.start(flight.data())
+        self.screen(r" /a\n.* /c\n.* /a/b\n.*long-end$")
+
+    def test_sort_by_a_column(self):
+        self.busy_tree()
+        self.tmux("send-keys", "-N", "4", "s")
+        self.screen(r"IO_SOME.*\n.* /c\n.*long-end$")
+        self.tmux("send-keys", "s", "r")
+        self.screen(r"long-end\n.* /c\n.* /a/b\n.* /a$")
+
+    def test_filter(self):
+        self.busy_tree()
+        self.tmux("send-keys", "/", "i", "d", "q", "BSpace", "Enter")
+        self.screen(r"MATCHING CGROUPS\n.* /a/idle\n\n")
+        self.tmux("send-keys", "BSpace")
+        self.screen("WORST CGROUPS")
+
+    def test_enter_a_cgroup(self):
+        self.busy_tree()
+        self.tmux("send-keys", "Down")
+        self.screen(">/a$")
+        self.tmux("send-keys", "Enter")
+        self.screen(r"cgroup /a\n(.*\n)+.*CHILDREN\n.* /a/b\n.* /a/idle$")
+
+    def test_a_span_of_the_night(self):
+        self.start(night().data(), "--from data --since 03:12 --until 03:12:01", "TZ=UTC")
+        self.screen(r"replay at 2026-03-01 03:12:01, end(.*\n)+.* 90\.00% .* /jobs/web$")
+        self.tmux("send-keys", "t")
+        self.screen(r"90\.00% mem +42 hog +mem_cgroup_handle_over_high +/jobs/web$")

@@ -62,13 +62,21 @@ static bool take(const char **text, const char *format, struct tm *tm)
 static bool take_day(const char **text, struct tm *tm)
 {
 	bool yesterday = take(text, "yesterday", tm);
+	const char *rest = *text;
+	struct tm real;
 
 	if (yesterday || take(text, "today", tm)) {
 		*tm = split(wall_ns(), localtime_r);
 		tm->tm_mday -= yesterday;
 		return true;
 	}
-	return take(text, "%Y-%m-%d", tm);
+	if (!take(&rest, "%Y-%m-%d", tm))
+		return false;
+	/* The 30th of February would pass for a day in March. */
+	real = *tm;
+	timegm(&real);
+	*text = real.tm_mday == tm->tm_mday ? rest : *text;
+	return *text == rest;
 }
 
 static bool parse_epoch(const char *text, struct moment *moment)

@@ -32,11 +32,16 @@ static bool sound(const struct ring_header *header)
 /* Read the first record that begins from @offset on, and before @end. */
 static bool find_record(struct ring *ring, u64 offset, u64 end, struct ring_record *record)
 {
-	struct ring_header header;
+	struct ring_header header = {};
 	u8 *bytes = (u8 *)&header;
 
-	if (offset >= end || !read_at(ring, offset, &header, sizeof(header)))
+	if (offset >= end)
 		return false;
+	if (!read_at(ring, offset, &header, sizeof(header))) {
+		ring->torn |= ring->offset > offset &&
+			      !memcmp(bytes, RING_MARK, MIN(ring->offset - offset, sizeof(header.mark)));
+		return false;
+	}
 	while (!sound(&header)) {
 		const u8 *mark = memchr(bytes + 1, *RING_MARK, sizeof(header) - 1);
 		size_t skip = mark ? (size_t)(mark - bytes) : sizeof(header);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "cmd/cmd.h"
+#include "cmd/span.h"
 #include "source/cgroup.h"
 #include "source/replay.h"
 #include "source/saved.h"
@@ -16,16 +17,21 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 static const struct {
 	int (*run)(struct options *opts);
 	enum format format;
+	bool spanned;
 } fuzzed_views[] = {
 	{ show_main, FORMAT_TEXT }, { show_main, FORMAT_JSON }, { show_main, FORMAT_RAW },
 	{ show_main, FORMAT_PROMETHEUS }, { explain_main, FORMAT_TEXT },
 	{ explain_main, FORMAT_JSON }, { check_main, FORMAT_KTAP }, { check_main, FORMAT_JSON },
-	{ record_main, FORMAT_TEXT }, { plot_main, FORMAT_TEXT },
+	{ record_main, FORMAT_TEXT }, { plot_main, FORMAT_TEXT }, { episodes_main, FORMAT_TEXT },
+	{ episodes_main, FORMAT_JSON }, { triggers_main, FORMAT_TEXT },
+	{ check_main, FORMAT_TEXT, .spanned = true }, { explain_main, FORMAT_TEXT, .spanned = true },
 };
 
 /* A recording can be read only once, so each view opens the data anew. */
 static void fuzz_views(struct source *(*open)(const struct input *), const u8 *data, size_t size)
 {
+	static struct budget budget = { .text = "cpu_some=1ns", .state = PSISCOPE_CPU_SOME, .limit = 1 };
+	static const char *try = "cpu_some 150ms 10s", *name = "fuzz";
 	bool readable = size;
 
 	for (size_t i = 0; readable && i < ARRAY_SIZE(fuzzed_views); i++) {
@@ -35,13 +41,21 @@ static void fuzz_views(struct source *(*open)(const struct input *), const u8 *d
 			.output = "/dev/null",
 			.duration = U64_MAX,
 			.state = -1,
+			.from = &name,
+			.tries = open == replay_open ? &try : NULL,
+			.nr_tries = 1,
 		};
+		bool spanned = fuzzed_views[i].spanned && open == replay_open;
 		struct input in;
 
-		input_start(&in, file, "fuzz");
+		input_start(&in, file, name);
+		in.rewinds = spanned;
+		opts.since = spanned ? "0" : NULL;
+		opts.budgets = spanned ? &budget : NULL;
+		opts.nr_budgets = spanned;
 		opts.src = open(&in);
 		readable = opts.src;
-		if (readable && !cgroup_find(opts.src, NULL, &opts.group))
+		if (readable && !cgroup_find(opts.src, NULL, &opts.group) && !(spanned && span_choose(&opts)))
 			fuzzed_views[i].run(&opts);
 		if (readable)
 			opts.src->ops->close(opts.src);

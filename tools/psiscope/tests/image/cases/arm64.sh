@@ -62,10 +62,10 @@ newer()
 	peek ram "$(vmcoreinfo_at ram)" 4096 >old
 	LC_ALL=C grep -aboF OSRELEASE= ram | awk -F: '$1 % 4096 == 0 { print $1 }' |
 		while read -r at; do printf - | poke ram "$at"; done
-	start_guest "$1" 384 --bare "$(fw_cfg_option "$1")" --qemu={-cpu,"$2"}
+	start_guest "$1" 384 --bare "$(driver_option "$1" qemu_fw_cfg)" --qemu={-cpu,"$2"}
 	ask contend busy
 	try "$name: the total lies between two readings" paging "$3" "$4"
-	ask insmod /fw_cfg.ko
+	ask insmod /qemu_fw_cfg.ko
 	qmp stop
 	dump note.elf elf
 	dump note.flat kdump-zlib
@@ -103,7 +103,7 @@ with_firmware()
 
 arm64_makedumpfile
 rm -f ram
-start_guest arm64 384 --no-programs "$(fw_cfg_option arm64)"
+start_guest arm64 384 --no-programs "$(driver_option arm64 qemu_fw_cfg)"
 ask 'make_stale_trigger; make_quiet'
 ask record quiet >inside
 try 'arm64, running: every stored field of a quiet group' agrees ram
@@ -118,7 +118,7 @@ qmp stop
 dump plain.elf elf
 dump plain.flat kdump-zlib
 qmp cont
-ask insmod /fw_cfg.ko
+ask insmod /qemu_fw_cfg.ko
 qmp stop
 dump note.elf elf
 dump note.flat kdump-zlib

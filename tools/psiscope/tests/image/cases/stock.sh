@@ -106,7 +106,7 @@ read_only()
 finding() { says 1 "$1" check --json --from crash.elf && tr -d ' \n' <said | grep -E "$2"; }
 
 rm -f ram
-start_guest 6.12 384 "$(fw_cfg_option 6.12)"
+start_guest 6.12 384 "$(driver_option 6.12 qemu_fw_cfg)"
 ask 'make_stale_trigger; make_quiet; mkdir waiting'
 ask psiscope-load uring -b -t 1000 -c 1 -g /sys/fs/cgroup/waiting >/dev/null
 ask record quiet >inside
@@ -143,7 +143,7 @@ damage_cases
 rm plain.*
 
 qmp cont
-ask insmod /fw_cfg.ko
+ask insmod /qemu_fw_cfg.ko
 dump crash.elf elf
 for_makedumpfile crash.elf before.core
 ask 'inject hold armed avgs 300000; inject count quiet 1 memstall_running 3'

@@ -93,13 +93,14 @@ answer()
 tell() { printf '%s\n' "$*" >&5; }
 ask() { tell "$@"; answer 300; }
 
-# qmp COMMAND [JSON MEMBERS]
+# qmp COMMAND [JSON MEMBERS]: the answer is left in $returned.
 qmp()
 {
 	local line
 
 	printf '{"execute": "%s", "arguments": {%s}}\n' "$1" "${2-}" >&3
 	while read -r -t 300 line <&4; do
+		returned=${line#*: } returned=${returned%\}*}
 		[[ $line != '{"return"'* ]] || return 0
 		[[ $line != '{"error"'* ]] || break
 	done
@@ -125,14 +126,14 @@ dump()
 	chmod u+w "$1"
 }
 
-# Print the option of boot that gives ROW's guest the driver which tells QEMU
-# where VMCOREINFO is. Dumps have a note once /fw_cfg.ko is loaded.
-fw_cfg_option()
+# driver_option ROW NAME: print the option of boot that gives its guest /NAME.ko.
+# Dumps have a note once qemu_fw_cfg is loaded, which tells QEMU where VMCOREINFO is.
+driver_option()
 {
 	local root
 
 	root=$(realpath "$("$VM/kernel" --image "$1")/image")
 	root=${root%/boot/*}
-	xz -dcf "$(find "${root%/vmlinuz*}" -name 'qemu_fw_cfg.ko*')" >fw_cfg.ko
-	echo "--file=$PWD/fw_cfg.ko:/fw_cfg.ko"
+	xz -dcf "$(find "${root%/vmlinuz*}" -name "$2.ko*")" >"$2.ko"
+	echo "--file=$PWD/$2.ko:/$2.ko"
 }

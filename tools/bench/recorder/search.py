@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Usage: search.py PSISCOPE RECORDING. Repeat it for an hour and a day, and search those."""
+
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+import zlib
+from typing import Iterator
+
+ROUNDS = 5
+HEADER = struct.Struct("<4sI3Q3I")
+KEY = 1
+
+
+def records(data: bytes) -> Iterator[tuple[int, bytes]]:
+    at = 12
+    while at < len(data):
+        _, flags, _, _, _, length, _, _ = HEADER.unpack_from(data, at)
+        at += HEADER.size + 4 + length
+        yield flags & KEY, data[at - length:at]
+
+
+def repeated(data: bytes, seconds: int) -> bytes:
+    samples, parts = list(records(data)), [data[:12]]
+    for serial in range(1, seconds + 2):
+        flags, payload = samples[(serial - 1) % len(samples)]
+        head = HEADER.pack(b"PSIF", flags, serial, serial * 10**9, (1772323200 + serial) * 10**9,
+                           len(payload), zlib.crc32(payload), 0)
+        parts += head, struct.pack("<I", zlib.crc32(head)), payload
+    return b"".join(parts)
+
+
+def run(*command: str) -> tuple[float, int]:
+    """Its seconds, and its peak KiB."""
+    start = time.monotonic()
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, check=True)
+    return time.monotonic() - start, int(done.stderr.split()[-1])
+
+
+def main(psiscope: str, recording: str) -> None:
+    with open(recording, "rb") as file:
+        data = file.read()
+    print("episodes: seconds, the ratio to gzip -1 of the same file, and peak MiB")
+    for name, seconds in ("an hour", 3600), ("a day", 86400):
+        with tempfile.NamedTemporaryFile() as long:
+            long.write(repeated(data, seconds))
+            long.flush()
+            rounds = [(*run(psiscope, "episodes", "--from", long.name),
+                       run("gzip", "-1", "-c", long.name)[0]) for _ in range(ROUNDS)]
+        print(f"  {name:8} {statistics.median(r[0] for r in rounds):7.2f}"
+              f" {statistics.median(r[0] / r[2] for r in rounds):7.2f}"
+              f" {max(r[1] for r in rounds) / 1024:7.1f}")
+
+
+main(*sys.argv[1:])
