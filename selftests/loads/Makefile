@@ -3,7 +3,7 @@
 
 O ?= .
 CFLAGS ?= -O2 -g
-flags := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+flags := -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 link = mkdir -p $(O) && $(CC) $(flags) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^)
 
 $(O)/psiscope-load: $(wildcard *.[ch]) Makefile

@@ -2,10 +2,12 @@
 /* The balloon: locked memory, whose size follows policy.h. */
 #include <dirent.h>
 #include <err.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "balloon.h"
@@ -15,11 +17,25 @@
 #define TICK_US		5000
 #define MAX_INFLATION	(16 * MIB)	/* in one tick, during which it is blind */
 #define RESCUE_TICKS	200		/* for which rescued memory is not taken back */
+#define LATE_US		(3 * TICK_US)
+#define BRAKE_US	200000		/* at a stretch, since the tick may need this CPU's work */
 
+/* @lock is held for a tick, and @looked is when the latest began. */
 struct balloon {
+	pthread_mutex_t lock;
+	_Atomic int64_t looked;
 	char *memory;
-	int64_t size, capacity;
+	int64_t size, capacity, target;
+	int holding;
 };
+
+static int64_t now_us(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+}
 
 static void read_zones(struct zoneinfo *zones)
 {
@@ -83,11 +99,14 @@ static int next_victim(void)
 
 static void rescue(struct balloon *balloon)
 {
-	int pid = next_victim();
-	int64_t resident = (int64_t)process_number(pid, "statm", 1) * getpagesize();
-	int importance = process_number(pid, "oom_score_adj", 0);
+	int64_t size = balloon->size, least = policy_rescue(size, 0, 0), resident;
+	int pid;
 
-	resize(balloon, -policy_rescue(balloon->size, resident, importance));
+	/* The search takes time, and memory. */
+	resize(balloon, -least);
+	pid = next_victim();
+	resident = (int64_t)process_number(pid, "statm", 1) * getpagesize();
+	resize(balloon, least - policy_rescue(size, resident, process_number(pid, "oom_score_adj", 0)));
 }
 
 static void create(struct balloon *balloon)
@@ -119,29 +138,73 @@ static void create(struct balloon *balloon)
 	madvise(balloon->memory, balloon->capacity, MADV_NOHUGEPAGE);
 }
 
+static void tick(struct balloon *balloon)
+{
+	int64_t target = balloon->target, step;
+	struct zoneinfo zones;
+
+	read_zones(&zones);
+	step = policy_step(&zones, balloon->size, target);
+	if (step < MIB && policy_cache(&zones, balloon->size) < target + MIB)
+		load_ready();
+	if (policy_in_danger(&zones, balloon->size, target)) {
+		rescue(balloon);
+		balloon->holding = RESCUE_TICKS;
+		return;
+	}
+	resize(balloon, min64(step, balloon->holding ? 0 : MAX_INFLATION));
+	balloon->holding -= !!balloon->holding;
+}
+
+static bool lock_within(struct balloon *balloon, int64_t us)
+{
+	int64_t deadline = now_us() + us;
+
+	while (pthread_mutex_trylock(&balloon->lock)) {
+		if (now_us() >= deadline)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * One runs on each CPU, so that no CPU allocates for long unseen. Whichever finds a tick
+ * due takes it. If one is stuck in that, the others keep their CPUs from going on without it.
+ */
+static void *guard(void *arg)
+{
+	struct balloon *balloon = arg;
+
+	for (;; usleep(TICK_US)) {
+		int64_t age = now_us() - balloon->looked;
+
+		if (age < TICK_US || !lock_within(balloon, age < LATE_US ? 0 : BRAKE_US))
+			continue;
+		balloon->looked = now_us();
+		tick(balloon);
+		pthread_mutex_unlock(&balloon->lock);
+	}
+	return NULL;
+}
+
 void balloon_run(const struct load_options *options)
 {
-	int64_t target = policy_target(options->severity);
-	struct balloon balloon;
-	int holding = 0;
+	static struct balloon balloon = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	cpu_set_t allowed, one;
+	pthread_t thread;
 
+	balloon.target = policy_target(options->severity);
 	create(&balloon);
-	for (;; usleep(TICK_US)) {
-		struct zoneinfo zones;
-		int64_t step;
-		bool danger;
-
-		read_zones(&zones);
-		step = policy_step(&zones, balloon.size, target);
-		danger = policy_in_danger(&zones, balloon.size, target);
-		resize(&balloon, min64(step, holding ? 0 : MAX_INFLATION));
-		if (step < MIB && policy_cache(&zones, balloon.size) < target + MIB)
-			load_ready();
-		if (danger) {
-			rescue(&balloon);
-			holding = RESCUE_TICKS;
-		} else if (holding) {
-			holding--;
-		}
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		err(EXIT_FAILURE, "cannot list the CPUs");
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		/* A thread has the priority and the CPUs of its maker. */
+		if (CPU_ISSET(cpu, &allowed) && !sched_setaffinity(0, sizeof(one), &one) &&
+		    pthread_create(&thread, NULL, guard, &balloon))
+			errx(EXIT_FAILURE, "cannot start a thread for CPU %d", cpu);
 	}
+	for (;;)
+		pause();
 }

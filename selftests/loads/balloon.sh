@@ -89,8 +89,22 @@ saves_a_greedy_process()
 	finish
 }
 
+# As when a host takes a virtual CPU away, just as memory is wanted on another.
+gives_way_while_its_cpu_is_taken()
+{
+	need_cpus 2
+	command -v chrt >/dev/null || skip "needs chrt"
+	start reclaim
+	taskset -p 2 "$(echo "$READY" | pair control)" >/dev/null
+	# shellcheck disable=SC2016
+	taskset 1 sh -c 'taskset 2 chrt -f 50 sh -c "while :; do :; done" &
+		{ sleep 0.8; kill $!; } &
+		dd if=/dev/zero of=/dev/null bs="$0"M count=1; wait' $(($(mib Mlocked) * 2 / 3)) 2>/dev/null
+	finish
+}
+
 [ "$(id -u)" = 0 ] || skip "needs root"
 [ -r /proc/pressure/memory ] || skip "PSI is off"
 grep -q '^/dev/[^ ]* /scratch ' /proc/mounts || skip "needs a guest with a disk on /scratch"
 run_cases moderate_thrashes critical_thrashes reclaim_thrashes gives_way_and_comes_back \
-	saves_a_greedy_process
+	saves_a_greedy_process gives_way_while_its_cpu_is_taken

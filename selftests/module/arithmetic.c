@@ -153,7 +153,7 @@ static void polling_leaves_the_aggregator_alone(void)
 {
 	static const char *const names[] = {
 		"info", "snapshot", "total", "avg", "percpu", "snapshot.bin", "pressure",
-		"cgroups", "tasks", "triggers", "check"
+		"cgroups", "cgroups.bin", "tasks", "triggers", "owners", "check"
 	};
 	const struct group *groups[] = { whole_system, new_group(NULL, NULL) };
 	struct snapshot *before[2];

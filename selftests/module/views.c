@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "cgroups", "cgroup", "tasks" and "triggers". */
+/* "cgroups", "cgroup", "tasks", "triggers" and "owners". */
 #include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
@@ -242,6 +242,29 @@ static void triggers_show_what_the_kernel_parsed(void)
 	NO_LINE(read_file(PSISCOPE "triggers"), "trigger cgroup=%lld", group->id);
 }
 
+static s64 key_of(const struct group *group)
+{
+	return number(LINE(read_file(PSISCOPE "triggers"), "trigger cgroup=%lld threshold_ns=123000000",
+			   group->id), "key");
+}
+
+static void owners_have_their_triggers_keys(void)
+{
+	struct group *group = new_group(NULL, NULL);
+	int system = arm(whole_system, "poll", "some 123000 1000000");
+	int own = arm(group, "poll", "some 123000 1000000");
+	pid_t heir = spin(group, 0);
+	char *text;
+
+	close(system);
+	text = read_file(PSISCOPE "owners");
+	EXPECT(key_of(group) != key_of(whole_system));
+	LINE(text, "owner key=%llu pid=%d fd=%d", key_of(whole_system), heir, system);
+	LINE(text, "owner key=%llu pid=%d fd=%d comm=spinner", key_of(group), heir, own);
+	LINE(text, "owner key=%llu pid=%d fd=%d", key_of(group), getpid(), own);
+	NO_LINE(text, "owner pid=%d fd=%d", getpid(), system);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
@@ -255,6 +278,7 @@ int main(int argc, char **argv)
 		QUICK(task_ids_are_those_of_the_initial_namespace),
 		QUICK(tasks_with_a_flag_are_listed),
 		QUICK(triggers_show_what_the_kernel_parsed),
+		QUICK(owners_have_their_triggers_keys),
 		{}
 	};
 

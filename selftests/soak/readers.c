@@ -65,6 +65,17 @@ static bool ends_with(const char *end)
 	return length >= strlen(end) && !strcmp(text + length - strlen(end), end);
 }
 
+/* Whether the sizes in the records of cgroups.bin lead to its end. */
+static bool records_add_up(void)
+{
+	uint32_t header[8];
+	size_t at = 0;
+
+	for (; at + sizeof(header) < length; at += sizeof(header) + header[4] + header[5])
+		memcpy(header, text + at, sizeof(header));
+	return at && at == length;
+}
+
 static bool is_sound(const char *name)
 {
 	uint32_t header[6];
@@ -73,6 +84,8 @@ static bool is_sound(const char *name)
 		memcpy(header, text, sizeof(header));
 		return !memcmp(text, "PSISCOPE", 8) && length == header[3] + header[4] * header[5];
 	}
+	if (!strcmp(name, "cgroups.bin"))
+		return records_add_up();
 	if (strlen(text) != length)
 		return false;
 	if (!strcmp(name, "check"))
@@ -81,7 +94,7 @@ static bool is_sound(const char *name)
 		return strstr(text, " underflows=0 ");
 	if (!strcmp(name, "snapshot") || !strncmp(name, "cgroup", 6))
 		return ends_with("\nend\n");
-	return ends_with("\n") || (!length && !strcmp(name, "triggers"));
+	return ends_with("\n") || (!length && (!strcmp(name, "triggers") || !strcmp(name, "owners")));
 }
 
 static void judge(const char *name, int error)

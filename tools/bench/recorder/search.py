@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Usage: search.py PSISCOPE RECORDING. Repeat it for an hour and a day, and search those."""
 
+import itertools
 import statistics
 import struct
 import subprocess
@@ -12,23 +13,32 @@ from typing import Iterator
 
 ROUNDS = 5
 HEADER = struct.Struct("<4sI3Q3I")
-KEY = 1
+KEY_DISTANCE = 256 << 10
+MIDNIGHT = 1772323200
 
 
-def records(data: bytes) -> Iterator[tuple[int, bytes]]:
-    at = 12
+def frames(data: bytes) -> Iterator[bytes]:
+    at, stream = 12, zlib.decompressobj(-15)
     while at < len(data):
-        _, flags, _, _, _, length, _, _ = HEADER.unpack_from(data, at)
+        length = HEADER.unpack_from(data, at)[5]
         at += HEADER.size + 4 + length
-        yield flags & KEY, data[at - length:at]
+        yield stream.decompress(data[at - length:at])
 
 
 def repeated(data: bytes, seconds: int) -> bytes:
-    samples, parts = list(records(data)), [data[:12]]
-    for serial in range(1, seconds + 2):
-        flags, payload = samples[(serial - 1) % len(samples)]
-        head = HEADER.pack(b"PSIF", flags, serial, serial * 10**9, (1772323200 + serial) * 10**9,
-                           len(payload), zlib.crc32(payload), 0)
+    """The frames after the first go round and round, with a key as often as the recorder has one."""
+    key, *others = frames(data)
+    stream = zlib.compressobj(wbits=-15, strategy=zlib.Z_FIXED)
+    lap: list[bytes] = []
+    for frame in itertools.chain([key], itertools.cycle(others)):
+        lap.append(stream.compress(frame) + stream.flush(zlib.Z_SYNC_FLUSH))
+        if sum(map(len, lap)) > KEY_DISTANCE:
+            break
+
+    parts = [data[:12]]
+    for serial, payload in zip(range(1, seconds + 2), itertools.cycle(lap)):
+        head = HEADER.pack(b"PSIF", payload is lap[0], serial, serial * 10**9,
+                           (MIDNIGHT + serial) * 10**9, len(payload), zlib.crc32(payload), 0)
         parts += head, struct.pack("<I", zlib.crc32(head)), payload
     return b"".join(parts)
 

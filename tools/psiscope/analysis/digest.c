@@ -95,7 +95,6 @@ static void add_usage(struct usage *sum, const struct usage *usage)
 	sum->descendants = MAX(sum->descendants, usage->descendants);
 	sum->has_memory |= usage->has_memory;
 	sum->idle = usage->idle;
-	add_devices(sum, usage);
 }
 
 static u64 some_stall(const struct member *member)
@@ -124,6 +123,8 @@ static void add_track(struct digest *digest, const struct frame *frame, const st
 	}
 	if (track->usage.cgroup)
 		add_usage(&member->usage, &track->usage);
+	if (digest->waits != BIT(PSISCOPE_WAIT_CPU))
+		add_devices(&member->usage, &track->usage);
 	if (!(track->parts & PART_GONE))
 		return;
 

@@ -5,7 +5,7 @@
 #include "util/util.h"
 
 /* Of a wait's holders, so many keep their names, and then so many their cgroups. */
-#define NAMED_HOLDERS	4
+#define NAMED_HOLDERS	2
 #define PLACED_HOLDERS	8
 
 /* A task may change its name, so that tells apart only those without a tid. */
@@ -20,7 +20,7 @@ static int by_key(const void *left, const void *right)
 	const struct stall *a = left, *b = right;
 
 	return compare_who(&a->who, &b->who) ?: compare(a->wait, b->wait) ?:
-	       strcmp(a->site, b->site) ?: compare(a->behind, b->behind) ?:
+	       (*a->site || *b->site ? strcmp(a->site, b->site) : 0) ?: compare(a->behind, b->behind) ?:
 	       compare_who(&a->holder, &b->holder);
 }
 

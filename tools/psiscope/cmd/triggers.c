@@ -184,8 +184,7 @@ static void tell_trigger(FILE *out, const struct listing *l, const struct firing
 	else
 		say(out, "has never fired.");
 	if (fires_always(firing))
-		say(out, "  It fires in every window, %llu times a minute: raise its threshold, or end the stall.",
-		    prorate(firing->fired, NSEC_PER_MINUTE, t->now - firing->first));
+		say(out, "  It fires in every window: raise its threshold, or end the stall.");
 }
 
 static void print_text(const struct listing *l)

@@ -84,7 +84,7 @@ static void tell_trial(FILE *out, const struct attempt *a, const struct trial *t
 		fprintf(out, "would have fired %llu time%s", fired, plural(fired));
 	else
 		fputs("would not have fired", out);
-	say(out, " in %s.", long_duration(a->covered).s);
+	say(out, " in %s of recording.", long_duration(a->covered).s);
 
 	if (coarse)
 		tell_doubt(out, trial, least, most);

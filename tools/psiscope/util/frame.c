@@ -121,6 +121,8 @@ static int by_id(const void *left, const void *right)
 
 void frame_close(struct frame *frame)
 {
+	bool sorted = true;
+
 	/* A parent is older and so has a lower id, which bounds every walk. */
 	for (size_t i = 0; frame->unlinked && i < frame->nr_tracks; i++) {
 		struct track *track = frame->tracks[i];
@@ -133,7 +135,9 @@ void frame_close(struct frame *frame)
 	}
 	frame->unlinked = false;
 
-	if (frame->nr_changed)
+	for (size_t i = 1; i < frame->nr_changed; i++)
+		sorted &= frame->changed[i - 1]->group.id < frame->changed[i]->group.id;
+	if (!sorted)
 		qsort((void *)frame->changed, frame->nr_changed, sizeof(struct track *), by_id);
 	for (size_t i = 0; i < frame->nr_changed; i++)
 		frame->changed[i]->place = i;

@@ -9,6 +9,7 @@
 #define TRACKS_MAX	(1U << 18)
 /* Of any other list. */
 #define ITEMS_MAX	4096
+#define NUMBER_MAX	10
 #define KEY_PARTS	(PART_NAME | PART_TOTALS | PART_AVERAGES)
 #define USAGE_PARTS	(PART_GAUGES | PART_LIMITS | PART_DEVICES)
 
@@ -40,28 +41,42 @@ static void put_byte(struct bytes *bytes, u8 byte)
 	bytes->data[bytes->len++] = byte;
 }
 
-/* Write @value and return it, or return what is read in its place. */
-static u64 number(struct codec *c, u64 value)
+static u64 put_number(struct bytes *bytes, u64 value)
 {
 	u64 rest = value;
 
-	if (c->writing) {
-		for (; rest >= 0x80; rest >>= 7)
-			put_byte(c->bytes, rest | 0x80);
-		put_byte(c->bytes, rest);
-		return value;
-	}
+	for (; rest >= 0x80; rest >>= 7)
+		put_byte(bytes, rest | 0x80);
+	put_byte(bytes, rest);
+	return value;
+}
 
-	value = 0;
-	for (int shift = 0; !c->bad && shift < 64 && c->at < c->bytes->len; shift += 7) {
-		u8 byte = c->bytes->data[c->at++];
+static u64 get_number(struct codec *c)
+{
+	const u8 *data = c->bytes->data;
+	size_t end = c->bad ? 0 : MIN(c->bytes->len, c->at + NUMBER_MAX);
+	u64 value = 0;
 
-		value |= (u64)(byte & 0x7f) << shift;
-		if (byte < 0x80)
+	for (size_t at = c->at, shift = 0; at < end; at++, shift += 7) {
+		value |= (u64)(data[at] & 0x7f) << shift;
+		if (data[at] < 0x80) {
+			c->at = at + 1;
 			return value;
+		}
 	}
 	c->bad = true;
 	return 0;
+}
+
+/* Write @value and return it, or return what is read in its place. */
+static inline u64 number(struct codec *c, u64 value)
+{
+	if (c->writing)
+		return put_number(c->bytes, value);
+	/* Most have one byte, and a day has a hundred million. */
+	if (c->at < c->bytes->len && c->bytes->data[c->at] < 0x80 && !c->bad)
+		return c->bytes->data[c->at++];
+	return get_number(c);
 }
 
 #define NUMBER(c, field)	((field) = number(c, field))
@@ -116,8 +131,11 @@ static void vector(struct codec *c, u64 *values, int nr, u64 bias)
 	for (int i = 0; c->writing && i < nr; i++)
 		mask |= (u64)(values[i] + bias != 0) << i;
 	mask = number(c, mask);
-	for (int i = 0; i < nr || mask; i++, mask >>= 1) {
-		u64 value = mask & 1 ? number(c, i < nr ? values[i] + bias : 0) : 0;
+	for (int i = 0; !c->writing && i < nr; i++)
+		values[i] = -bias;
+	for (; mask; mask &= mask - 1) {
+		int i = __builtin_ctzll(mask);
+		u64 value = number(c, i < nr ? values[i] + bias : 0);
 
 		if (i < nr)
 			values[i] = value - bias;
@@ -125,12 +143,13 @@ static void vector(struct codec *c, u64 *values, int nr, u64 bias)
 }
 
 /* Code the length of a list, and when reading give it that many zeroed elements. */
-#define LIST(c, list, nr) do {						\
-	size_t wanted = bounded(c, nr, (c)->writing ? nr : ITEMS_MAX);	\
-									\
-	for ((nr) = (c)->writing ? wanted : 0; (nr) < wanted;)		\
-		(void)APPEND(list, nr);					\
-} while (0)
+static void *list_of(struct codec *c, void *list, size_t *nr, size_t size)
+{
+	*nr = bounded(c, *nr, c->writing ? *nr : ITEMS_MAX);
+	return c->writing || !*nr ? list : memset(xrealloc(list, *nr * size), 0, *nr * size);
+}
+
+#define LIST(c, list, nr)	((list) = list_of(c, list, &(nr), sizeof(*(list))))
 
 static void who(struct codec *c, struct psiscope_who *task)
 {

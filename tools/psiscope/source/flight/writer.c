@@ -164,7 +164,8 @@ static int pack(struct writer *w, struct frame *frame, bool key)
 	if (w->plain.len > FRAME_BYTES_MAX)
 		return fail("%zu cgroups are too many for one sample; choose some with --cgroup",
 			    frame->nr_tracks);
-	if (!z->state && deflateInit2(z, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, 8, 0))
+	/* A table of codes for each frame would save next to nothing, and slow every search. */
+	if (!z->state && deflateInit2(z, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, 8, Z_FIXED))
 		return fail("out of memory");
 	if (key)
 		deflateReset(z);
