@@ -86,7 +86,8 @@ static u64 even_part(u64 stall, u64 part, u64 whole)
 		return part;
 	while ((stall | whole) >> shift > U32_MAX)
 		shift++;
-	return whole >> shift ? div64_u64((stall >> shift) * (part >> shift), whole >> shift) << shift : 0;
+	return whole >> shift ?
+	       div64_u64((stall >> shift) * (part >> shift), whole >> shift) << shift : 0;
 }
 
 bool psiscope_monitor_run(struct psiscope_monitor *m, u64 end, u64 total)

@@ -38,12 +38,15 @@ static s64 mib(double count)
 
 static struct balance usual(void)
 {
-	return (struct balance){ .ram = mib(4000), .guest_critical = mib(100), .host_critical = mib(100) };
+	return (struct balance){ .ram = mib(4000),
+				 .guest_critical = mib(100),
+				 .host_critical = mib(100) };
 }
 
 static s64 step(struct balance *balance, double balloon, double guest, double host)
 {
-	return balance_step(balance, &(struct balance_reading){ mib(balloon), mib(guest), mib(host) });
+	return balance_step(balance,
+			    &(struct balance_reading){ mib(balloon), mib(guest), mib(host) });
 }
 
 static s64 critical_after(double balloon, double first, double second, double third)
@@ -60,14 +63,16 @@ static void test_rules(void)
 {
 	struct balance balance;
 
-	for (const struct rule *rule = rules; rule < rules + sizeof(rules) / sizeof(*rules); rule++) {
+	for (const struct rule *rule = rules; rule < rules + sizeof(rules) / sizeof(*rules);
+	     rule++) {
 		balance = usual();
 		balance.bias = mib(rule->bias);
 		tap(step(&balance, rule->balloon, rule->guest, rule->host) == mib(rule->next), "%s",
 		    rule->name);
 	}
 
-	tap(critical_after(500, 200, 80, 70) == 80, "two low readings lower the level to the first");
+	tap(critical_after(500, 200, 80, 70) == 80,
+	    "two low readings lower the level to the first");
 	tap(critical_after(500, 80, 200, 70) == 100, "not if they are apart");
 	tap(critical_after(2849, 200, 80, 70) == 80 && critical_after(2850, 200, 80, 70) == 100,
 	    "nor from 95%% full");
@@ -107,7 +112,7 @@ static bool may_have(s64 before, s64 after, s64 critical)
 }
 
 /* Memory that leaves one side is the other's. Returns what went wrong, or NULL. */
-static const char *settle(struct balance *balance, struct balance_reading *now, int *moves)
+static const char *run_until_still(struct balance *balance, struct balance_reading *now, int *moves)
 {
 	s64 last = 0;
 
@@ -126,7 +131,8 @@ static const char *settle(struct balance *balance, struct balance_reading *now, 
 			return "it oscillates";
 		if (move && i == STEPS - 1)
 			return "it does not settle";
-		*now = (struct balance_reading){ now->balloon + move, now->guest - move, now->host + move };
+		*now = (struct balance_reading){ now->balloon + move, now->guest - move,
+						 now->host + move };
 		*moves += !!move;
 		last = move ?: last;
 	}
@@ -146,14 +152,16 @@ static void test_runs(void)
 		srand48(seed);
 		ram = 256 * MIB + upto(16384 * MIB);
 		balance = (struct balance){
-			.ram = ram, .guest_critical = upto(ram / 4), .host_critical = 10 * MIB + upto(ram / 4),
+			.ram = ram,
+			.guest_critical = upto(ram / 4),
+			.host_critical = 10 * MIB + upto(ram / 4),
 			.bias = upto(ram / 8),
 		};
 		/* Each side's own use changes, now and then. */
 		for (int change = 0; !wrong && change < 5; change++) {
 			now.guest = upto(ram - now.balloon);
 			now.host = upto(ram);
-			wrong = settle(&balance, &now, &moves);
+			wrong = run_until_still(&balance, &now, &moves);
 		}
 	}
 	if (wrong)

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -23,7 +24,7 @@
 /* @lock is held for a tick, and @looked is when the latest began. */
 struct balloon {
 	pthread_mutex_t lock;
-	_Atomic int64_t looked;
+	atomic_llong looked;
 	char *memory;
 	int64_t size, capacity, target;
 	int holding;
@@ -106,7 +107,8 @@ static void rescue(struct balloon *balloon)
 	resize(balloon, -least);
 	pid = next_victim();
 	resident = (int64_t)process_number(pid, "statm", 1) * getpagesize();
-	resize(balloon, least - policy_rescue(size, resident, process_number(pid, "oom_score_adj", 0)));
+	resize(balloon,
+	       least - policy_rescue(size, resident, process_number(pid, "oom_score_adj", 0)));
 }
 
 static void create(struct balloon *balloon)

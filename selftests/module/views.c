@@ -244,8 +244,9 @@ static void triggers_show_what_the_kernel_parsed(void)
 
 static s64 key_of(const struct group *group)
 {
-	return number(LINE(read_file(PSISCOPE "triggers"), "trigger cgroup=%lld threshold_ns=123000000",
-			   group->id), "key");
+	return number(LINE(read_file(PSISCOPE "triggers"),
+			   "trigger cgroup=%lld threshold_ns=123000000", group->id),
+		      "key");
 }
 
 static void owners_have_their_triggers_keys(void)

@@ -94,7 +94,8 @@ static bool is_sound(const char *name)
 		return strstr(text, " underflows=0 ");
 	if (!strcmp(name, "snapshot") || !strncmp(name, "cgroup", 6))
 		return ends_with("\nend\n");
-	return ends_with("\n") || (!length && (!strcmp(name, "triggers") || !strcmp(name, "owners")));
+	return ends_with("\n") ||
+	       (!length && (!strcmp(name, "triggers") || !strcmp(name, "owners")));
 }
 
 static void judge(const char *name, int error)

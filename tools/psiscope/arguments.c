@@ -57,7 +57,8 @@ static int take_rate(u64 *interval, const char *text)
 
 static int take_size(u64 *bytes, const char *text)
 {
-	return parse_size(text, bytes) ? 0 : fail("'%s' is not a size, such as 64K, 500M or 2G", text);
+	return parse_size(text, bytes) ? 0 :
+					 fail("'%s' is not a size, such as 64K, 500M or 2G", text);
 }
 
 static int take_format(struct options *opts, enum format format)
@@ -178,9 +179,9 @@ int arguments_parse(struct arguments *args, int argc, char **argv)
 	int letter;
 
 	for (size_t i = 0; flags[i].name; i++)
-		longs[i] = (struct option){
-			flags[i].name, flags[i].value ? required_argument : no_argument, NULL, flags[i].letter
-		};
+		longs[i] = (struct option){ flags[i].name,
+					    flags[i].value ? required_argument : no_argument, NULL,
+					    flags[i].letter };
 	while ((letter = getopt_long(argc, argv, "-:" SHORT_FLAGS, longs, NULL)) != -1) {
 		if (letter == '?')
 			return fail("cannot use '%s'; see psiscope --help", argv[optind - 1]);
@@ -204,8 +205,8 @@ int arguments_check(const struct arguments *args)
 
 	for (const struct flag *flag = flags; flag->name; flag++) {
 		if (args->given[(int)flag->letter] && !strchr(sub->takes, flag->letter))
-			return fail("%s does not take --%s; see psiscope %s --help", sub->name, flag->name,
-				    sub->name);
+			return fail("%s does not take --%s; see psiscope %s --help", sub->name,
+				    flag->name, sub->name);
 	}
 	for_each_of(conflict, conflicts, ARRAY_SIZE(conflicts)) {
 		if (args->given[(int)conflict->one] && args->given[(int)conflict->other])

@@ -19,14 +19,16 @@ static struct source *open_source(struct arguments *args)
 	struct source *src;
 
 	if (opts->from)
-		return source_open(opts->from, opts->nr_from, opts->vmlinux, opts->since || opts->until);
+		return source_open(opts->from, opts->nr_from, opts->vmlinux,
+				   opts->since || opts->until);
 	if (!choice || opts->since || opts->until || opts->tries) {
 		set_failure("%s", !choice ? args->sub->otherwise :
 				  "--since, --until and --try go with --from RECORDING");
 		return NULL;
 	}
 	/* A budget, and the night's record, are worth having from any source. */
-	if (opts->budgets || opts->isolate || (args->sub->run == record_main && (opts->all || opts->max_size)))
+	if (opts->budgets || opts->isolate ||
+	    (args->sub->run == record_main && (opts->all || opts->max_size)))
 		choice = LIVE_VIAS;
 	if (opts->source >= 0)
 		return live_open(BIT(opts->source), opts->vmlinux, opts->why_not);
@@ -55,7 +57,8 @@ static int run_subcommand(struct arguments *args)
 	if (args->given['a'] && kind != SOURCE_REPLAY)
 		return fail("--at goes with --from RECORDING");
 	if ((opts->since || opts->until) && kind != SOURCE_REPLAY)
-		return fail("--since and --until go with a recording, which %s is not", *opts->from);
+		return fail("--since and --until go with a recording, which %s is not",
+			    *opts->from);
 	if (opts->command && kind != SOURCE_LIVE)
 		return fail("%s does not change, so no command can be run against it", *opts->from);
 	if (opts->interval && opts->interval < opts->src->pace)

@@ -37,7 +37,7 @@ static void run_both(u64 window, const struct cred *cred)
 	struct watch *watch;
 	int taken = 0;
 
-	/* The kernel drops the stall of a CPU that was not busy for a jiffy, and totals do not tell. */
+	/* The kernel drops the stall of a CPU that was not busy for a whole jiffy. */
 	task_run(task_make(ROOT, 0));
 	/* From its second run on, the averaging worker is a jiffy behind its period. */
 	pass(PERIOD + jiffy);

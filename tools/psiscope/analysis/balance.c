@@ -50,7 +50,8 @@ s64 balance_step(struct balance *balance, const struct balance_reading *reading)
 	move = MIN(move, MAX(MIN(guest_room + OVERDRAFT, reading->guest), 0));
 	move = MAX(move, -MAX(host_room + OVERDRAFT, 0));
 	if (balance->relieved) {
-		balance->ceiling = MIN(balance->ceiling + balance->ram / FORGET_STEPS, balance->ram);
+		balance->ceiling =
+			MIN(balance->ceiling + balance->ram / FORGET_STEPS, balance->ram);
 		move = MIN(move, MAX(balance->ceiling - reading->balloon, 0));
 	}
 	if (!worth_moving(move, guest_room, host_room))

@@ -11,11 +11,12 @@ int budget_parse(struct budget *budget, const char *text)
 	const char *limit = text + len + !!text[len];
 
 	*budget = (struct budget){ .text = text };
-	while (budget->state < PSISCOPE_NR_STALLS && !spells(text, len, psiscope_state_names[budget->state]))
+	while (budget->state < PSISCOPE_NR_STALLS &&
+	       !spells(text, len, psiscope_state_names[budget->state]))
 		budget->state++;
 	if (budget->state == PSISCOPE_NR_STALLS)
-		return fail("--max %s: no state '%.*s'; try cpu_some, mem_full or io_some", text, (int)len,
-			    text);
+		return fail("--max %s: no state '%.*s'; try cpu_some, mem_full or io_some", text,
+			    (int)len, text);
 
 	budget->is_share = parse_share(limit, &budget->limit);
 	if (budget->is_share || parse_duration(limit, 0, &budget->limit))

@@ -86,7 +86,8 @@ bool may_be_waking(const struct scene *scene, const struct cgroup_entry *cgroup)
 		waited += thread->waited;
 		long_waits += thread->waited >= thread->turns * WAKING_NS ? thread->waited : 0;
 	}
-	return evidence_busy(evidence) < ALL_BUSY && (waited ? long_waits * 2 < waited : evidence->unread);
+	return evidence_busy(evidence) < ALL_BUSY &&
+	       (waited ? long_waits * 2 < waited : evidence->unread);
 }
 
 void cpu_causes(struct shares *shares, const struct scene *scene, struct share whole)

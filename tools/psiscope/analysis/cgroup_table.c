@@ -143,8 +143,8 @@ size_t cgroup_table_worst(const struct cgroup_table *table, u64 ancestor, u32 st
 		const struct cgroup_entry *child = &table->entries[i];
 		const struct cgroup_entry *parent = cgroup_table_find(table, child->group.parent);
 
-		if (parent &&
-		    cgroup_entry_score(child, states) * 10 >= cgroup_entry_score(parent, states) * 9)
+		if (parent && cgroup_entry_score(child, states) * 10 >=
+				      cgroup_entry_score(parent, states) * 9)
 			covered[parent - table->entries] = true;
 	}
 

@@ -30,11 +30,12 @@ static struct member *find(const struct digest *digest, u64 id)
 {
 	size_t i = place_of(digest, id);
 
-	return i < digest->nr_members && digest->members[i].entry.group.id == id ? &digest->members[i] :
-										   NULL;
+	return i < digest->nr_members && digest->members[i].entry.group.id == id ?
+	       &digest->members[i] : NULL;
 }
 
-static struct member *admit(struct digest *digest, const struct frame *frame, const struct track *track)
+static struct member *admit(struct digest *digest, const struct frame *frame,
+			    const struct track *track)
 {
 	size_t place = place_of(digest, track->group.id);
 	struct member *member = INSERT(digest->members, digest->nr_members, place);
@@ -44,7 +45,8 @@ static struct member *admit(struct digest *digest, const struct frame *frame, co
 	member->entry.group.path = xstrdup(track->group.path);
 	member->from = digest->elapsed - MIN(digest->elapsed, frame->now - track->since);
 	member->to = U64_MAX;
-	member->used_before = usage->gauge[MEMORY_USED] - MIN(usage->gauge[MEMORY_USED], usage->grown);
+	member->used_before =
+		usage->gauge[MEMORY_USED] - MIN(usage->gauge[MEMORY_USED], usage->grown);
 	member->usage.gauge[MEMORY_HIGH] = NO_LIMIT;
 	member->usage.gauge[MEMORY_MAX] = NO_LIMIT;
 	return member;
@@ -79,7 +81,8 @@ static void take_limit(struct usage *sum, const struct usage *usage, enum gauge 
 
 static void add_usage(struct usage *sum, const struct usage *usage)
 {
-	for (int i = 0; usage->gauge[MEMORY_USED] >= sum->gauge[MEMORY_USED] && i < NR_GAUGES; i++) {
+	for (int i = 0; usage->gauge[MEMORY_USED] >= sum->gauge[MEMORY_USED] && i < NR_GAUGES;
+	     i++) {
 		if (i != MEMORY_HIGH && i != MEMORY_MAX)
 			sum->gauge[i] = usage->gauge[i];
 	}
@@ -132,7 +135,8 @@ static void add_track(struct digest *digest, const struct frame *frame, const st
 	if (!some_stall(member) && !track->nr_stalls) {
 		free_member(member);
 		digest->nr_members--;
-		memmove(member, member + 1, (digest->members + digest->nr_members - member) * sizeof(*member));
+		memmove(member, member + 1,
+			(digest->members + digest->nr_members - member) * sizeof(*member));
 	}
 }
 
@@ -153,8 +157,9 @@ static void add_stalls(struct digest *digest, const struct frame *frame, const s
 
 void digest_add(struct digest *digest, const struct frame *frame, const struct track *top)
 {
-	/* Most episodes are waits for a CPU in a cgroup without children, and need no other's counters. */
-	bool narrow = digest->waits == BIT(PSISCOPE_WAIT_CPU) && !top->children && frame->setting.has_host;
+	/* Most episodes are waits for a CPU in a leaf, and need no other cgroup's counters. */
+	bool narrow = digest->waits == BIT(PSISCOPE_WAIT_CPU) && !top->children &&
+		      frame->setting.has_host;
 	struct track **tracks = digest->elapsed ? frame->changed : frame->tracks;
 	size_t nr = narrow ? 0 : digest->elapsed ? frame->nr_changed : frame->nr_tracks;
 	const struct setting *setting = &frame->setting;
@@ -210,7 +215,8 @@ static void move_member(struct scene *scene, struct member *member, u64 elapsed)
 		window_copy(&scene->window, &window);
 
 	usage->elapsed = window.elapsed;
-	usage->grown = usage->gauge[MEMORY_USED] - MIN(usage->gauge[MEMORY_USED], member->used_before);
+	usage->grown =
+		usage->gauge[MEMORY_USED] - MIN(usage->gauge[MEMORY_USED], member->used_before);
 	if (usage->cgroup)
 		*APPEND(scene->evidence.usages, scene->evidence.nr_usages) = *usage;
 }

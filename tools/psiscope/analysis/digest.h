@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Frames of one boot, summed into a scene. Only cgroups that stall make it grow with their number. */
+/* Frames of one boot, summed into a scene. It keeps a removed cgroup only if that has stalled. */
 #ifndef PSISCOPE_DIGEST_H
 #define PSISCOPE_DIGEST_H
 

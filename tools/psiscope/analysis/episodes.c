@@ -27,7 +27,8 @@ static int by_key(const void *left, const void *right)
 	return compare(a->id, b->id) ?: compare(a->wait, b->wait);
 }
 
-static struct stalling *stalled_before(const struct episodes *episodes, u64 id, enum psiscope_wait wait)
+static struct stalling *stalled_before(const struct episodes *episodes, u64 id,
+				       enum psiscope_wait wait)
 {
 	const struct stalling key = { .id = id, .wait = wait };
 
@@ -71,7 +72,8 @@ static u64 *sum_children(const struct episodes *episodes, const struct frame *fr
 	for (size_t i = 0; i < frame->nr_changed * PSISCOPE_NR_WAITS; i++) {
 		const struct track *track = frame->changed[i / PSISCOPE_NR_WAITS];
 		enum psiscope_wait wait = i % PSISCOPE_NR_WAITS;
-		u64 stall = track->parts & PART_GONE ? frame->elapsed : track->growth[state_of_wait(wait)];
+		u64 stall = track->parts & PART_GONE ? frame->elapsed :
+						       track->growth[state_of_wait(wait)];
 
 		if (!stall || !track->parent || !track->parent->parts)
 			continue;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The stretches of pressure in a run of frames, each for the deepest cgroup that accounts for it. */
+/* The stretches of pressure in some frames, each for the deepest cgroup that accounts for it. */
 #ifndef PSISCOPE_EPISODES_H
 #define PSISCOPE_EPISODES_H
 

@@ -28,7 +28,8 @@ static struct firing *recall(struct firings *firings, const struct psiscope_trig
 		low = side < 0 ? middle + 1 : low;
 		high = side < 0 ? high : middle;
 	}
-	*INSERT(firings->list, firings->nr, low) = (struct firing){ *trigger, .first = trigger->now };
+	*INSERT(firings->list, firings->nr, low) =
+		(struct firing){ *trigger, .first = trigger->now };
 	return &firings->list[low];
 }
 

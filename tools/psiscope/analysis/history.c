@@ -3,7 +3,8 @@
 
 static void end_piece(struct history *history)
 {
-	if (history->piece.elapsed && digest_stall(&history->piece) >= digest_stall(&history->worst)) {
+	if (history->piece.elapsed &&
+	    digest_stall(&history->piece) >= digest_stall(&history->worst)) {
 		digest_free(&history->worst);
 		history->worst = history->piece;
 		history->piece = (struct digest){};

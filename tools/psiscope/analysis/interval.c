@@ -166,7 +166,8 @@ u64 interval_busy(const struct interval *interval)
 	u64 stall = 0;
 
 	if (interval->snap->nr_cpus)
-		return interval->gap ? interval->elapsed : interval->weights * (NSEC_PER_SEC / FINE_HZ);
+		return interval->gap ? interval->elapsed :
+				       interval->weights * (NSEC_PER_SEC / FINE_HZ);
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
 		stall = MAX(stall, interval->growth[s]);
 	return stall;

@@ -56,7 +56,8 @@ struct reasons {
 /* Those of the deepest cgroups that account for the pressure. */
 void reasons_find(struct reasons *reasons, const struct scene *scene);
 /* Only those of one cgroup for one wait, however small and whatever its children account for. */
-void reasons_of(struct reasons *reasons, const struct scene *scene, u64 id, enum psiscope_wait wait);
+void reasons_of(struct reasons *reasons, const struct scene *scene, u64 id,
+		enum psiscope_wait wait);
 void reasons_free(struct reasons *reasons);
 
 /* The "some" state in which a psiscope_wait counts. */

@@ -20,8 +20,8 @@ static int by_key(const void *left, const void *right)
 	const struct stall *a = left, *b = right;
 
 	return compare_who(&a->who, &b->who) ?: compare(a->wait, b->wait) ?:
-	       (*a->site || *b->site ? strcmp(a->site, b->site) : 0) ?: compare(a->behind, b->behind) ?:
-	       compare_who(&a->holder, &b->holder);
+	       (*a->site || *b->site ? strcmp(a->site, b->site) : 0) ?:
+	       compare(a->behind, b->behind) ?: compare_who(&a->holder, &b->holder);
 }
 
 static struct stall *find(const struct stalls *stalls, const struct stall *key)

@@ -13,7 +13,7 @@
 #define INTERVAL_MAX	(2000ULL * NSEC_PER_SEC)
 
 /* Where the stall lies in each interval. The last two join that of neighbours. */
-enum layout { EVEN, EARLY, LATE, LATE_THEN_EARLY, EARLY_THEN_LATE };
+enum layout { SPREAD, EARLY, LATE, LATE_THEN_EARLY, EARLY_THEN_LATE };
 
 static int check_limits(const struct psiscope_trigger *t)
 {
@@ -50,14 +50,15 @@ u64 trial_fine_enough(const struct trial *trial)
 	return trial->trigger.window / 10;
 }
 
-static void run(struct trial *trial, enum layout layout, struct trial_event last, u64 end, u64 total)
+static void run(struct trial *trial, enum layout layout, struct trial_event last, u64 end,
+		u64 total)
 {
 	struct psiscope_monitor *m = &trial->monitors[layout];
 
 	while (psiscope_monitor_run(m, end, total)) {
 		u64 before_last = last.now + AHEAD - m->now;
 
-		if (trial->fired[layout]++ < EVENTS_KEPT && layout == EVEN)
+		if (trial->fired[layout]++ < EVENTS_KEPT && layout == SPREAD)
 			*APPEND(trial->events, trial->nr_events) = (struct trial_event){
 				last.now - before_last, last.wall - MIN(last.wall, before_last)
 			};
@@ -68,7 +69,7 @@ static enum layout layout_now(const struct trial *trial, enum layout layout, u64
 {
 	/* A sample's time wavers a little. */
 	if (elapsed <= trial_fine_enough(trial) * 5 / 4)
-		return EVEN;
+		return SPREAD;
 	if (layout == LATE_THEN_EARLY || layout == EARLY_THEN_LATE)
 		return (trial->steps + layout) % 2 ? EARLY : LATE;
 	return layout;
@@ -81,7 +82,8 @@ void trial_step(struct trial *trial, u32 hz, struct trial_event last, u64 elapse
 	if (stall)
 		trial->coarsest = MAX(trial->coarsest, elapsed);
 	stall = MIN(stall, elapsed);
-	for (enum layout layout = EVEN; elapsed && elapsed <= INTERVAL_MAX && layout < LAYOUTS; layout++) {
+	for (enum layout layout = SPREAD; elapsed && elapsed <= INTERVAL_MAX && layout < LAYOUTS;
+	     layout++) {
 		struct psiscope_monitor *m = &trial->monitors[layout];
 		enum layout now = layout_now(trial, layout, elapsed);
 		u64 total;
@@ -89,15 +91,16 @@ void trial_step(struct trial *trial, u32 hz, struct trial_event last, u64 elapse
 		/* Nor is it known when the averages are updated, so each layout has a phase too. */
 		if (m->now != begin) {
 			*m = (struct psiscope_monitor){ .trigger = trial->trigger };
-			psiscope_monitor_arm(m, hz, begin, AVGS_PERIOD * (LAYOUTS - layout) / LAYOUTS);
+			psiscope_monitor_arm(m, hz, begin,
+					     AVGS_PERIOD * (LAYOUTS - layout) / LAYOUTS);
 		}
 		total = m->total + stall;
-		if (now != EVEN)
+		if (now != SPREAD)
 			run(trial, layout, last, now == EARLY ? begin + stall : end - stall,
 			    now == EARLY ? total : m->total);
 		run(trial, layout, last, end, total);
 	}
-	trial->peak = MAX(trial->peak, trial->monitors[EVEN].peak);
+	trial->peak = MAX(trial->peak, trial->monitors[SPREAD].peak);
 	trial->steps++;
 }
 

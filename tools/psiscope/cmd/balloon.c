@@ -73,7 +73,8 @@ static int read_host(struct balloon_run *run)
 	if (limit > U64_MAX >> 8)
 		return fail("%s has no limit in memory.max or memory.high", path);
 
-	available = limit - MIN(limit, gauge[MEMORY_USED] - MIN(gauge[MEMORY_USED], gauge[MEMORY_FILE]));
+	available = limit -
+		    MIN(limit, gauge[MEMORY_USED] - MIN(gauge[MEMORY_USED], gauge[MEMORY_FILE]));
 	run->host_total = (s64)limit;
 	run->reading.host = (s64)(path ? available : gauge[MEMORY_AVAILABLE]);
 	return 0;
@@ -82,7 +83,8 @@ static int read_host(struct balloon_run *run)
 static bool over_budget(const struct balloon_run *run)
 {
 	for_each_of(budget, run->opts->budgets, run->opts->nr_budgets) {
-		if (run->interval.growth[budget->state] > budget_allowance(budget, run->interval.elapsed))
+		if (run->interval.growth[budget->state] >
+		    budget_allowance(budget, run->interval.elapsed))
 			return true;
 	}
 	return false;
@@ -104,7 +106,8 @@ static enum decision decide(struct balloon_run *run, bool have_host, s64 *size)
 		*size = balance_relieve(&run->balance, least);
 		return least ? RELIEVE : HOLD;
 	}
-	if (!have_host || device->reported == run->spent || (run->opts->budgets && run->interval.gap))
+	if (!have_host || device->reported == run->spent ||
+	    (run->opts->budgets && run->interval.gap))
 		return WAIT;
 
 	run->spent = device->reported;
@@ -125,7 +128,8 @@ static void print_json(const struct balloon_run *run, enum decision decision, s6
 	json_string("decision", decision_names[decision]);
 	json_s64("target", size);
 	json_bool("dry_run", run->opts->balloon.dry_run);
-	for (int state = PSISCOPE_MEM_SOME; state <= PSISCOPE_MEM_FULL && !run->interval.gap; state++)
+	for (int state = PSISCOPE_MEM_SOME; state <= PSISCOPE_MEM_FULL && !run->interval.gap;
+	     state++)
 		json_hundredths(psiscope_state_names[state], interval_level(&run->interval, state));
 	json_close('}');
 }
@@ -133,9 +137,11 @@ static void print_json(const struct balloon_run *run, enum decision decision, s6
 static void print_text(const struct balloon_run *run, enum decision decision, s64 size)
 {
 	printf("%7.1f s %11s %11s %11s", (double)(monotonic_ns() - run->began) / NSEC_PER_SEC,
-	       bytes(run->reading.host).s, bytes(run->reading.guest).s, bytes(run->reading.balloon).s);
+	       bytes(run->reading.host).s, bytes(run->reading.guest).s,
+	       bytes(run->reading.balloon).s);
 	for (int state = PSISCOPE_MEM_SOME; state <= PSISCOPE_MEM_FULL; state++)
-		printf(" %9s", run->interval.gap ? "-" : percent(interval_level(&run->interval, state)).s);
+		printf(" %9s",
+		       run->interval.gap ? "-" : percent(interval_level(&run->interval, state)).s);
 	printf("  %s", decision_names[decision]);
 	if (decision > HOLD)
 		printf(" to %s", bytes(size).s);
@@ -175,7 +181,7 @@ static int step(const struct psiscope_snapshot *snap, void *arg)
 	if (have_host && run->device.reported != reported)
 		run->heard = monotonic_ns();
 	if (monotonic_ns() - run->heard > SILENCE_NS)
-		return have_host ? fail("the guest's balloon driver has stopped reporting its memory") : -1;
+		return have_host ? fail("the guest has stopped reporting its memory") : -1;
 
 	decision = decide(run, have_host, &size);
 	if (!run->opts->balloon.dry_run && virtio_balloon_resize(&run->device, size))
@@ -208,7 +214,8 @@ static int balance(struct balloon_run *run)
 		.bias = size_or(opts->balloon.bias, ram / 32),
 	};
 	if (MAX(run->balance.guest_critical, run->balance.bias) > ram)
-		return fail("--guest-critical and --bias cannot exceed the guest's %s", bytes(ram).s);
+		return fail("--guest-critical and --bias cannot exceed the guest's %s",
+			    bytes(ram).s);
 	run->reading.balloon = run->device.size;
 	run->began = monotonic_ns();
 	run->heard = run->began;

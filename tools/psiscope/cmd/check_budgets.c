@@ -42,9 +42,11 @@ static int choose_group(struct budgets *b, const struct frame *frame)
 			    track->group.path);
 	for_each_of(budget, opts->budgets, opts->nr_budgets) {
 		if (!(track->states & BIT(budget->state)) ||
-		    (budget->state == PSISCOPE_IRQ_FULL && opts->src->irq_accounting == PSISCOPE_NO))
-			return fail("--max %s cannot be checked: the source has no %s for %s", budget->text,
-				    psiscope_state_names[budget->state], track->group.path);
+		    (budget->state == PSISCOPE_IRQ_FULL &&
+		     opts->src->irq_accounting == PSISCOPE_NO))
+			return fail("--max %s cannot be checked: the source has no %s for %s",
+				    budget->text, psiscope_state_names[budget->state],
+				    track->group.path);
 	}
 	b->group = track->group;
 	b->group.path = xstrdup(track->group.path);
@@ -68,14 +70,16 @@ int budgets_sample(struct budgets *b)
 	return 0;
 }
 
-static void spend(struct budgets *b, const struct budget *budget, const char *path, u64 cgroup, u64 stall)
+static void spend(struct budgets *b, const struct budget *budget, const char *path, u64 cgroup,
+		  u64 stall)
 {
 	u64 allowed = budget_allowance(budget, b->history.elapsed);
 
 	/* A total is read a little after its time is taken. */
 	stall = MIN(stall, b->history.elapsed);
 	if (stall > allowed || cgroup == b->scene.cgroup)
-		*APPEND(b->spendings, b->nr) = (struct spending){ budget, path, cgroup, stall, allowed };
+		*APPEND(b->spendings, b->nr) =
+			(struct spending){ budget, path, cgroup, stall, allowed };
 	b->exceeded += stall > allowed;
 }
 
@@ -106,7 +110,8 @@ static bool is_over(const struct spending *spending)
 }
 
 /* A "full" stall is a part of the "some" stall of its resource, and has its reasons. */
-static void find_reasons(struct reasons *reasons, const struct budgets *b, const struct spending *spending)
+static void find_reasons(struct reasons *reasons, const struct budgets *b,
+			 const struct spending *spending)
 {
 	*reasons = (struct reasons){};
 	for (int wait = 0; is_over(spending) && wait < PSISCOPE_NR_WAITS; wait++) {
@@ -145,7 +150,8 @@ static void tell_leftovers(FILE *out, const struct evidence *left)
 {
 	fputs("Left running, and now in the caller's cgroup:", out);
 	for (size_t i = 0; i < left->nr_threads && i < LEFTOVERS_TOLD; i++)
-		fprintf(out, "%s %s (%u)", i ? "," : "", left->threads[i].who.comm, left->threads[i].who.tid);
+		fprintf(out, "%s %s (%u)", i ? "," : "", left->threads[i].who.comm,
+			left->threads[i].who.tid);
 	if (left->nr_threads > LEFTOVERS_TOLD)
 		fprintf(out, " and %zu more", left->nr_threads - LEFTOVERS_TOLD);
 	say(out, ".");

@@ -61,7 +61,8 @@ static int worst_first(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 
-	return compare(b->stall, a->stall) ?: compare(a->began, b->began) ?: strcmp(a->words, b->words);
+	return compare(b->stall, a->stall) ?: compare(a->began, b->began) ?:
+	       strcmp(a->words, b->words);
 }
 
 static void rank(struct search *s)
@@ -83,7 +84,8 @@ static void when_json(const struct source *src, const struct entry *entry)
 }
 
 static void word_json(FILE *out, const struct search *s, const struct episode *episode,
-		      const struct entry *entry, const struct scene *scene, const struct reasons *reasons)
+		      const struct entry *entry, const struct scene *scene,
+		      const struct reasons *reasons)
 {
 	json_divert(out, 2);
 	json_string("cgroup", episode->path);
@@ -96,7 +98,8 @@ static void word_json(FILE *out, const struct search *s, const struct episode *e
 }
 
 static void word_text(FILE *out, const struct search *s, const struct episode *episode,
-		      const struct entry *entry, const struct scene *scene, const struct reasons *reasons)
+		      const struct entry *entry, const struct scene *scene,
+		      const struct reasons *reasons)
 {
 	say(out, "%-19s %10s %10s  %-8s  %s", span_word(s->opts->src, entry->began, entry->wall).s,
 	    long_duration(entry->duration).s, long_duration(entry->stall).s,
@@ -129,8 +132,8 @@ static void list_episode(struct episode *episode, void *arg)
 		s->found--;
 	} else {
 		string_open(&words);
-		(s->opts->format == FORMAT_JSON ? word_json : word_text)(words.file, s, episode, &entry,
-									 &scene, &reasons);
+		(s->opts->format == FORMAT_JSON ? word_json : word_text)(words.file, s, episode,
+									 &entry, &scene, &reasons);
 		entry.words = string_close(&words);
 		entry.len = words.len;
 		*APPEND(s->entries, s->nr) = entry;
@@ -237,7 +240,8 @@ int episodes_main(struct options *opts)
 	int err;
 
 	if (opts->src->kind != SOURCE_REPLAY)
-		return fail("%s is no recording; make one with: psiscope record --all -o FILE", *opts->from);
+		return fail("%s is no recording; make one with: psiscope record --all -o FILE",
+			    *opts->from);
 	s = xzalloc(sizeof(*s));
 	s->opts = opts;
 	s->episodes = (struct episodes){

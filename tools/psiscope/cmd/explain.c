@@ -21,14 +21,16 @@ static void tell_lacks(FILE *out, const struct observation *seen)
 		say(out, "The module had no room for %llu stall%s; raise its stall_accounts.", lost,
 		    plural(lost));
 	if (seen->left_out)
-		say(out, "Another %s is left out: it is of another boot, or the cgroup was made anew.",
+		say(out,
+		    "Another %s is left out: it is of another boot, or the cgroup was made anew.",
 		    long_duration(seen->left_out).s);
 	if (seen->recorded > seen->scene.window.elapsed)
 		say(out, "That is the last %s of the recording's %s; %s",
 		    percent(ratio(seen->scene.window.elapsed, seen->recorded)).s,
 		    long_duration(seen->recorded).s, "'psiscope episodes' searches all of it.");
 	else if (seen->opts->end && seen->scene.window.elapsed > NSEC_PER_MINUTE)
-		say(out, "A short stall is lost in so long a mean; 'psiscope episodes' lists each.");
+		say(out,
+		    "A short stall is lost in so long a mean; 'psiscope episodes' lists each.");
 	if (seen->scene.evidence.unread && seen->opts->src->kind == SOURCE_LIVE)
 		say(out, "There was no time for every task in /proc, so notes may be missing.");
 	if (seen->crowd)

@@ -55,7 +55,8 @@ static bool was_idle(const struct psiscope_snapshot *before, const struct psisco
 	for (u32 i = 0; before->nr_cpus == after->nr_cpus && i < after->nr_cpus; i++) {
 		const struct psiscope_cpu *a = &before->cpu[i], *b = &after->cpu[i];
 
-		if (a->active || b->active || a->times[PSISCOPE_NONIDLE] != b->times[PSISCOPE_NONIDLE])
+		if (a->active || b->active ||
+		    a->times[PSISCOPE_NONIDLE] != b->times[PSISCOPE_NONIDLE])
 			return false;
 	}
 	return after->nr_cpus;
@@ -73,7 +74,8 @@ static void begin_track(const struct frame *frame, struct track *track,
 	memcpy(track->growth, track->total, sizeof(track->growth));
 }
 
-static void grow_track(struct gatherer *g, struct track *track, const struct psiscope_snapshot *snap)
+static void grow_track(struct gatherer *g, struct track *track,
+		       const struct psiscope_snapshot *snap)
 {
 	interval_measure(&g->interval, track->live.snap, snap);
 	track->live.busy = interval_busy(&g->interval);
@@ -115,19 +117,20 @@ static int meet(const struct psiscope_group *group, const struct psiscope_snapsh
 	struct track *track;
 	bool idle = false;
 
-	if (!path_within(group->path, frame->setting.top) && !path_within(frame->setting.top, group->path))
+	if (!path_within(group->path, frame->setting.top) &&
+	    !path_within(frame->setting.top, group->path))
 		return 0;
 	track = frame_track(frame, group->id);
 	track->live.met = true;
 	track->live.busy = 0;
+	if (track->live.snap && snap->now <= track->live.snap->now)
+		return 0;
 	if (!track->live.snap) {
 		free((char *)track->group.path);
 		track->group = *group;
 		track->group.path = xstrdup(group->path);
 		begin_track(frame, track, snap);
 		parts = PART_NAME | PART_TOTALS;
-	} else if (snap->now <= track->live.snap->now) {
-		return 0;
 	} else {
 		idle = was_idle(track->live.snap, snap);
 		if (!idle)

@@ -34,7 +34,8 @@ struct gatherer {
 /* For the cgroup at @top, and those below and above it. */
 void gatherer_open(struct gatherer *gatherer, struct source *src, const char *top);
 /* For the group of the samples. A recording of all cgroups gives its own frames even so. */
-void gatherer_open_alone(struct gatherer *gatherer, struct source *src, const struct psiscope_group *group);
+void gatherer_open_alone(struct gatherer *gatherer, struct source *src,
+			 const struct psiscope_group *group);
 void gatherer_close(struct gatherer *gatherer);
 
 /**
@@ -45,6 +46,7 @@ void gatherer_close(struct gatherer *gatherer);
  *
  * Return: 0, or the result of fail().
  */
-int gather(struct gatherer *gatherer, const struct psiscope_snapshot *snap, const struct frame **frame);
+int gather(struct gatherer *gatherer, const struct psiscope_snapshot *snap,
+	   const struct frame **frame);
 
 #endif

@@ -116,7 +116,8 @@ static void append(struct plotter *p)
 
 		add_column(column, &p->fresh, (double)part / (double)elapsed, plot_rows(plot));
 		if (plot->last_wall)
-			column->wall = plot->last_wall - (end - plot->span + plot->span % plot->width);
+			column->wall =
+				plot->last_wall - (end - plot->span + plot->span % plot->width);
 		plot->span += part;
 	}
 }

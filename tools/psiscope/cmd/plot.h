@@ -58,7 +58,8 @@ struct mark {
  * @first_wall: the time of day of the first sample, or 0
  * @last_wall: and of the latest
  * @columns: the columns
- * @peaks: in each part of them, the highest pressure between two samples, in hundredths of a percent
+ * @peaks: in each part of them, the highest pressure between two samples, in hundredths
+ *	of a percent
  */
 struct plot {
 	const struct options *opts;

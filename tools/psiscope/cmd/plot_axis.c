@@ -8,7 +8,9 @@
 
 static u64 choose_step(u64 span)
 {
-	static const u32 seconds[] = { 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200 };
+	static const u32 seconds[] = {
+		15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200
+	};
 	u64 step = NSEC_PER_USEC;
 
 	/* 1, 2, 5, 10 and so on: of the second's parts, and of days. */
@@ -63,7 +65,7 @@ void plot_ticks(const struct plot *plot, plot_tick_fn *fn, void *arg)
 		clock_ticks(plot, MAX(step, NSEC_PER_SEC), fn, arg);
 		return;
 	}
-	for (u64 at = (step - base % step) % step, n = 0; plot->span && at <= plot->span && n <= TICKS_MAX;
-	     at += step, n++)
+	for (u64 at = (step - base % step) % step, n = 0;
+	     plot->span && at <= plot->span && n <= TICKS_MAX; at += step, n++)
 		fn(at, offset_label(base + at, step).s, arg);
 }

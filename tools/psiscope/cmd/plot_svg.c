@@ -182,7 +182,8 @@ static int peak_height(const struct plot *plot, int part, int state)
 	u32 peak = plot->peaks[part][state];
 	int height = peak < NOTABLE ? 0 : MAX(2, (int)(PANEL * peak + WHOLE / 2) / WHOLE);
 
-	return known(column) && height <= 1 + PANEL * fraction(column, column->stall[state]) ? 0 : height;
+	return known(column) && height <= 1 + PANEL * fraction(column, column->stall[state]) ?
+	       0 : height;
 }
 
 static void peaks(const struct canvas *c, int state)
@@ -215,10 +216,13 @@ static void marks(const struct canvas *c, int state)
 
 		if (state_of_wait(mark->wait) != state)
 			continue;
-		fprintf(c->out, "<rect class=\"episode\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\">", x,
-			c->y - MARK - 1, MAX(HAIR, x_at(plot, mark->began + mark->duration - plot->origin) - x),
+		fprintf(c->out,
+			"<rect class=\"episode\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\">",
+			x, c->y - MARK - 1,
+			MAX(HAIR, x_at(plot, mark->began + mark->duration - plot->origin) - x),
 			MARK);
-		fprintf(c->out, "<title>%s: %s lost in ", span_word(plot->opts->src, mark->began, mark->wall).s,
+		fprintf(c->out, "<title>%s: %s lost in ",
+			span_word(plot->opts->src, mark->began, mark->wall).s,
 			long_duration(mark->stall).s);
 		escape(c->out, mark->path, ESCAPE_XML);
 		fputs("</title></rect>\n", c->out);

@@ -156,7 +156,8 @@ static void tell_lack(FILE *out, const struct scene *scene, const struct reason 
 		say(out, "It may be a limit of a cgroup below, whose own pressure was not read.");
 	else if (!evidence->has_stalls && reason->state == PSISCOPE_CPU_SOME &&
 		 may_be_waking(scene, reason->cgroup))
-		say(out, "The waits may be short ones, for an idle CPU to wake; the module would tell.");
+		say(out,
+		    "The waits may be short ones, for an idle CPU to wake; the module would tell.");
 	else if (!evidence->has_stalls)
 		say(out, "No counter in view accounts for it; the module would say where tasks stall.");
 	else if (!reason->tasks.nr)

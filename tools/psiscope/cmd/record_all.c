@@ -37,7 +37,8 @@ static int open_output(struct writer *writer, const struct options *opts)
 
 	writer->name = opts->output;
 	writer->limit = opts->max_size;
-	writer->fd = resumes ? open(opts->output, O_WRONLY | O_CLOEXEC | O_NONBLOCK) : options_create(opts);
+	writer->fd = resumes ? open(opts->output, O_WRONLY | O_CLOEXEC | O_NONBLOCK) :
+			       options_create(opts);
 	if (writer->fd < 0)
 		return resumes ? fail("cannot write %s: %m", opts->output) : -1;
 	return resumes ? writer_resume(writer, opts->group.path) : writer_begin(writer);
@@ -84,7 +85,8 @@ int record_all(const struct options *opts)
 	int err;
 
 	if (opts->src->kind != SOURCE_LIVE)
-		return fail("--all and --max-size record a running kernel, which %s is not", *opts->from);
+		return fail("--all and --max-size record a running kernel, which %s is not",
+			    *opts->from);
 	if (opts->max_size && !strcmp(opts->output, "-"))
 		return fail("--max-size needs a file, not standard output");
 	err = open_output(&r.writer, opts) ?: record(&r, opts);

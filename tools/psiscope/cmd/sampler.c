@@ -91,8 +91,8 @@ int sampler_step(struct sampler *s, const struct options *opts)
 }
 
 /* In the child. It tells its parent of a failure through @pipe, which a success closes. */
-static void become_command(const struct sampler *s, const struct run *run, const struct options *opts,
-			   int pipe)
+static void become_command(const struct sampler *s, const struct run *run,
+			   const struct options *opts, int pipe)
 {
 	sigprocmask(SIG_SETMASK, &run->old_mask, NULL);
 	/* Keep its output out of what a program is to read. */

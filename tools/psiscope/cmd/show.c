@@ -216,7 +216,8 @@ static int show_all(const struct options *opts)
 			*APPEND(groups, nr) = *entry;
 	}
 	if (!err)
-		err = nr ? show(opts, groups, nr) : fail("cgroup %s has been removed", opts->group.path);
+		err = nr ? show(opts, groups, nr) :
+			   fail("cgroup %s has been removed", opts->group.path);
 	free(groups);
 	cgroup_table_free(&table);
 	return err;
@@ -233,7 +234,8 @@ int show_main(struct options *opts)
 	int err;
 
 	if (opts->format == FORMAT_RAW && opts->src->rounded)
-		return fail("%s no raw values; --raw needs --source module or kcore", rounded_has(opts->src));
+		return fail("%s no raw values; --raw needs --source module or kcore",
+			    rounded_has(opts->src));
 	err = sampler_run(&sampler, opts) ?: opts->all ? show_all(opts) : show(opts, &chosen, 1);
 	free(chosen.snap);
 	return err;

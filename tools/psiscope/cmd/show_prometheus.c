@@ -33,7 +33,8 @@ static void begin(struct series *s)
 	const struct family *f = s->family;
 
 	if (!s->described)
-		printf("# HELP psiscope_%s %s\n# TYPE psiscope_%s %s\n", f->name, f->help, f->name, f->type);
+		printf("# HELP psiscope_%s %s\n# TYPE psiscope_%s %s\n", f->name, f->help, f->name,
+		       f->type);
 	s->described = true;
 	printf("psiscope_%s{cgroup=\"", f->name);
 	escape(stdout, s->cgroup, ESCAPE_QUOTED);
@@ -74,8 +75,9 @@ static void averages(struct series *s, const struct psiscope_snapshot *snap)
 			u32 value = psiscope_percent(snap->avg[w][state]);
 
 			begin(s);
-			printf(",state=\"%s\",window=\"%s\"} %u.%04u\n", psiscope_state_names[state],
-			       psiscope_window_names[w], value / WHOLE, value % WHOLE);
+			printf(",state=\"%s\",window=\"%s\"} %u.%04u\n",
+			       psiscope_state_names[state], psiscope_window_names[w], value / WHOLE,
+			       value % WHOLE);
 		}
 	}
 }
@@ -110,7 +112,8 @@ static void cpu_pending(struct series *s, const struct psiscope_snapshot *snap)
 			if (!(snap->states & BIT(state)) || snap->unlocked & BIT(PSISCOPE_AVGS))
 				continue;
 			begin(s);
-			printf(",cpu=\"%u\",state=\"%s\"} %s\n", cpu->id, psiscope_state_names[state],
+			printf(",cpu=\"%u\",state=\"%s\"} %s\n", cpu->id,
+			       psiscope_state_names[state],
 			       seconds(psiscope_pending(cpu, PSISCOPE_AVGS, state)).s);
 		}
 	}
@@ -121,7 +124,8 @@ static const struct family families[] = {
 	{ "kernel_clamp", "gauge", "Whether the kernel clamps deltas.", ANY, kernel_clamp },
 	{ "stall_seconds_total", "counter", "Stall time, by aggregator.", ENABLED, totals },
 	{ "average_ratio", "gauge", "The stored moving average, capped at 1.", ENABLED, averages },
-	{ "average_age_seconds", "gauge", "Time since the averages were updated.", CPUS, average_age },
+	{ "average_age_seconds", "gauge", "Time since the averages were updated.", CPUS,
+	  average_age },
 	{ "cpu_tasks", "gauge", "Tasks of a CPU, by PSI counter.", CPUS, cpu_tasks },
 	{ "cpu_pending_seconds", "gauge", "The delta of the next aggregation.", CPUS, cpu_pending },
 };
@@ -137,7 +141,8 @@ void show_prometheus(const struct options *opts, const struct cgroup_entry *grou
 
 		for_each_of(group, groups, nr) {
 			series.cgroup = group->group.path;
-			if (family->needs <= (!group->snap->enabled ? ANY : group->snap->nr_cpus ? CPUS : ENABLED))
+			if (family->needs <= (!group->snap->enabled ? ANY :
+					      group->snap->nr_cpus ? CPUS : ENABLED))
 				family->print(&series, group->snap);
 		}
 	}

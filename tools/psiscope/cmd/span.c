@@ -92,7 +92,7 @@ static void measure(u64 now, u64 wall, bool gap, void *arg)
 	span->latest = MAX(span->latest, wall);
 }
 
-static int outside(const struct span *span, const struct bound *bound)
+static int refuse_bound(const struct span *span, const struct bound *bound)
 {
 	struct word length = long_duration(span->last.now - span->first.now);
 
@@ -113,12 +113,12 @@ static int take_offset(const struct span *span, struct bound *bound)
 	if (!parse_duration(text + (*text == '+' || *text == '-'), NSEC_PER_SEC, &offset))
 		return 1;
 	if (offset > span->last.now - span->first.now)
-		return outside(span, bound);
+		return refuse_bound(span, bound);
 	bound->time = *text == '-' ? span->last.now - offset : span->first.now + offset;
 	return 0;
 }
 
-/* A time of day alone is its last in the recording, but ends a span at its first after the beginning. */
+/* A time of day alone is its last in the recording; or, to end a span, its first in that. */
 static int take_moment(const struct span *span, struct bound *bound)
 {
 	bool ends = bound == &span->until, follows = ends && span->since.by_wall;
@@ -135,9 +135,10 @@ static int take_moment(const struct span *span, struct bound *bound)
 		parse_moment(bound->text, base, follows ? 1 : -1, &moment);
 
 	if (moment.wall > span->latest || moment.wall + moment.grain <= span->earliest)
-		return outside(span, bound);
+		return refuse_bound(span, bound);
 	bound->by_wall = true;
-	bound->time = ends && moment.grain == NSEC_PER_DAY ? moment.wall + moment.grain : moment.wall;
+	bound->time = ends && moment.grain == NSEC_PER_DAY ? moment.wall + moment.grain :
+							     moment.wall;
 	bound->time = MIN(MAX(bound->time, span->earliest), span->latest);
 	return 0;
 }
@@ -214,9 +215,11 @@ static int find_span(struct options *opts, struct span *span)
 		return 0;
 
 	if (since->text)
-		*until = (struct bound){ .time = MIN(since->sample + opts->window, span->last.now) };
+		*until =
+			(struct bound){ .time = MIN(since->sample + opts->window, span->last.now) };
 	else
-		since->time = MAX(until->sample - MIN(until->sample, opts->window), span->first.now);
+		since->time =
+			MAX(until->sample - MIN(until->sample, opts->window), span->first.now);
 	opts->window = 0;
 	opts->duration = U64_MAX;
 	return locate(opts, span);
@@ -234,7 +237,8 @@ int span_choose(struct options *opts)
 	if (find_span(opts, &span))
 		return -1;
 	if (!span.until.sample)
-		return fail("--until %s comes before --since %s", opts->until ?: "-0", opts->since ?: "0");
+		return fail("--until %s comes before --since %s", opts->until ?: "-0",
+			    opts->since ?: "0");
 	if (span.until.sample <= span.since.sample)
 		return fail("nothing was recorded from %s to %s", opts->since ?: "the start",
 			    opts->until ?: "the end");

@@ -49,7 +49,8 @@ static int top_sample(const struct psiscope_snapshot *snap, void *arg)
 	top->screen.wall = opts->src->wall;
 	if (frame && top->sampler.samples > 1)
 		digest_add(&top->digest, frame, frame_chosen(frame, &opts->group));
-	if (opts->src->kind == SOURCE_LIVE && top->checked && monotonic_ns() - top->checked < CHECK_NS)
+	if (opts->src->kind == SOURCE_LIVE && top->checked &&
+	    monotonic_ns() - top->checked < CHECK_NS)
 		return 0;
 	top->checked = monotonic_ns();
 	findings_trim(&top->screen.checker.findings, FINDINGS_KEPT);
@@ -127,7 +128,8 @@ static int advance(struct top *top)
 
 	if (sampler->samples && opts->src->kind == SOURCE_REPLAY) {
 		/* Samples that are an interval apart waver around it. */
-		while (!end && sampler->first + sampler->elapsed < top->shown + sampler->interval / 10 * 9)
+		while (!end &&
+		       sampler->first + sampler->elapsed < top->shown + sampler->interval / 10 * 9)
 			end = sampler_step(sampler, opts);
 	} else {
 		end = sampler_take(sampler, opts);
@@ -176,7 +178,8 @@ static int loop(struct top *top, int keyboard)
 		int key;
 
 		top_draw(screen);
-		timeout(still ? -1 : top->due > now ? (int)((top->due - now) / NSEC_PER_MSEC) + 1 : 0);
+		timeout(still ? -1 :
+			top->due > now ? (int)((top->due - now) / NSEC_PER_MSEC) + 1 : 0);
 		key = getch();
 		/* A terminal that has hung up would give ERR for ever. */
 		if (key == ERR ? !isatty(keyboard) : !take_key(top, key))

@@ -31,7 +31,8 @@ static int by_order(const void *left, const void *right, void *arg)
 	int order = screen->cgroup_order > NR_COLUMNS ? 0 :
 		    compare(cgroup_entry_score(*b, states), cgroup_entry_score(*a, states));
 
-	return (order ?: strverscmp((*a)->group.path, (*b)->group.path)) * (screen->reversed ? -1 : 1);
+	return (order ?: strverscmp((*a)->group.path, (*b)->group.path)) *
+	       (screen->reversed ? -1 : 1);
 }
 
 /* With a filter, all that match; in a cgroup that was entered, its children; else the worst. */
@@ -44,9 +45,11 @@ static size_t choose(const struct screen *screen, const struct cgroup_entry **ro
 	if (!*screen->filter && !screen->entered)
 		return cgroup_table_worst(table, here, U32_MAX, rows, table->nr);
 	for_each_of(entry, table->entries, table->nr) {
-		if (*screen->filter ? entry->group.id != here && strstr(entry->group.path, screen->filter) &&
-				      cgroup_table_within(table, entry->group.id, here) :
-				      entry->group.parent == here)
+		bool matches = entry->group.id != here &&
+			       strstr(entry->group.path, screen->filter) &&
+			       cgroup_table_within(table, entry->group.id, here);
+
+		if (*screen->filter ? matches : entry->group.parent == here)
 			rows[nr++] = entry;
 	}
 	return nr;
@@ -58,7 +61,8 @@ static void draw_head(const struct screen *screen, int y)
 
 	put(y, 0, A_REVERSE, "%*s", COLS, "");
 	for (int i = 0; i < NR_COLUMNS; i++)
-		put(y, i * CELL, A_REVERSE, "%8s%s", columns[i].title, sort_mark(screen, order == i + 1));
+		put(y, i * CELL, A_REVERSE, "%8s%s", columns[i].title,
+		    sort_mark(screen, order == i + 1));
 	put(y, PATH_COLUMN, A_REVERSE, "%s%s", *screen->filter ? "MATCHING CGROUPS" :
 	    screen->entered ? "CHILDREN" : "WORST CGROUPS", sort_mark(screen, order > NR_COLUMNS));
 }
@@ -66,7 +70,8 @@ static void draw_head(const struct screen *screen, int y)
 static void draw_row(const struct cgroup_entry *entry, int y, bool selected)
 {
 	for (int i = 0; i < NR_COLUMNS; i++)
-		put(y, i * CELL, A_NORMAL, "%8s", !(entry->snap->states & BIT(columns[i].state)) ? "absent" :
+		put(y, i * CELL, A_NORMAL, "%8s",
+		    !(entry->snap->states & BIT(columns[i].state)) ? "absent" :
 		    entry->gap ? "gap" : percent(entry->level[columns[i].state]).s);
 	put(y, PATH_COLUMN - 1, A_BOLD, "%s", selected ? ">" : "");
 	put_end(y, PATH_COLUMN, selected ? A_BOLD : A_NORMAL, entry->group.path);

@@ -57,8 +57,9 @@ static void draw_title(const struct screen *screen)
 	if (opts->src->kind == SOURCE_INSTANT)
 		snprintf(when, sizeof(when), "one instant");
 	if (opts->src->kind == SOURCE_REPLAY) {
-		snprintf(when, sizeof(when), "replay at %s", screen->wall ?
-			 local_time(screen->wall, DATE_AND_TIME).s : long_duration(screen->position).s);
+		snprintf(when, sizeof(when), "replay at %s",
+			 screen->wall ? local_time(screen->wall, DATE_AND_TIME).s :
+					long_duration(screen->position).s);
 		if (screen->ended)
 			state = opts->src->cut ? ", cut short" : ", end";
 	}
@@ -76,12 +77,14 @@ static void draw_keys(const struct screen *screen, int y)
 
 	if (screen->typing || *screen->filter)
 		put(y, 0, A_NORMAL, "Filter: %s%s", screen->filter,
-		    screen->typing ? "_  (enter keeps it, esc drops it)" : "  (/ edits it, esc drops it)");
+		    screen->typing ? "_  (enter keeps it, esc drops it)" :
+				     "  (/ edits it, esc drops it)");
 	else
 		put(y, 0, A_NORMAL, "q quit  t %s  s sort  / filter  %s  %s",
 		    screen->by_task ? "cgroups" : "tasks",
 		    screen->entered ? "esc up" : "enter open",
-		    screen->zoomed ? "left/right CPUs" : screen->here->snap->nr_cpus ? "z zoom" : "space pause");
+		    screen->zoomed ? "left/right CPUs" :
+		    screen->here->snap->nr_cpus ? "z zoom" : "space pause");
 	put(y, COLS - (int)(strlen("  via ") + strlen(via)), A_BOLD, "  via %s", via);
 }
 
@@ -96,7 +99,9 @@ static u64 span_of(const struct window *window)
 static struct map lay_out(struct screen *screen)
 {
 	int cpus = (int)screen->here->snap->nr_cpus, room = COLS - MAP;
-	struct map map = { .per = 1, .cells = cpus, .width = 1, .span = span_of(&screen->here->window) };
+	struct map map = {
+		.per = 1, .cells = cpus, .width = 1, .span = span_of(&screen->here->window)
+	};
 
 	if (!cpus)
 		return map;

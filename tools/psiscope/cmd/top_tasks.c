@@ -39,7 +39,8 @@ static int by_order(const void *a, const void *b, void *arg)
 {
 	const struct screen *screen = arg;
 
-	return (by_column(a, b, screen->task_order) ?: by_column(a, b, BY_SHARE) ?: by_column(a, b, BY_TID)) *
+	return (by_column(a, b, screen->task_order) ?: by_column(a, b, BY_SHARE) ?:
+		by_column(a, b, BY_TID)) *
 	       (screen->reversed ? -1 : 1);
 }
 
@@ -59,7 +60,8 @@ static void name_site(struct row *row, const struct stalls *stalls)
 	else if (!most || behind * 2 < line->ns)
 		snprintf(row->site, SITE_LEN, "throttled, or CPU waking");
 	else if (most->holder.tid)
-		snprintf(row->site, SITE_LEN, "behind %s (%u)", most->holder.comm, most->holder.tid);
+		snprintf(row->site, SITE_LEN, "behind %s (%u)", most->holder.comm,
+			 most->holder.tid);
 	else
 		snprintf(row->site, SITE_LEN, "behind %s", most->holder.comm);
 }
@@ -96,13 +98,17 @@ static struct row *choose(const struct screen *screen, size_t *nr)
 	struct row *rows = NULL;
 
 	for_each_of(line, stalls->lines, stalls->nr) {
-		const struct cgroup_entry *cgroup = cgroup_table_find(&screen->table, line->who.cgroup);
-		struct row row = { .line = line, .path = cgroup ? cgroup->group.path : "(removed)" };
+		const struct cgroup_entry *cgroup =
+			cgroup_table_find(&screen->table, line->who.cgroup);
+		struct row row = { .line = line,
+				   .path = cgroup ? cgroup->group.path : "(removed)" };
 
-		if (line->behind || !cgroup_table_within(&screen->table, line->who.cgroup, screen->here->group.id))
+		if (line->behind ||
+		    !cgroup_table_within(&screen->table, line->who.cgroup, screen->here->group.id))
 			continue;
 		name_site(&row, stalls);
-		if (strstr(line->who.comm, filter) || strstr(row.site, filter) || strstr(row.path, filter))
+		if (strstr(line->who.comm, filter) || strstr(row.site, filter) ||
+		    strstr(row.path, filter))
 			*APPEND(rows, *nr) = row;
 	}
 	if (*nr)
@@ -112,7 +118,9 @@ static struct row *choose(const struct screen *screen, size_t *nr)
 
 static void draw_head(const struct screen *screen, int y, int last_column)
 {
-	static const char *const titles[TASK_ORDERS] = { "SHARE", "FOR", "TID", "COMMAND", "SITE", "CGROUP" };
+	static const char *const titles[TASK_ORDERS] = {
+		"SHARE", "FOR", "TID", "COMMAND", "SITE", "CGROUP"
+	};
 	const int places[TASK_ORDERS] = { 2, 8, 17, 21, SITE, last_column };
 
 	put(y, 0, A_REVERSE, "%*s", COLS, "");

@@ -43,8 +43,8 @@ struct listing {
 	u64 elapsed;
 };
 
-static void add_trigger(const struct psiscope_trigger *trigger, const struct psiscope_snapshot *snap,
-			void *firings)
+static void add_trigger(const struct psiscope_trigger *trigger,
+			const struct psiscope_snapshot *snap, void *firings)
 {
 	firings_add(firings, trigger);
 }
@@ -72,7 +72,8 @@ static int watch(struct listing *l)
 		u64 window = firing->trigger.window;
 
 		sampler.interval = MAX(MIN(sampler.interval, window / 2), LOOK_MIN_NS);
-		sampler.duration = MIN(MAX(sampler.duration, window / 2 * HALF_WINDOWS), WATCH_MAX_NS);
+		sampler.duration =
+			MIN(MAX(sampler.duration, window / 2 * HALF_WINDOWS), WATCH_MAX_NS);
 	}
 	sampler.duration = opts->duration != U64_MAX ? opts->duration : sampler.duration;
 	if (opts->src->kind == SOURCE_LIVE && sampler.duration && sampler_run(&sampler, opts))
@@ -124,7 +125,8 @@ static const struct psiscope_owner *next_owner(const struct listing *l, const st
 		else
 			high = middle - l->owners;
 	}
-	return low < l->nr_owners && l->owners[low].key == firing->trigger.key ? &l->owners[low] : NULL;
+	return low < l->nr_owners && l->owners[low].key == firing->trigger.key ? &l->owners[low] :
+										 NULL;
 }
 
 static bool is_listed(const struct listing *l, const struct firing *firing)
@@ -180,7 +182,8 @@ static void tell_trigger(FILE *out, const struct listing *l, const struct firing
 		fprintf(out, "fired %llu time%s in %s; ", firing->fired, plural(firing->fired),
 			duration(t->now - firing->first).s);
 	if (t->last_event)
-		say(out, "last fired %s ago.", long_duration(t->now - MIN(t->now, t->last_event)).s);
+		say(out, "last fired %s ago.",
+		    long_duration(t->now - MIN(t->now, t->last_event)).s);
 	else
 		say(out, "has never fired.");
 	if (fires_always(firing))
@@ -199,7 +202,8 @@ static void print_text(const struct listing *l)
 		nr += is_listed(l, firing);
 	}
 	if (!nr)
-		say(words.file, "No trigger is armed%s.", options_is_system(l->opts) ? "" : " there or below");
+		say(words.file, "No trigger is armed%s.",
+		    options_is_system(l->opts) ? "" : " there or below");
 	if (nr && l->no_owners)
 		say(words.file, "Owners are unknown: %s.", l->no_owners);
 	if (l->partial)

@@ -54,18 +54,22 @@ static int try_sample(const struct psiscope_snapshot *snap, void *arg)
 
 static void tell_doubt(FILE *out, const struct trial *trial, u64 least, u64 most)
 {
-	if (trial->trigger.aggregator == PSISCOPE_AVGS && trial->coarsest <= trial_fine_enough(trial))
+	if (trial->trigger.aggregator == PSISCOPE_AVGS &&
+	    trial->coarsest <= trial_fine_enough(trial))
 		fputs("  It depends on when the averages were updated", out);
 	else
-		fprintf(out, "  The recording is too coarse to tell: its samples are up to %s apart",
+		fprintf(out,
+			"  The recording is too coarse to tell: its samples are up to %s apart",
 			duration(trial->coarsest).s);
 	if (least != most)
 		say(out, ", and allow for about %llu to %llu events.", least, most);
 	else
 		say(out, ", which is more than the window.");
 	if (trial->coarsest > trial_fine_enough(trial))
-		say(out, "  Record with --rate %llu or more. Had the stalls been even within each sample:",
-		    (NSEC_PER_SEC + trial_fine_enough(trial) - 1) / MAX(trial_fine_enough(trial), 1));
+		say(out,
+		    "  Record with --rate %llu or more. Had the stalls been even within each sample:",
+		    (NSEC_PER_SEC + trial_fine_enough(trial) - 1) /
+			    MAX(trial_fine_enough(trial), 1));
 }
 
 static void tell_trial(FILE *out, const struct attempt *a, const struct trial *trial)
@@ -89,9 +93,11 @@ static void tell_trial(FILE *out, const struct attempt *a, const struct trial *t
 	if (coarse)
 		tell_doubt(out, trial, least, most);
 	for (size_t i = 0; i < trial->nr_events && i < EVENTS_TOLD; i++)
-		say(out, "  %s", span_word(a->opts->src, trial->events[i].now, trial->events[i].wall).s);
+		say(out, "  %s",
+		    span_word(a->opts->src, trial->events[i].now, trial->events[i].wall).s);
 	if (fired > EVENTS_TOLD)
-		say(out, "  and %llu more: see --json, or narrow it with --since.", fired - EVENTS_TOLD);
+		say(out, "  and %llu more: see --json, or narrow it with --since.",
+		    fired - EVENTS_TOLD);
 	say(out, "  The fullest window had %s%s.", coarse ? "" : "about ", duration(trial->peak).s);
 }
 

@@ -121,7 +121,7 @@ static void keep_lifted_limits(struct usage *new, const struct usage *old)
 
 static void follow_usage(const struct host *host, struct frame *frame, struct track *track)
 {
-	/* What a new cgroup has counted is all of this frame, and its growth shows that it is new. */
+	/* All that a new cgroup has counted is of this frame. Its growth shows that it is new. */
 	bool born = track->parts & PART_NAME && track->parts & PART_GROWTH;
 	struct usage reading = {}, change;
 
@@ -163,7 +163,8 @@ static void add_facts(const struct host *host, struct evidence *found, struct th
 }
 
 /* For the culprit of a memory stall: at once when a cgroup begins one, and then now and again. */
-static void find_largest(struct follower *follower, const struct frame *frame, struct evidence *found)
+static void find_largest(struct follower *follower, const struct frame *frame,
+			 struct evidence *found)
 {
 	size_t stalled = 0, before = follower->short_of_memory;
 	struct evidence all = {};
@@ -192,7 +193,8 @@ static void describe_parties(const struct host *host, const struct frame *frame,
 		bool telling = line->behind ? line->ns * 2 > frame->elapsed :
 					      !track->parent && line->wait == PSISCOPE_WAIT_MEM;
 
-		if (telling && tid && !evidence_thread(found, tid) && read_thread(&thread, tid, tid)) {
+		if (telling && tid && !evidence_thread(found, tid) &&
+		    read_thread(&thread, tid, tid)) {
 			thread.memory = 0;
 			add_facts(host, found, thread);
 		}
@@ -221,7 +223,8 @@ static void read_waiters(const struct host *host, const struct track *track, str
 }
 
 /* It takes two readings, so the first frame of a stall has only the threads that began in it. */
-static void find_waiters(struct follower *follower, const struct frame *frame, struct evidence *found)
+static void find_waiters(struct follower *follower, const struct frame *frame,
+			 struct evidence *found)
 {
 	struct evidence *before = &follower->host.before, read = {};
 

@@ -76,7 +76,8 @@ static u64 id_at(const struct host *host, const char *path)
 
 const char *host_own_cgroup(const struct host *host)
 {
-	return from_top(host, thread_cgroup(&(struct thread){ .who.tid = getpid(), .tgid = getpid() }));
+	return from_top(host,
+			thread_cgroup(&(struct thread){ .who.tid = getpid(), .tgid = getpid() }));
 }
 
 int host_name_cgroup(u32 pid, char name[PATH_MAX])
@@ -97,7 +98,8 @@ int host_name_cgroup(u32 pid, char name[PATH_MAX])
 	else if (host.top >= 0)
 		*name = '\0';
 	host_close(&host);
-	return *name ? 0 : fail("process %u is in no cgroup of the v2 hierarchy that is in view", pid);
+	return *name ? 0 :
+		       fail("process %u is in no cgroup of the v2 hierarchy that is in view", pid);
 }
 
 void host_lineage(const struct host *host, const char *path, host_group_fn *fn, void *arg)

@@ -44,7 +44,7 @@ static char *name_directory(void)
 int isolation_make(struct isolation *isolation)
 {
 	char *dir = name_directory();
-	struct stat st;
+	struct stat st = {};
 	bool made;
 
 	if (!dir)
@@ -59,7 +59,8 @@ int isolation_make(struct isolation *isolation)
 		return 0;
 	}
 
-	set_failure("--isolate cannot make a cgroup in %.*s: %m; %s", (int)(strrchr(dir, '/') - dir), dir,
+	set_failure("--isolate cannot make a cgroup in %.*s: %m; %s",
+		    (int)(strrchr(dir, '/') - dir), dir,
 		    "be root, or run it under: systemd-run --user --scope -p Delegate=yes");
 	if (made)
 		rmdir(dir);

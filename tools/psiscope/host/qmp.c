@@ -35,7 +35,7 @@ static int receive(struct qmp *qmp)
 		char byte = (char)c;
 
 		if (c == EOF && ferror(qmp->in) && errno == EAGAIN)
-			return lose(qmp, "does not answer; QEMU serves one client of a socket at a time");
+			return lose(qmp, "does not answer; QEMU serves one client at a time");
 		if (c == EOF)
 			return lose(qmp, "was closed; has QEMU ended?");
 		qmp->message = json_tokener_parse_ex(qmp->tokener, &byte, 1);
@@ -93,7 +93,8 @@ static int dial(const char *path)
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	int fd;
 
-	if (snprintf(address.sun_path, sizeof(address.sun_path), "%s", path) >= sizeof(address.sun_path))
+	if (snprintf(address.sun_path, sizeof(address.sun_path), "%s", path) >=
+	    sizeof(address.sun_path))
 		return fail("the path of the socket %s is longer than %zu bytes", path,
 			    sizeof(address.sun_path) - 1);
 	fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);

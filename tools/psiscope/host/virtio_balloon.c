@@ -49,14 +49,16 @@ static int find_device(struct virtio_balloon *balloon)
 	for_each_of(home, homes, ARRAY_SIZE(homes)) {
 		struct json_object *list = qmp_run(balloon->qmp, "qom-list", "path",
 						   json_object_new_string(*home), NULL);
-		size_t nr = json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+		size_t nr = json_object_is_type(list, json_type_array) ?
+			    json_object_array_length(list) : 0;
 
 		for (size_t i = 0; i < nr; i++) {
 			struct json_object *child = json_object_array_get_idx(list, i);
 
 			if (!begins(text_of(child, "type"), "child<virtio-balloon"))
 				continue;
-			snprintf(balloon->path, sizeof(balloon->path), "%s/%s", *home, text_of(child, "name"));
+			snprintf(balloon->path, sizeof(balloon->path), "%s/%s", *home,
+				 text_of(child, "name"));
 			return 0;
 		}
 	}
@@ -71,7 +73,8 @@ int virtio_balloon_read(struct virtio_balloon *balloon)
 	if (!answer)
 		return -1;
 	if (strcmp(text_of(answer, "status"), "running") != 0)
-		return fail("the guest is not running: QEMU calls it %s", text_of(answer, "status"));
+		return fail("the guest is not running: QEMU calls it %s",
+			    text_of(answer, "status"));
 
 	answer = qmp_run(balloon->qmp, "query-balloon", NULL);
 	if (!answer)
@@ -103,7 +106,8 @@ static int await_report(struct virtio_balloon *balloon)
 		if (virtio_balloon_read(balloon))
 			return -1;
 	}
-	return balloon->available < 0 ? fail("the guest's balloon driver does not report its page cache") : 0;
+	return balloon->available < 0 ?
+	       fail("the guest's balloon driver does not report its page cache") : 0;
 }
 
 int virtio_balloon_open(struct virtio_balloon *balloon, const char *socket)
@@ -114,7 +118,8 @@ int virtio_balloon_open(struct virtio_balloon *balloon, const char *socket)
 	answer = balloon->qmp ? qmp_run(balloon->qmp, "query-memory-size-summary", NULL) : NULL;
 	if (!answer)
 		return -1;
-	balloon->ram = amount_of(answer, "base-memory") + MAX(amount_of(answer, "plugged-memory"), 0);
+	balloon->ram =
+		amount_of(answer, "base-memory") + MAX(amount_of(answer, "plugged-memory"), 0);
 	if (balloon->ram < 1 << 20)
 		return fail("QEMU gives the guest no memory");
 	if (find_device(balloon) || virtio_balloon_read(balloon))
@@ -155,7 +160,8 @@ int virtio_balloon_close(struct virtio_balloon *balloon)
 	int err = 0;
 
 	if (balloon->resized && virtio_balloon_resize(balloon, balloon->first_size)) {
-		notice("could not give the balloon its former size, %s", bytes(balloon->first_size).s);
+		notice("could not give the balloon its former size, %s",
+		       bytes(balloon->first_size).s);
 		err = -1;
 	}
 	if (!err && balloon->polling)

@@ -15,7 +15,9 @@ enum closeness { UNLIKE, SAME_END, SAME_CONTAINER, SAME_UNIT, SAME_COMPONENTS, S
 
 static bool is_unit(const char *last, const char *name, size_t len)
 {
-	static const char *const types[] = { ".service", ".scope", ".slice", ".socket", ".mount", NULL };
+	static const char *const types[] = {
+		".service", ".scope", ".slice", ".socket", ".mount", NULL
+	};
 
 	return !strncmp(last, name, len) && name_index(types, last + len) >= 0;
 }

@@ -294,7 +294,8 @@ static int module_triggers(struct source *src, source_trigger_fn *fn, void *arg)
 {
 	struct trigger_walk triggers = { fn, arg, false };
 
-	return walk(src, "triggers", trigger_line, &triggers) ?: triggers.partial ? SOURCE_PARTIAL : 0;
+	return walk(src, "triggers", trigger_line, &triggers) ?:
+	       (triggers.partial ? SOURCE_PARTIAL : 0);
 }
 
 struct owner_walk {

@@ -251,7 +251,8 @@ struct source *replay_open(const struct input *whole)
 	u32 version = cut ? RECORDING_VERSION : le32_to_cpu(header.version);
 
 	if (!version || version > RECORDING_FLIGHT) {
-		set_failure("%s: a recording of version %u needs a newer psiscope", in.name, version);
+		set_failure("%s: a recording of version %u needs a newer psiscope", in.name,
+			    version);
 		return NULL;
 	}
 	if ((in.rewinds || version == RECORDING_FLIGHT) && input_spool(&in))

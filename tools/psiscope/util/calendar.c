@@ -37,7 +37,8 @@ struct word rfc3339(u64 wall)
 	struct word word;
 	size_t len = strftime(word.s, sizeof(word.s), "%FT%T", &tm);
 
-	snprintf(word.s + len, sizeof(word.s) - len, ".%03lluZ", wall % NSEC_PER_SEC / NSEC_PER_MSEC);
+	snprintf(word.s + len, sizeof(word.s) - len, ".%03lluZ",
+		 wall % NSEC_PER_SEC / NSEC_PER_MSEC);
 	return word;
 }
 
@@ -81,9 +82,10 @@ static bool take_day(const char **text, struct tm *tm)
 
 static bool parse_epoch(const char *text, struct moment *moment)
 {
+	long double secs;
 	char *end;
-	long double secs = strtold(text, &end);
 
+	secs = strtold(text, &end);
 	if (end == text || *end || !(secs > 0 && secs < U32_MAX))
 		return false;
 	*moment = (struct moment){ (u64)(secs * NSEC_PER_SEC), NSEC_PER_SEC, true };

@@ -134,7 +134,7 @@ void frame_close(struct frame *frame);
 void frame_drop_tracks(struct frame *frame);
 void frame_free(struct frame *frame);
 
-/* Each gives NULL if there is none. The second goes by the path, and passes over one that has gone. */
+/* Each may give NULL. The second goes by the path, and passes over a track that has gone. */
 struct track *frame_find(const struct frame *frame, u64 id);
 struct track *frame_chosen(const struct frame *frame, const struct psiscope_group *group);
 

@@ -18,11 +18,13 @@ static bool take(const char **text, const struct unit *units, u64 *sum)
 {
 	size_t digits = strspn(*text, "0123456789."), letters;
 	const char *name = *text + digits + strspn(*text + digits, " ");
+	long double value;
 	char *end;
-	long double value = strtold(*text, &end);
 
+	value = strtold(*text, &end);
 	letters = strcspn(name, "0123456789. ");
-	while (units->name && (strncasecmp(name, units->name, letters) != 0 || units->name[letters]))
+	while (units->name &&
+	       (strncasecmp(name, units->name, letters) != 0 || units->name[letters]))
 		units++;
 	if (!digits || end != *text + digits || !units->worth)
 		return false;

@@ -161,7 +161,7 @@ static void who(struct codec *c, struct psiscope_who *task)
 /* Growth is the difference of totals in microseconds, so that no rounding adds up. */
 static void pressure(struct codec *c, struct track *track, u32 parts)
 {
-	u64 total[PSISCOPE_NR_STALLS], growth[PSISCOPE_NR_STALLS] = {};
+	u64 total[PSISCOPE_NR_STALLS] = {}, growth[PSISCOPE_NR_STALLS] = {};
 
 	for (int s = 0; c->writing && s < PSISCOPE_NR_STALLS; s++) {
 		total[s] = track->total[s] / NSEC_PER_USEC;
@@ -169,7 +169,6 @@ static void pressure(struct codec *c, struct track *track, u32 parts)
 	}
 	if (parts & PART_TOTALS) {
 		track->states = bounded(c, track->states, BIT(PSISCOPE_NR_STALLS) - 1);
-		memset(total, 0, c->writing ? 0 : sizeof(total));
 		vector(c, total, PSISCOPE_NR_STALLS, 0);
 	}
 	if (parts & PART_GROWTH)

@@ -77,7 +77,8 @@ static void take_setting(struct flight *f, const char *boot_before)
 
 	f->src.recorded_via = via < 0 ? VIA_RECORDING : via;
 	memcpy(f->src.release, setting->release, sizeof(f->src.release));
-	frame->new_boot = frame->gap && (!*setting->boot || strcmp(boot_before, setting->boot) != 0);
+	frame->new_boot = frame->gap &&
+			  (!*setting->boot || strcmp(boot_before, setting->boot) != 0);
 	if (frame->new_boot && *setting->boot && *boot_before)
 		frame->gap = "the machine was rebooted";
 }
@@ -119,7 +120,8 @@ static int next_frame(struct flight *f)
 		f->track = follows && f->track && !(f->track->parts & PART_GONE) ? f->track : NULL;
 		/* Its checksum is right, so it was written so. */
 		if (!decode(f, follows))
-			return fail("%s: the record at byte %llu makes no sense", f->name, record->offset);
+			return fail("%s: the record at byte %llu makes no sense", f->name,
+				    record->offset);
 		f->serial = record->serial;
 		if (f->track && f->track->parts & PART_GONE)
 			f->track = NULL;
@@ -140,7 +142,8 @@ static const struct psiscope_snapshot *read_track(struct psiscope_snapshot *snap
 	snap->enabled = track->states;
 	memcpy(snap->total[PSISCOPE_AVGS], track->total, sizeof(track->total));
 	for (int i = 0; i < ARRAY_SIZE(track->avg); i++)
-		snap->avg[i / PSISCOPE_NR_STALLS][i % PSISCOPE_NR_STALLS] = reading_average(track->avg[i]);
+		snap->avg[i / PSISCOPE_NR_STALLS][i % PSISCOPE_NR_STALLS] =
+			reading_average(track->avg[i]);
 	return snap;
 }
 
@@ -194,8 +197,8 @@ static int flight_survey(struct source *src, source_time_fn *fn, void *arg)
 	u64 serial = 0;
 
 	for (ring_rewind(&f->ring); ring_next(&f->ring); serial = record->serial)
-		fn(record->now, record->wall, record->serial != serial + 1 || record->flags & RING_FIRST,
-		   arg);
+		fn(record->now, record->wall,
+		   record->serial != serial + 1 || record->flags & RING_FIRST, arg);
 	return 0;
 }
 
@@ -204,7 +207,8 @@ static int flight_snapshot(struct source *src, u64 cgroup, const struct psiscope
 	struct flight *f = flight_of(src);
 
 	*snap = f->chosen;
-	return cgroup == f->group.id ? 0 : fail("cgroup %s was chosen, not id %llu", f->group.path, cgroup);
+	return cgroup == f->group.id ?
+	       0 : fail("cgroup %s was chosen, not id %llu", f->group.path, cgroup);
 }
 
 static int give_groups(struct flight *f, struct track **tracks, size_t nr, u32 parts,
@@ -292,8 +296,10 @@ static int start(struct flight *f)
 		return fail("out of memory");
 	ring_index(&f->ring);
 	more = next_frame(f);
-	if (more <= 0)
-		return more ?: fail("%s: the recording is cut short before its first sample", f->name);
+	if (more < 0)
+		return -1;
+	if (!more)
+		return fail("%s: the recording is cut short before its first sample", f->name);
 	f->src.began = f->frame.now;
 
 	f->src.cut = ring->torn;

@@ -38,8 +38,9 @@ static bool find_record(struct ring *ring, u64 offset, u64 end, struct ring_reco
 	if (offset >= end)
 		return false;
 	if (!read_at(ring, offset, &header, sizeof(header))) {
-		ring->torn |= ring->offset > offset &&
-			      !memcmp(bytes, RING_MARK, MIN(ring->offset - offset, sizeof(header.mark)));
+		ring->torn |=
+			ring->offset > offset &&
+			!memcmp(bytes, RING_MARK, MIN(ring->offset - offset, sizeof(header.mark)));
 		return false;
 	}
 	while (!sound(&header)) {
@@ -48,7 +49,8 @@ static bool find_record(struct ring *ring, u64 offset, u64 end, struct ring_reco
 
 		offset += skip;
 		memmove(bytes, bytes + skip, sizeof(header) - skip);
-		if (offset >= end || !read_at(ring, ring->offset, bytes + sizeof(header) - skip, skip))
+		if (offset >= end ||
+		    !read_at(ring, ring->offset, bytes + sizeof(header) - skip, skip))
 			return false;
 	}
 
@@ -91,7 +93,8 @@ void ring_index(struct ring *ring)
 			continue;
 		}
 		offset = record.end;
-		if (run && record.offset == run->last.end && record.serial == run->last.serial + 1) {
+		if (run && record.offset == run->last.end &&
+		    record.serial == run->last.serial + 1) {
 			run->last = record;
 		} else if (record.flags & RING_KEY) {
 			run = APPEND(ring->runs, ring->nr_runs);
@@ -127,13 +130,14 @@ bool ring_next(struct ring *ring)
 		if (!find_record(ring, offset, last->end, &record)) {
 			if (++ring->run < ring->nr_runs)
 				offset = ring->runs[ring->run].first.offset;
-		} else if (record.serial > ring->record.serial && record.serial <= last->serial &&
-			   record.now > ring->record.now && intact(ring, &record)) {
+			continue;
+		}
+		if (record.serial > ring->record.serial && record.serial <= last->serial &&
+		    record.now > ring->record.now && intact(ring, &record)) {
 			ring->record = record;
 			return true;
-		} else {
-			offset = record.offset + sizeof(struct ring_header);
 		}
+		offset = record.offset + sizeof(struct ring_header);
 	}
 	return false;
 }

@@ -21,12 +21,13 @@
 #define SYNC_NS		(2 * NSEC_PER_SEC)
 
 static const struct recording_header file_header = {
-	RECORDING_MAGIC, __constant_cpu_to_le32(RECORDING_FLIGHT)
+	RECORDING_MAGIC, cpu_to_le32(RECORDING_FLIGHT)
 };
 
 static int cannot_write(const struct writer *w)
 {
-	return fail("cannot write %s: %m%s", w->name, w->last.serial ? "; what it has so far opens" : "");
+	return fail("cannot write %s: %m%s", w->name,
+		    w->last.serial ? "; what it has so far opens" : "");
 }
 
 static int lock(struct writer *w)
@@ -100,7 +101,8 @@ static int check_top(const struct writer *w, FILE *file, const char *top)
 	int err = old ? 0 : -1;
 
 	if (old && strcmp(old, top) != 0)
-		err = fail("%s is a recording of cgroup %s; name another file, or add --force", w->name, old);
+		err = fail("%s is a recording of cgroup %s; name another file, or add --force",
+			   w->name, old);
 	if (src)
 		src->ops->close(src);
 	return err;
@@ -192,7 +194,8 @@ static int pack(struct writer *w, struct frame *frame, bool key)
 
 static bool key_is_due(const struct writer *w)
 {
-	u64 distance = MAX(MIN(KEY_DISTANCE, (w->limit ?: U64_MAX) / KEY_PART), KEY_RARITY * w->key_size);
+	u64 distance =
+		MAX(MIN(KEY_DISTANCE, (w->limit ?: U64_MAX) / KEY_PART), KEY_RARITY * w->key_size);
 
 	return !w->started || w->since_key >= MIN(distance, (w->limit ?: U64_MAX) / KEYS_LEAST);
 }
@@ -226,9 +229,11 @@ int writer_add(struct writer *w, struct frame *frame)
 	if (w->limit && w->last.end + w->packed.len > w->limit && w->last.end > RING_START &&
 	    KEYS_LEAST * w->key_size <= w->limit && wrap(w, frame))
 		return -1;
-	if (w->limit && (KEYS_LEAST * w->key_size > w->limit || w->last.end + w->packed.len > w->limit))
+	if (w->limit &&
+	    (KEYS_LEAST * w->key_size > w->limit || w->last.end + w->packed.len > w->limit))
 		return fail("--max-size is too small for %zu cgroups; it takes at least %s",
-			    frame->nr_tracks, bytes(KEYS_LEAST * MAX(w->key_size, w->packed.len)).s);
+			    frame->nr_tracks,
+			    bytes(KEYS_LEAST * MAX(w->key_size, w->packed.len)).s);
 	if (write_all(w->fd, w->packed.data, w->packed.len))
 		return cannot_write(w);
 

@@ -42,7 +42,7 @@ struct writer {
 /* Begin a recording in an empty file or a pipe. */
 int writer_begin(struct writer *writer);
 
-/* Or go on with one, which must be of the cgroup at @top. One above the limit loses its oldest part. */
+/* Or go on with one of the cgroup at @top. If it is above the limit, it loses its oldest part. */
 int writer_resume(struct writer *writer, const char *top);
 
 int writer_add(struct writer *writer, struct frame *frame);

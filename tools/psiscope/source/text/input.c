@@ -54,7 +54,8 @@ int input_spool(struct input *in)
 		} while (len && fwrite(block, 1, len, copy) == len);
 	}
 	if (!copy || ferror(copy) || fseeko(copy, (off_t)in->offset, SEEK_SET))
-		return fail("cannot keep %s in a temporary file: %m; name its file instead", in->name);
+		return fail("cannot keep %s in a temporary file: %m; name its file instead",
+			    in->name);
 	if (input_error(in))
 		return -1;
 	in->file = copy;

@@ -19,18 +19,29 @@ static const struct {
 	enum format format;
 	bool spanned;
 } fuzzed_views[] = {
-	{ show_main, FORMAT_TEXT }, { show_main, FORMAT_JSON }, { show_main, FORMAT_RAW },
-	{ show_main, FORMAT_PROMETHEUS }, { explain_main, FORMAT_TEXT },
-	{ explain_main, FORMAT_JSON }, { check_main, FORMAT_KTAP }, { check_main, FORMAT_JSON },
-	{ record_main, FORMAT_TEXT }, { plot_main, FORMAT_TEXT }, { episodes_main, FORMAT_TEXT },
-	{ episodes_main, FORMAT_JSON }, { triggers_main, FORMAT_TEXT },
-	{ check_main, FORMAT_TEXT, .spanned = true }, { explain_main, FORMAT_TEXT, .spanned = true },
+	{ show_main, FORMAT_TEXT },
+	{ show_main, FORMAT_JSON },
+	{ show_main, FORMAT_RAW },
+	{ show_main, FORMAT_PROMETHEUS },
+	{ explain_main, FORMAT_TEXT },
+	{ explain_main, FORMAT_JSON },
+	{ check_main, FORMAT_KTAP },
+	{ check_main, FORMAT_JSON },
+	{ record_main, FORMAT_TEXT },
+	{ plot_main, FORMAT_TEXT },
+	{ episodes_main, FORMAT_TEXT },
+	{ episodes_main, FORMAT_JSON },
+	{ triggers_main, FORMAT_TEXT },
+	{ check_main, FORMAT_TEXT, .spanned = true },
+	{ explain_main, FORMAT_TEXT, .spanned = true },
 };
 
 /* A recording can be read only once, so each view opens the data anew. */
 static void fuzz_views(struct source *(*open)(const struct input *), const u8 *data, size_t size)
 {
-	static struct budget budget = { .text = "cpu_some=1ns", .state = PSISCOPE_CPU_SOME, .limit = 1 };
+	static struct budget budget = { .text = "cpu_some=1ns",
+					.state = PSISCOPE_CPU_SOME,
+					.limit = 1 };
 	static const char *try = "cpu_some 150ms 10s", *name = "fuzz";
 	bool readable = size;
 
@@ -55,7 +66,8 @@ static void fuzz_views(struct source *(*open)(const struct input *), const u8 *d
 		opts.nr_budgets = spanned;
 		opts.src = open(&in);
 		readable = opts.src;
-		if (readable && !cgroup_find(opts.src, NULL, &opts.group) && !(spanned && span_choose(&opts)))
+		if (readable && !cgroup_find(opts.src, NULL, &opts.group) &&
+		    !(spanned && span_choose(&opts)))
 			fuzzed_views[i].run(&opts);
 		if (readable)
 			opts.src->ops->close(opts.src);

@@ -39,7 +39,8 @@ static int search_task(struct kernel *k, u64 task, void *arg)
 	if (!files || files == search->files)
 		return 0;
 	search->files = files;
-	if (kernel_get(k, files, &s->file.fdt, &table) || kernel_get(k, table, &s->file.max_fds, &nr) ||
+	if (kernel_get(k, files, &s->file.fdt, &table) ||
+	    kernel_get(k, table, &s->file.max_fds, &nr) ||
 	    kernel_get(k, table, &s->file.fd, &array) || kernel_get(k, task, &s->file.tgid, &pid) ||
 	    kernel_get(k, task, &s->file.leader, &leader) ||
 	    kernel_string(k, leader + s->task.comm.offset, owner.comm, sizeof(owner.comm)))
@@ -69,5 +70,6 @@ int owners_walk(struct kernel *k, source_owner_fn *fn, void *arg)
 	struct search search = { fn, arg, 0 };
 	bool blurred;
 
-	return schema_load(&k->schema, k->btf, SCHEMA_FILES) ?: tasks_walk(k, search_task, &search, &blurred);
+	return schema_load(&k->schema, k->btf, SCHEMA_FILES) ?:
+	       tasks_walk(k, search_task, &search, &blurred);
 }

@@ -7,6 +7,6 @@
 #include "source/source.h"
 
 /* Give @fn each descriptor of a seq_file, whose key is a trigger's if it holds one. */
-int owners_walk(struct kernel *k, source_owner_fn *fn, void *arg);
+int owners_walk(struct kernel *k, source_owner_fn fn, void *arg);
 
 #endif
