@@ -68,4 +68,5 @@ test_programs()
 # test_soak ROW SECONDS
 test_soak() { part "soak-$1" env "KERNEL=$1" "$TOP/selftests/soak/run" "$2"; }
 
-test_images() { part images "$TOP/tools/psiscope/tests/image/run"; }
+# test_images [PART]...
+test_images() { part images "$TOP/tools/psiscope/tests/image/run" "$@"; }

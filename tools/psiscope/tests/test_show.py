@@ -131,6 +131,7 @@ class Show(Case):
         each = {}
         for cgroup in re.findall(r"(?m)^group id=(\d+)", CGROUPS.decode()):
             each.update(self.metrics(CGROUPS, "-c", cgroup))
+        each = {name: value for name, value in each.items() if "source_info" not in name or '"/"' in name}
         self.assertEqual(self.metrics(CGROUPS, "--all"), each)
         below = self.json(CGROUPS, "show", "--all", "-c", "jobs")["cgroups"]
         self.assertEqual([group["cgroup"]["path"] for group in below][:2], ["/jobs", "/jobs/web"])

@@ -14,26 +14,19 @@
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
+/* The last so many are given a span and a budget, if it is a recording. */
+#define SPANNED_VIEWS	2
+
 static const struct {
 	int (*run)(struct options *opts);
 	enum format format;
-	bool spanned;
 } fuzzed_views[] = {
-	{ show_main, FORMAT_TEXT },
-	{ show_main, FORMAT_JSON },
-	{ show_main, FORMAT_RAW },
-	{ show_main, FORMAT_PROMETHEUS },
-	{ explain_main, FORMAT_TEXT },
-	{ explain_main, FORMAT_JSON },
-	{ check_main, FORMAT_KTAP },
-	{ check_main, FORMAT_JSON },
-	{ record_main, FORMAT_TEXT },
-	{ plot_main, FORMAT_TEXT },
-	{ episodes_main, FORMAT_TEXT },
-	{ episodes_main, FORMAT_JSON },
-	{ triggers_main, FORMAT_TEXT },
-	{ check_main, FORMAT_TEXT, .spanned = true },
-	{ explain_main, FORMAT_TEXT, .spanned = true },
+	{ show_main, FORMAT_TEXT }, { show_main, FORMAT_JSON }, { show_main, FORMAT_RAW },
+	{ show_main, FORMAT_PROMETHEUS }, { explain_main, FORMAT_TEXT },
+	{ explain_main, FORMAT_JSON }, { check_main, FORMAT_KTAP }, { check_main, FORMAT_JSON },
+	{ record_main, FORMAT_TEXT }, { plot_main, FORMAT_TEXT }, { episodes_main, FORMAT_TEXT },
+	{ episodes_main, FORMAT_JSON }, { triggers_main, FORMAT_TEXT },
+	{ check_main, FORMAT_TEXT }, { explain_main, FORMAT_TEXT },
 };
 
 /* A recording can be read only once, so each view opens the data anew. */
@@ -56,7 +49,7 @@ static void fuzz_views(struct source *(*open)(const struct input *), const u8 *d
 			.tries = open == replay_open ? &try : NULL,
 			.nr_tries = 1,
 		};
-		bool spanned = fuzzed_views[i].spanned && open == replay_open;
+		bool spanned = i >= ARRAY_SIZE(fuzzed_views) - SPANNED_VIEWS && open == replay_open;
 		struct input in;
 
 		input_start(&in, file, name);
