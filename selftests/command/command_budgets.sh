@@ -85,14 +85,14 @@ lists_triggers()
 	make_cgroup psiscope-test
 	hold "$CGROUP/memory.pressure" 'full 400000 1000000'
 	calm=$PID
-	hold "$CGROUP/cpu.pressure" 'some 50000 1000000'
+	hold "$CGROUP/cpu.pressure" 'some 50000 2000000'
 	busy=$PID
 	load cpu -n 2 -c 0 -g "$CGROUP"
-	run 0 psiscope triggers --source "$1" --cgroup /psiscope-test --duration 3
+	run 0 psiscope triggers --source "$1" --cgroup /psiscope-test --duration 6
 	expect_match "$(grep -A1 ^mem_full out | xargs)" \
 		"^mem_full 400.00 ms in 1.00 s on /psiscope-test, .* by sleep \($calm\)\. Now at 0 ns, .* fired 0 times"
-	expect_match "$(grep -A1 ^cpu_some out | xargs)" \
-		"^cpu_some 50.00 ms in 1.00 s on /psiscope-test, .* by sleep \($busy\)\. .* fired [1-9] times? "
+	expect_match "$(grep -A2 ^cpu_some out | xargs)" \
+		"^cpu_some 50.00 ms in 2.00 s .* by sleep \($busy\)\. .* fired [2-9] times .* in every window"
 }
 
 the_module_knows_a_triggers_owner() { need cgroups; lists_triggers module; }

@@ -126,7 +126,7 @@ static void add_track(struct digest *digest, const struct frame *frame, const st
 	}
 	if (track->usage.cgroup)
 		add_usage(&member->usage, &track->usage);
-	if (digest->waits != BIT(PSISCOPE_WAIT_CPU))
+	if (track->usage.cgroup && digest->waits != BIT(PSISCOPE_WAIT_CPU))
 		add_devices(&member->usage, &track->usage);
 	if (!(track->parts & PART_GONE))
 		return;

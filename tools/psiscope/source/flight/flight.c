@@ -123,9 +123,8 @@ static int next_frame(struct flight *f)
 			return fail("%s: the record at byte %llu makes no sense", f->name,
 				    record->offset);
 		f->serial = record->serial;
-		if (f->track && f->track->parts & PART_GONE)
-			f->track = NULL;
-		if (!f->track && f->group.path && f->frame.unlinked)
+		if (f->track ? f->track->parts & (PART_GONE | PART_NAME) :
+			       f->group.path && f->frame.unlinked)
 			f->track = frame_chosen(&f->frame, &f->group);
 		frame_close(&f->frame);
 		return 1;

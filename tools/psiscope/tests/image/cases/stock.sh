@@ -30,6 +30,8 @@ recorded()
 	"$PSISCOPE" record --from ram --cgroup /busy --rate 200 --duration 1 -o recording
 	says 0 '^(ok|incomplete): 0 errors' check --from recording
 	says 0 'clock=stored' show --raw --from recording
+	"$PSISCOPE" record --all --from ram --rate 5 --duration 2 -o recording --force
+	says 0 ' cpu_some  /busy$' episodes --from recording
 }
 
 kcore_agrees()
