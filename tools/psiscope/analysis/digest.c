@@ -118,13 +118,14 @@ static void free_member(struct member *member)
 static void add_track(struct digest *digest, const struct frame *frame, const struct track *track)
 {
 	struct member *member = find(digest, track->group.id) ?: admit(digest, frame, track);
+	bool news = track->parts & (PART_COUNTERS | PART_GAUGES | PART_LIMITS);
 
 	member->states |= track->states;
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++) {
 		member->entry.window.growth[s] += track->growth[s];
 		member->entry.avg10[s] = track->avg[s];
 	}
-	if (track->usage.cgroup)
+	if (track->usage.cgroup && (news || !member->usage.cgroup))
 		add_usage(&member->usage, &track->usage);
 	if (track->usage.cgroup && digest->waits != BIT(PSISCOPE_WAIT_CPU))
 		add_devices(&member->usage, &track->usage);

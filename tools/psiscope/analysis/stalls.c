@@ -11,8 +11,11 @@
 /* A task may change its name, so that tells apart only those without a tid. */
 static int compare_who(const struct psiscope_who *a, const struct psiscope_who *b)
 {
-	return compare(a->cgroup, b->cgroup) ?: compare(a->tid, b->tid) ?:
-	       a->tid ? 0 : strcmp(a->comm, b->comm);
+	if (a->cgroup != b->cgroup)
+		return compare(a->cgroup, b->cgroup);
+	if (a->tid != b->tid)
+		return compare(a->tid, b->tid);
+	return a->tid ? 0 : strcmp(a->comm, b->comm);
 }
 
 static int by_key(const void *left, const void *right)

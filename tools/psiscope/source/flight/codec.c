@@ -146,7 +146,10 @@ static void vector(struct codec *c, u64 *values, int nr, u64 bias)
 static void *list_of(struct codec *c, void *list, size_t *nr, size_t size)
 {
 	*nr = bounded(c, *nr, c->writing ? *nr : ITEMS_MAX);
-	return c->writing || !*nr ? list : memset(xrealloc(list, *nr * size), 0, *nr * size);
+	if (c->writing || !*nr)
+		return list;
+	/* So that it seldom moves from one frame to the next. */
+	return memset(xrealloc(list, roundup(*nr, 16) * size), 0, *nr * size);
 }
 
 #define LIST(c, list, nr)	((list) = list_of(c, list, &(nr), sizeof(*(list))))
