@@ -67,6 +67,3 @@ test_programs()
 
 # test_soak ROW SECONDS
 test_soak() { part "soak-$1" env "KERNEL=$1" "$TOP/selftests/soak/run" "$2"; }
-
-# test_images [PART]...
-test_images() { part images "$TOP/tools/psiscope/tests/image/run" "$@"; }

@@ -92,7 +92,7 @@ lists_triggers()
 	expect_match "$(grep -A1 ^mem_full out | xargs)" \
 		"^mem_full 400.00 ms in 1.00 s on /psiscope-test, .* by sleep \($calm\)\. Now at 0 ns, .* fired 0 times"
 	expect_match "$(grep -A2 ^cpu_some out | xargs)" \
-		"^cpu_some 50.00 ms in 2.00 s .* by sleep \($busy\)\. .* fired [2-9] times .* in every window"
+		"^cpu_some 50.00 ms in 2.00 s .* by sleep \($busy\)\. .* fired [2-9] times .* once in 2\.[0-9]+ s"
 }
 
 the_module_knows_a_triggers_owner() { need cgroups; lists_triggers module; }

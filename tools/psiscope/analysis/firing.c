@@ -40,6 +40,7 @@ void firings_add(struct firings *firings, const struct psiscope_trigger *t)
 
 	if (t->pending && t->aggregator == PSISCOPE_AVGS)
 		patience = MAX(patience, t->window + DEFERRAL_NS);
+	firing->first_event = firing->fired ? firing->first_event : t->last_event;
 	firing->fired += t->last_event > firing->trigger.last_event;
 	firing->rested |= t->now > MAX(t->last_event, firing->first) + patience;
 	firing->trigger = *t;

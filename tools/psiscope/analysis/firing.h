@@ -10,6 +10,7 @@
  * @trigger: at the latest look that met it
  * @first: when it was first met, ns
  * @fired: how often since
+ * @first_event: when the first of those was
  * @rested: whether a window has gone by since then without an event
  * @look: the number of that latest look
  */
@@ -17,6 +18,7 @@ struct firing {
 	struct psiscope_trigger trigger;
 	u64 first;
 	u64 fired;
+	u64 first_event;
 	bool rested;
 	u64 look;
 };

@@ -187,7 +187,8 @@ static void tell_trigger(FILE *out, const struct listing *l, const struct firing
 	else
 		say(out, "has never fired.");
 	if (fires_always(firing))
-		say(out, "  It fires in every window: raise its threshold, or end the stall.");
+		say(out, "  It fires in every window, once in %s: raise its threshold, or end the stall.",
+		    duration((t->last_event - firing->first_event) / (firing->fired - 1)).s);
 }
 
 static void print_text(const struct listing *l)

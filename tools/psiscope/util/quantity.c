@@ -16,9 +16,9 @@ struct unit {
 /* Take a plain decimal number and one of @units from *@text, and add that to @sum. */
 static bool take(const char **text, const struct unit *units, u64 *sum)
 {
+	long double value;
 	size_t digits = strspn(*text, "0123456789."), letters;
 	const char *name = *text + digits + strspn(*text + digits, " ");
-	long double value;
 	char *end;
 
 	value = strtold(*text, &end);
