@@ -254,14 +254,13 @@ static void owners_have_their_triggers_keys(void)
 	struct group *group = new_group(NULL, NULL);
 	int system = arm(whole_system, "poll", "some 123000 1000000");
 	int own = arm(group, "poll", "some 123000 1000000");
-	pid_t heir = spin(group, 0);
+	int copy = MUST(dup(system));
 	char *text;
 
 	close(system);
 	text = read_file(PSISCOPE "owners");
 	EXPECT(key_of(group) != key_of(whole_system));
-	LINE(text, "owner key=%llu pid=%d fd=%d", key_of(whole_system), heir, system);
-	LINE(text, "owner key=%llu pid=%d fd=%d comm=spinner", key_of(group), heir, own);
+	LINE(text, "owner key=%llu pid=%d fd=%d", key_of(whole_system), getpid(), copy);
 	LINE(text, "owner key=%llu pid=%d fd=%d", key_of(group), getpid(), own);
 	NO_LINE(text, "owner pid=%d fd=%d", getpid(), system);
 }

@@ -92,7 +92,7 @@ static void add_peaks(struct plot *plot, const struct interval *interval)
 {
 	u64 step = plot->width / PEAKS_PER_COLUMN, end = plot->span + interval->elapsed;
 
-	for (u64 i = plot->span / step; i * step < end; i++) {
+	for (u64 i = plot->span / step; end && i <= (end - 1) / step; i++) {
 		for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
 			plot->peaks[i][s] = MAX(plot->peaks[i][s], interval_level(interval, s));
 	}

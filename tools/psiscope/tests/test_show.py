@@ -134,7 +134,7 @@ class Show(Case):
         each = {name: value for name, value in each.items() if "source_info" not in name or '"/"' in name}
         self.assertEqual(self.metrics(CGROUPS, "--all"), each)
         below = self.json(CGROUPS, "show", "--all", "-c", "jobs")["cgroups"]
-        self.assertEqual([group["cgroup"]["path"] for group in below][:2], ["/jobs", "/jobs/web"])
+        self.assertEqual([group["path"] for group in below][:2], ["/jobs", "/jobs/web"])
 
     def test_a_second_file_is_not_ignored(self):
         self.refused(SNAPSHOT, "give --from once", "show", "--from", FIXTURES / "arm64.txt")

@@ -211,6 +211,6 @@ split_cases()
 		refuses 'earlier.2 are parts of different dumps' part.1 --from earlier.2 --from part.3
 	try 'split: a file that is no part' refuses 'but ram is not' ram --from part.1
 	try 'split: a damaged part is named' part_damaged
-	try 'split: after the parts, a whole image wins' same part.1 --from gone --from "$1"
+	try 'split: a whole image after a part' refuses 'give --from once' part.1 --from "$1"
 	rm part.* earlier.*
 }
