@@ -17,11 +17,11 @@ a_neighbours_stall_is_not_the_commands()
 	need cgroups
 	make_cgroup psiscope-test memory
 	echo 8M >"$CGROUP/memory.high"
-	spawn_in "$CGROUP" psiscope-load anon --size 64 -t 300
+	spawn_in "$CGROUP" psiscope-load anon --size 512 -t 300
 	await grep -q '^high [1-9]' "$CGROUP/memory.events"
-	run 1 psiscope check --max mem_some=50ms -- sleep 0.5
-	expect_match "$(cat out)" 'over-budget: mem_some of the system .* over --max mem_some=50ms'
-	run 0 psiscope check --isolate --max mem_some=50ms -- sleep 0.5
+	run 1 psiscope check --max mem_some=1ms -- sleep 0.5
+	expect_match "$(cat out)" 'over-budget: mem_some of the system .* over --max mem_some=1ms'
+	run 0 psiscope check --isolate --max mem_some=1ms -- sleep 0.5
 	expect_match "$(cat out)" 'mem_some of the command was 0 ns'
 }
 

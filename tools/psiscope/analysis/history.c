@@ -14,7 +14,7 @@ static void end_piece(struct history *history)
 
 void history_add(struct history *history, const struct frame *frame, const struct track *top)
 {
-	u64 before = history->now;
+	u64 before = history->now ?: (track_is_new(frame, top) ? top->since : 0);
 
 	history->now = frame->now;
 	if (!before)

@@ -166,14 +166,21 @@ static int search_sample(const struct psiscope_snapshot *snap, void *arg)
 {
 	struct search *s = arg;
 	const struct frame *frame;
+	const struct track *top;
 
 	if (gather(&s->gatherer, snap, &frame))
 		return -1;
 	if (!frame)
 		return 0;
-	/* The first frame ends where the span begins. */
+	top = frame_chosen(frame, &s->opts->group);
+	if (!s->first.began && track_is_new(frame, top)) {
+		s->first.began = top->since;
+		s->first.wall = frame->wall - MIN(frame->wall, frame->elapsed);
+		s->last = s->first;
+	}
+	/* Any other first frame ends where the span begins. */
 	if (s->first.began)
-		episodes_add(&s->episodes, frame, frame_chosen(frame, &s->opts->group));
+		episodes_add(&s->episodes, frame, top);
 	note_time(s, frame);
 	return 0;
 }

@@ -44,6 +44,16 @@ class Episodes(Case):
         self.assertEqual((worst["cgroup"], worst["state"], worst["reasons"][0]["limit"]), (
             "/job", "mem_some", {"file": "memory.high", "cgroup": "/job", "value": str(16 << 20)}))
 
+    def test_a_chosen_cgroup_has_its_first_second(self):
+        flight = Flight()
+        flight.rest(5)
+        flight.make("/brief")
+        flight.stall("/brief", io_some=300)
+        flight.sample({"/brief": {"gone": True}})
+        data = flight.data()
+        self.assertEqual(self.listed(data, "--cgroup", "brief"), [("/brief", "io_some", 5, 1, 300)])
+        self.psiscope(data, "check", "--cgroup", "brief", "--max", "io_some=299ms", status=1)
+
     def test_one_percent_is_the_least(self):
         flight = Flight("/a")
         for ms in 9, 10, 10, 9, 11:

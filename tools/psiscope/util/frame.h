@@ -138,6 +138,13 @@ void frame_free(struct frame *frame);
 struct track *frame_find(const struct frame *frame, u64 id);
 struct track *frame_chosen(const struct frame *frame, const struct psiscope_group *group);
 
+/* Whether its cgroup was made in this frame, which then belongs to any run that begins with it. */
+static inline bool track_is_new(const struct frame *frame, const struct track *track)
+{
+	return track && track->parts & PART_NAME && frame->elapsed &&
+	       track->since == frame->now - frame->elapsed;
+}
+
 /* Whether @track is @ancestor or lies below it. */
 static inline bool track_within(const struct track *track, const struct track *ancestor)
 {
