@@ -11,19 +11,15 @@
 #define THREADS_MAX	512
 #define THREADS_KEPT	128
 
+static bool id_is_below(const void *member, const void *id)
+{
+	return ((const struct member *)member)->entry.group.id < *(const u64 *)id;
+}
+
 static size_t place_of(const struct digest *digest, u64 id)
 {
-	size_t low = 0, high = digest->nr_members;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (digest->members[middle].entry.group.id < id)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return lower_bound(&id, digest->members, digest->nr_members, sizeof(struct member),
+			   id_is_below);
 }
 
 static struct member *find(const struct digest *digest, u64 id)

@@ -15,22 +15,20 @@ static int order(const struct psiscope_trigger *a, const struct psiscope_trigger
 	       compare(a->key, b->key) ?: a->key ? 0 : -1;
 }
 
+static bool comes_before(const void *firing, const void *trigger)
+{
+	return order(&((const struct firing *)firing)->trigger, trigger) < 0;
+}
+
 static struct firing *recall(struct firings *firings, const struct psiscope_trigger *trigger)
 {
-	size_t low = 0, high = firings->nr;
+	size_t i = lower_bound(trigger, firings->list, firings->nr, sizeof(struct firing),
+			       comes_before);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		int side = order(&firings->list[middle].trigger, trigger);
-
-		if (!side)
-			return &firings->list[middle];
-		low = side < 0 ? middle + 1 : low;
-		high = side < 0 ? high : middle;
-	}
-	*INSERT(firings->list, firings->nr, low) =
-		(struct firing){ *trigger, .first = trigger->now };
-	return &firings->list[low];
+	if (i == firings->nr || order(&firings->list[i].trigger, trigger))
+		*INSERT(firings->list, firings->nr, i) =
+			(struct firing){ *trigger, .first = trigger->now };
+	return &firings->list[i];
 }
 
 void firings_add(struct firings *firings, const struct psiscope_trigger *t)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/episodes.h"
 #include "cmd.h"
 #include "core/decode.h"
 #include "core/names.h"
@@ -124,7 +123,7 @@ static void append(struct plotter *p)
 
 static int worst_first(const void *left, const void *right)
 {
-	const struct mark *a = left, *b = right;
+	const struct episode *a = left, *b = right;
 
 	return compare(b->stall, a->stall) ?: compare(a->began, b->began);
 }
@@ -141,10 +140,7 @@ static void mark_episode(struct episode *episode, void *arg)
 {
 	struct plot *plot = arg;
 
-	*APPEND(plot->marks, plot->nr_marks) = (struct mark){
-		episode->path, episode->wait, episode->began, episode->wall, episode->duration,
-		episode->stall
-	};
+	*APPEND(plot->marks, plot->nr_marks) = *episode;
 	episode->path = NULL;
 	plot->episodes++;
 	if (plot->nr_marks == 2UL * MARKS_MAX)

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "analysis/episodes.h"
 #include "checker.h"
 
 #define PLOT_COLUMNS	512
@@ -30,16 +31,6 @@ struct column {
 	double stall[PSISCOPE_NR_STALLS];
 	u32 avg10[PSISCOPE_NR_STALLS];
 	double heat[PLOT_ROWS][PSISCOPE_NR_STATES];
-};
-
-/* An episode, as in struct episode. */
-struct mark {
-	char *path;
-	enum psiscope_wait wait;
-	u64 began;
-	u64 wall;
-	u64 duration;
-	u64 stall;
 };
 
 /**
@@ -70,7 +61,7 @@ struct plot {
 	u64 width;
 	u32 per_row;
 	struct checker anomalies;
-	struct mark *marks;
+	struct episode *marks;
 	size_t nr_marks;
 	u64 episodes;
 	u64 first_wall;

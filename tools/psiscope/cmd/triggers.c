@@ -110,23 +110,23 @@ static void find_owners(struct listing *l)
 		qsort(l->owners, l->nr_owners, sizeof(*l->owners), by_key);
 }
 
+static bool comes_before(const void *owner, const void *other)
+{
+	return by_key(owner, other) < 0;
+}
+
 /* The owner of @firing after @before, each process once; or NULL. */
 static const struct psiscope_owner *next_owner(const struct listing *l, const struct firing *firing,
 					       const struct psiscope_owner *before)
 {
-	size_t low = 0, high = l->nr_owners;
+	struct psiscope_owner least = {
+		.key = firing->trigger.key, .pid = before ? before->pid + 1 : 0
+	};
+	size_t i = lower_bound(&least, l->owners, l->nr_owners, sizeof(least), comes_before);
 
-	while (low < high) {
-		const struct psiscope_owner *middle = &l->owners[(low + high) / 2];
-
-		if (middle->key < firing->trigger.key ||
-		    (before && middle->key == before->key && middle->pid <= before->pid))
-			low = middle - l->owners + 1;
-		else
-			high = middle - l->owners;
-	}
-	return low < l->nr_owners && l->owners[low].key == firing->trigger.key ? &l->owners[low] :
-										 NULL;
+	if (before && before->pid == U32_MAX)
+		return NULL;
+	return i < l->nr_owners && l->owners[i].key == least.key ? &l->owners[i] : NULL;
 }
 
 static bool is_listed(const struct listing *l, const struct firing *firing)

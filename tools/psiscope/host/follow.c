@@ -227,6 +227,7 @@ static void find_waiters(struct follower *follower, const struct frame *frame,
 			 struct evidence *found)
 {
 	struct evidence *before = &follower->host.before, read = {};
+	u64 tick = NSEC_PER_SEC / sysconf(_SC_CLK_TCK), now = clock_ns(CLOCK_BOOTTIME);
 
 	for_each_of(track, frame->changed, frame->nr_changed) {
 		if ((*track)->parent && level(frame, *track, PSISCOPE_WAIT_CPU) >= NOTABLE)
@@ -237,7 +238,7 @@ static void find_waiters(struct follower *follower, const struct frame *frame,
 		const struct thread *earlier = evidence_thread(before, thread->who.tid);
 		struct thread change = *thread;
 
-		if (earlier || thread->age > frame->elapsed + START_GRAIN_NS)
+		if (earlier || thread->start * tick + frame->elapsed + START_GRAIN_NS < now)
 			thread_subtract(&change, earlier ?: thread);
 		if (change.waited)
 			evidence_add_thread(found, &change);

@@ -4,7 +4,6 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "text_file.h"
@@ -37,15 +36,6 @@ static char *thread_file(const struct thread *thread, const char *name)
 	return text_file(AT_FDCWD, path);
 }
 
-static u64 age_of(u64 start_ticks)
-{
-	u64 start = start_ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
-	struct timespec now;
-
-	clock_gettime(CLOCK_BOOTTIME, &now);
-	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec - start;
-}
-
 /* This and the next return how many threads its process has, or 0. */
 static long long read_stat(struct thread *thread)
 {
@@ -68,7 +58,7 @@ static long long read_stat(struct thread *thread)
 			      (field[STAT_POLICY] == SCHED_OTHER || field[STAT_POLICY] == SCHED_BATCH));
 	thread->realtime = field[STAT_POLICY] == SCHED_FIFO || field[STAT_POLICY] == SCHED_RR ||
 			   field[STAT_POLICY] == SCHED_DEADLINE;
-	thread->age = age_of(field[STAT_START]);
+	thread->start = (u64)field[STAT_START];
 	thread->cpu = (u32)field[STAT_CPU];
 	if (thread->who.tid == thread->tgid)
 		thread->memory = (u64)field[STAT_RSS] * getpagesize();

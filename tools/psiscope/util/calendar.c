@@ -7,10 +7,7 @@
 
 u64 wall_ns(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	return clock_ns(CLOCK_REALTIME);
 }
 
 static struct tm split(u64 wall, struct tm *(*convert)(const time_t *, struct tm *))

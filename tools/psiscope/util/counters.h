@@ -110,7 +110,7 @@ struct usage {
  * @wchan: where, if so, or ""
  * @cpu: where it last ran
  * @moved: whether that was another CPU at the beginning
- * @age: how long ago it started, ns
+ * @start: when it began, in clock ticks since the boot
  * @memory: what a process has resident, in bytes; 0 for its other threads
  * @grown: the change in that, if it rose
  * @elapsed: the time that these cover, ns
@@ -129,7 +129,7 @@ struct thread {
 	char wchan[SITE_LEN];
 	u32 cpu;
 	bool moved;
-	u64 age;
+	u64 start;
 	u64 memory;
 	u64 grown;
 	u64 elapsed;

@@ -4,20 +4,15 @@
 #include "frame.h"
 #include "util.h"
 
-/* The index of the first track whose id is not below @id. */
+static bool id_is_below(const void *track, const void *id)
+{
+	return (*(const struct track *const *)track)->group.id < *(const u64 *)id;
+}
+
 static size_t place_of(const struct frame *frame, u64 id)
 {
-	size_t low = 0, high = frame->nr_tracks;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (frame->tracks[middle]->group.id < id)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return lower_bound(&id, (const void *)frame->tracks, frame->nr_tracks,
+			   sizeof(struct track *), id_is_below);
 }
 
 struct track *frame_find(const struct frame *frame, u64 id)

@@ -126,10 +126,10 @@ int write_all(int fd, const void *data, size_t len)
 	return 0;
 }
 
-u64 monotonic_ns(void)
+u64 clock_ns(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }

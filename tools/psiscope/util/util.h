@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <sys/param.h>
+#include <time.h>
 
 #include "core/snapshot.h"
 
@@ -73,6 +74,23 @@ void *xinsert(void *array, size_t count, size_t size, size_t place);
 /* As tsearch(), but returns the element itself: @key, or the equal one before it. */
 void *xtsearch(void *key, void **tree, int (*order)(const void *, const void *));
 
+/* As bsearch(), but the index of the first element that is not before @key, or else @count. */
+static inline size_t lower_bound(const void *key, const void *array, size_t count, size_t size,
+				 bool (*before)(const void *element, const void *key))
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = (low + count) / 2;
+
+		if (before((const char *)array + middle * size, key))
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
 /* For qsort(): -1, 0 or 1. */
 static inline int compare(u64 a, u64 b)
 {
@@ -108,7 +126,11 @@ void copy_snapshot(struct psiscope_snapshot **copy,
 /* Returns 0, or -1 with errno set. */
 int write_all(int fd, const void *data, size_t len);
 
-/* CLOCK_MONOTONIC. */
-u64 monotonic_ns(void);
+u64 clock_ns(clockid_t clock);
+
+static inline u64 monotonic_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
 
 #endif

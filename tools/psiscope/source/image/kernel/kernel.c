@@ -11,14 +11,6 @@
 #define CPU_SECONDS	10
 #define READS_PER_CHECK	4096
 
-static s64 read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return (s64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
 void kernel_begin(struct kernel *k)
 {
 	k->reads = 0;
@@ -38,15 +30,15 @@ bool kernel_retry(struct kernel *k, int *tries)
 		return true;
 	if (k->wait_budget <= 0)
 		return false;
-	start = read_clock(CLOCK_MONOTONIC);
+	start = (s64)clock_ns(CLOCK_MONOTONIC);
 	nanosleep(&nap, NULL);
-	k->wait_budget -= read_clock(CLOCK_MONOTONIC) - start;
+	k->wait_budget -= (s64)clock_ns(CLOCK_MONOTONIC) - start;
 	return true;
 }
 
 static bool past_deadline(struct kernel *k)
 {
-	s64 now = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+	s64 now = (s64)clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
 	if (!k->deadline)
 		k->deadline = now + (s64)CPU_SECONDS * NSEC_PER_SEC;
