@@ -17,6 +17,8 @@ guest_has()
 # drive OPTION...: in the background, as $driver, with its lines in "steps".
 drive()
 {
+	# The job's own redirection may come after the first look at the last case's lines.
+	: >steps
 	timeout 300 "$PSISCOPE" "${DRIVE[@]}" --json "$@" >steps 2>said &
 	driver=$!
 	trap 'kill $driver 2>/dev/null || true; wait' EXIT
@@ -72,10 +74,14 @@ paused()
 
 qemu_ends()
 {
+	local status=0
+
 	drive --dry-run
 	await_steps '{ done = 1 }'
 	kill "$guest_pid"
-	! wait "$driver" && grep 'vm.qmp was closed' said
+	wait "$driver" || status=$?
+	grep -q 'vm.qmp was closed' said && ((status == 2)) && return
+	fail "status $status: $(<said)"
 }
 
 rm -f ram
