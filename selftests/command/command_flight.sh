@@ -61,6 +61,36 @@ a_limit_is_named_after_its_cgroup_has_gone()
 
 the_pressure_files_name_it_too() { hits_memory_high --source files; }
 
+# holds FILE: the recorder has that file of $CGROUP open.
+holds() { find "/proc/$RECORDER/fd" -type l -exec readlink {} \; | grep -qx "$CGROUP/$1"; }
+holds_none() { ! holds '.*'; }
+
+a_controller_may_come_and_go_while_its_files_are_open()
+{
+	local parent
+
+	make_cgroup psiscope-test cpu
+	parent=$CGROUP
+	make_cgroup psiscope-test/busy
+	record --rate 5
+	spawn_in "$CGROUP" sh -c 'while :; do :; done'
+	await holds cpu.stat
+	echo +cpu >"$parent/cgroup.subtree_control"
+	await holds cpu.max
+	kill -STOP "$RECORDER"
+	echo -cpu >"$parent/cgroup.subtree_control"
+	echo +cpu >"$parent/cgroup.subtree_control"
+	echo 10000 100000 >"$CGROUP/cpu.max"
+	kill -CONT "$RECORDER"
+	sleep 2
+	stop "$PID"
+	await holds_none
+	stop "$RECORDER"
+
+	expect_match "$(worst --cgroup psiscope-test)" \
+		'"limit":\{"file":"cpu.max","cgroup":"/psiscope-test/busy","value":"10000100000"'
+}
+
 samples() { run 0 psiscope episodes --json --from night; }
 
 it_stays_within_its_size_and_survives_a_kill()
@@ -109,5 +139,6 @@ another_file_is_left_alone()
 }
 
 run_cases a_limit_is_named_after_its_cgroup_has_gone the_pressure_files_name_it_too \
+	a_controller_may_come_and_go_while_its_files_are_open \
 	it_stays_within_its_size_and_survives_a_kill a_full_disk_loses_only_the_end \
 	another_file_is_left_alone

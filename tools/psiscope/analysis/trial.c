@@ -30,13 +30,13 @@ int trial_parse(struct trial *trial, const char *text)
 {
 	char state[16] = "", threshold[32], window[32], kind[16] = "privileged", more;
 	int words = sscanf(text, "%15s %31s %31s %15s %c", state, threshold, window, kind, &more);
+	int index = name_index(psiscope_state_names, state);
 	struct psiscope_trigger *t = &trial->trigger;
 
-	while (t->state < PSISCOPE_NR_STALLS && strcmp(state, psiscope_state_names[t->state]) != 0)
-		t->state++;
+	t->state = index;
 	t->aggregator = strcmp(kind, "unprivileged") != 0 ? PSISCOPE_POLL : PSISCOPE_AVGS;
 	/* A bare number is in microseconds, as in the text that the kernel takes. */
-	if (words < 3 || words > 4 || t->state == PSISCOPE_NR_STALLS ||
+	if (words < 3 || words > 4 || index < 0 || index >= PSISCOPE_NR_STALLS ||
 	    (t->aggregator == PSISCOPE_POLL && strcmp(kind, "privileged") != 0) ||
 	    !parse_duration(threshold, NSEC_PER_USEC, &t->threshold) ||
 	    !parse_duration(window, NSEC_PER_USEC, &t->window))

@@ -53,19 +53,18 @@ struct balloon_run {
 static int read_host(struct balloon_run *run)
 {
 	const char *path = run->opts->balloon.host_cgroup;
-	int dir = path ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+	struct controls files = { .dir = path ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1 };
 	struct usage usage = {};
 	const u64 *gauge = usage.gauge;
 	u64 limit, available;
 
-	if (path && dir < 0)
+	if (path && files.dir < 0)
 		return fail("cannot open %s: %m; --host-cgroup takes a cgroup's directory", path);
-	if (path) {
-		read_cgroup_usage(&usage, dir);
-		close(dir);
-	} else {
+	if (path)
+		read_cgroup_usage(&usage, &files);
+	else
 		read_machine_usage(&usage);
-	}
+	controls_close(&files);
 	free(usage.devices);
 	if (!usage.has_memory)
 		return fail("%s has no memory.current; is its memory controller enabled?", path);

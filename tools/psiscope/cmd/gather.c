@@ -36,7 +36,7 @@ void gatherer_open_alone(struct gatherer *g, struct source *src, const struct ps
 void gatherer_close(struct gatherer *g)
 {
 	if (g->local)
-		host_close(&g->follower.host);
+		follower_close(&g->follower);
 	frame_free(&g->frame);
 	stalls_free(&g->stalls);
 	interval_free(&g->interval);

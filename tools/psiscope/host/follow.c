@@ -52,21 +52,71 @@ static bool has_rate_limit(const struct usage *usage)
 	return *usage->cpu_max;
 }
 
+static bool is_at_work(const struct frame *frame, const struct track *track)
+{
+	return track->live.stalled || ratio(track->live.busy, frame->elapsed) >= NOTABLE ||
+	       (track->live.busy && has_rate_limit(&track->usage));
+}
+
 static bool is_due(const struct follower *follower, const struct frame *frame,
 		   const struct track *track)
 {
-	return track->live.stalled || track->parts & PART_NAME || !track->parent ||
-	       ratio(track->live.busy, frame->elapsed) >= NOTABLE ||
-	       (track->live.busy && has_rate_limit(&track->usage)) ||
+	return track->parts & PART_NAME || !track->parent || is_at_work(frame, track) ||
 	       (track->group.id + follower->frames) % ROUND == 0;
 }
 
-static bool read_track(const struct host *host, const struct track *track, struct usage *usage)
+/* NULL if there is no room. */
+static struct kept *keep_files(struct follower *follower, const struct psiscope_group *group)
+{
+	struct kept *kept = follower->kept, *end = kept + follower->nr_kept;
+
+	while (kept < end && kept->cgroup != group->id)
+		kept++;
+	if (kept == follower->kept + KEPT_CGROUPS)
+		return NULL;
+	if (kept == end) {
+		*kept = (struct kept){
+			.cgroup = group->id, .files.dir = host_open_cgroup(&follower->host, group)
+		};
+		follower->nr_kept++;
+	}
+	return kept;
+}
+
+/* Those that were last read before frame @least. */
+static void release_files(struct follower *follower, u64 least)
+{
+	for (size_t i = follower->nr_kept; i--;) {
+		if (follower->kept[i].frame >= least)
+			continue;
+		controls_close(&follower->kept[i].files);
+		follower->kept[i] = follower->kept[--follower->nr_kept];
+	}
+}
+
+void follower_close(struct follower *follower)
+{
+	release_files(follower, U64_MAX);
+	host_close(&follower->host);
+}
+
+static bool read_cgroup(struct follower *follower, const struct frame *frame,
+			const struct track *track, struct usage *usage)
+{
+	struct kept *kept = is_at_work(frame, track) ? keep_files(follower, &track->group) : NULL;
+
+	if (!kept)
+		return host_read_usage(&follower->host, &track->group, usage);
+	usage->cgroup = track->group.id;
+	if (!read_cgroup_usage(usage, &kept->files))
+		return false;
+	kept->frame = follower->frames;
+	return true;
+}
+
+static void read_machine(const struct host *host, struct usage *usage)
 {
 	size_t kept = 0;
-
-	if (track->group.id != PSISCOPE_ROOT_CGROUP)
-		return host_read_usage(host, &track->group, usage);
 
 	read_machine_usage(usage);
 	usage->descendants = read_descendants(host->top);
@@ -75,7 +125,6 @@ static bool read_track(const struct host *host, const struct track *track, struc
 			usage->devices[kept++] = *disk;
 	}
 	usage->nr_devices = kept;
-	return true;
 }
 
 static bool any(const u64 *values, size_t nr)
@@ -119,13 +168,15 @@ static void keep_lifted_limits(struct usage *new, const struct usage *old)
 	}
 }
 
-static void follow_usage(const struct host *host, struct frame *frame, struct track *track)
+static void follow_usage(struct follower *follower, struct frame *frame, struct track *track)
 {
 	/* All that a new cgroup has counted is of this frame. Its growth shows that it is new. */
 	bool born = track->parts & PART_NAME && track->parts & PART_GROWTH;
 	struct usage reading = {}, change;
 
-	if (!read_track(host, track, &reading))
+	if (track->group.id == PSISCOPE_ROOT_CGROUP)
+		read_machine(&follower->host, &reading);
+	else if (!read_cgroup(follower, frame, track, &reading))
 		return;
 	usage_copy(&change, &reading);
 	usage_subtract(&change, track->live.usage.cgroup || born ? &track->live.usage : &reading);
@@ -139,7 +190,7 @@ static void follow_usage(const struct host *host, struct frame *frame, struct tr
 }
 
 /* Children come first, since a stall needs the limits of all above it. */
-static void follow_usages(const struct follower *follower, struct frame *frame)
+static void follow_usages(struct follower *follower, struct frame *frame)
 {
 	for (size_t i = frame->nr_tracks; i--;) {
 		struct track *track = frame->tracks[i];
@@ -149,7 +200,7 @@ static void follow_usages(const struct follower *follower, struct frame *frame)
 		if (track->parent)
 			track->parent->live.stalled |= track->live.stalled;
 		if (!(track->parts & PART_GONE) && is_due(follower, frame, track))
-			follow_usage(&follower->host, frame, track);
+			follow_usage(follower, frame, track);
 		track->live.stalled = false;
 	}
 }
@@ -178,8 +229,10 @@ static void find_largest(struct follower *follower, const struct frame *frame,
 	follower->searched = frame->now;
 	read_processes(&all, monotonic_ns() + SEARCH_NS);
 	evidence_keep_threads(&all, LARGEST);
-	for_each_of(process, all.threads, all.nr_threads)
-		add_facts(&follower->host, found, *process);
+	for_each_of(process, all.threads, all.nr_threads) {
+		if (read_thread(process, process->tgid, process->tgid))
+			add_facts(&follower->host, found, *process);
+	}
 	evidence_free(&all);
 }
 
@@ -252,7 +305,7 @@ void follow_frame(struct follower *follower, struct frame *frame)
 	struct evidence found = {};
 
 	follow_usages(follower, frame);
-	follower->frames++;
+	release_files(follower, follower->frames++);
 	/* The module's tids would name other tasks here. */
 	if (!frame->setting.self)
 		return;

@@ -9,19 +9,40 @@
 #include "host.h"
 #include "util/frame.h"
 
+/* So many cgroups keep their files open, which takes a dozen descriptors each. */
+#define KEPT_CGROUPS	32
+
+/**
+ * struct kept - the files of a cgroup that is read in frame after frame
+ * @cgroup: its id
+ * @frame: the last of those frames
+ * @files: they
+ */
+struct kept {
+	u64 cgroup;
+	u64 frame;
+	struct controls files;
+};
+
 /**
  * struct follower - start it zeroed, and open its @host
  * @host: this machine's files
  * @frames: how many it has served
  * @searched: when the largest processes were last looked for
  * @short_of_memory: how many cgroups stalled on memory in the frame before
+ * @kept: see above
+ * @nr_kept: their number
  */
 struct follower {
 	struct host host;
 	u64 frames;
 	u64 searched;
 	size_t short_of_memory;
+	struct kept kept[KEPT_CGROUPS];
+	size_t nr_kept;
 };
+
+void follower_close(struct follower *follower);
 
 /* Fill in what does not change. */
 void follow_setting(const struct follower *follower, struct setting *setting);

@@ -169,14 +169,13 @@ int host_open_cgroup(const struct host *host, const struct psiscope_group *group
 bool host_read_usage(const struct host *host, const struct psiscope_group *group,
 		     struct usage *usage)
 {
-	int dir = host_open_cgroup(host, group);
+	struct controls files = { .dir = host_open_cgroup(host, group) };
+	bool there;
 
-	if (dir < 0)
-		return false;
 	*usage = (struct usage){ .cgroup = group->id };
-	read_cgroup_usage(usage, dir);
-	close(dir);
-	return true;
+	there = files.dir >= 0 && read_cgroup_usage(usage, &files);
+	controls_close(&files);
+	return there;
 }
 
 void host_begin_usage(struct host *host, const struct cgroup_table *table)

@@ -8,9 +8,8 @@
 
 #define FIRST_SIZE	16384
 
-char *text_file(int dir, const char *name)
+static char *read_text(int fd, bool in_parts)
 {
-	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC);
 	static size_t size;
 	static char *text;
 	size_t len = 0;
@@ -21,13 +20,28 @@ char *text_file(int dir, const char *name)
 			size = size ? 2 * size : FIRST_SIZE;
 			text = xrealloc(text, size);
 		}
-		got = fd < 0 ? 0 : read(fd, text + len, size - len - 1);
-		len = got < 0 ? 0 : len + got;
-	} while (got > 0);
-	if (fd >= 0)
-		close(fd);
+		got = fd < 0 ? -1 : pread(fd, text + len, size - len - 1, (off_t)len);
+		if (got < 0)
+			return NULL;
+		len += got;
+	} while (in_parts ? got : len + 1 == size);
 	text[len] = '\0';
 	return text;
+}
+
+char *text_record(int fd)
+{
+	return read_text(fd, false);
+}
+
+char *text_file(int dir, const char *name)
+{
+	int fd = openat(dir, name, O_RDONLY | O_CLOEXEC);
+	char *text = read_text(fd, true);
+
+	if (fd >= 0)
+		close(fd);
+	return text ?: "";
 }
 
 u64 text_sum(const char *text, const char *key)

@@ -157,8 +157,13 @@ void read_processes(struct evidence *evidence, u64 deadline)
 
 	while (nr-- && in_time(evidence, deadline)) {
 		struct thread process = { .who.tid = tgids[nr], .tgid = tgids[nr] };
+		char path[32], *text;
 
-		if (read_stat(&process))
+		/* This is far less work for the kernel than "stat". */
+		snprintf(path, sizeof(path), "/proc/%u/statm", process.tgid);
+		text = text_file(AT_FDCWD, path);
+		process.memory = strtoull(text + strcspn(text, " "), NULL, 10) * getpagesize();
+		if (process.memory)
 			*APPEND(evidence->threads, evidence->nr_threads) = process;
 	}
 	free(tgids);

@@ -8,7 +8,7 @@
 /* Append every thread that can be seen to those in @evidence, with no cgroup, until @deadline. */
 void read_threads(struct evidence *evidence, u64 deadline);
 
-/* The same for processes alone, and without their times. */
+/* The same for the processes that have memory, with nothing but its size. */
 void read_processes(struct evidence *evidence, u64 deadline);
 
 /* Fill a zeroed @thread. Returns false if it has gone. */

@@ -52,22 +52,22 @@ static u64 limit_in(const char *text)
 	return text && *text >= '0' && *text <= '9' ? strtoull(text, NULL, 10) : NO_LIMIT;
 }
 
-static void read_cpu(struct usage *usage, int dir)
+static void read_cpu(struct usage *usage, struct controls *files)
 {
 	const char *text;
 
-	count(usage, text_file(dir, "cpu.stat"), cpu_stat);
-	text = text_file(dir, "cpu.max");
+	count(usage, control_text(files, "cpu.stat"), cpu_stat);
+	text = control_text(files, "cpu.max");
 	if (limit_in(text) != NO_LIMIT) {
 		snprintf(usage->cpu_max, LIMIT_LEN, "%.*s", (int)strcspn(text, "\n"), text);
 		usage->cpu_period = strtoull(text + strcspn(text, " "), NULL, 10) * NSEC_PER_USEC;
 	}
-	usage->idle = *text && *text_file(dir, "cpu.idle") == '1';
+	usage->idle = *text && *control_text(files, "cpu.idle") == '1';
 }
 
-static void read_memory(struct usage *usage, int dir)
+static void read_memory(struct usage *usage, struct controls *files)
 {
-	const char *text = text_file(dir, "memory.current");
+	const char *text = control_text(files, "memory.current");
 
 	usage->has_memory = *text;
 	usage->gauge[MEMORY_USED] = strtoull(text, NULL, 10);
@@ -75,11 +75,11 @@ static void read_memory(struct usage *usage, int dir)
 	usage->gauge[MEMORY_MAX] = NO_LIMIT;
 	if (!usage->has_memory)
 		return;
-	usage->gauge[MEMORY_HIGH] = limit_in(text_file(dir, "memory.high"));
-	usage->gauge[MEMORY_MAX] = limit_in(text_file(dir, "memory.max"));
+	usage->gauge[MEMORY_HIGH] = limit_in(control_text(files, "memory.high"));
+	usage->gauge[MEMORY_MAX] = limit_in(control_text(files, "memory.max"));
 	/* Plain memory.events has the descendants' limits in it too. */
-	count(usage, text_file(dir, "memory.events.local"), memory_events);
-	text = text_file(dir, "memory.stat");
+	count(usage, control_text(files, "memory.events.local"), memory_events);
+	text = control_text(files, "memory.stat");
 	count(usage, text, page_events);
 	usage->gauge[MEMORY_ANON] = text_sum(text, "anon ") + text_sum(text, "shmem ");
 	usage->gauge[MEMORY_FILE] = text_sum(text, "file ") - MIN(text_sum(text, "file "),
@@ -103,20 +103,20 @@ static const char *value_of(const char *line, const char *key)
 	return at ? at + strlen(key) : NULL;
 }
 
-static void read_io(struct usage *usage, int dir)
+static void read_io(struct usage *usage, struct controls *files)
 {
 	static const char *const limits[] = { " rbps=", " wbps=", " riops=", " wiops=" };
 	static const char *const counts[] = { " rbytes=", " wbytes=", " rios=", " wios=" };
 	char *rest, *line;
 
-	for (rest = text_file(dir, "io.max"); (line = strsep(&rest, "\n")) && *line;) {
+	for (rest = control_text(files, "io.max"); (line = strsep(&rest, "\n")) && *line;) {
 		struct device *device = device_of(usage, line);
 
 		snprintf(device->line, LIMIT_LEN, "%s", line);
 		for (int rate = 0; rate < NR_IO_RATES; rate++)
 			device->limit[rate] = limit_in(value_of(line, limits[rate]));
 	}
-	for (rest = text_file(dir, "io.stat"); (line = strsep(&rest, "\n")) && *line;) {
+	for (rest = control_text(files, "io.stat"); (line = strsep(&rest, "\n")) && *line;) {
 		/* Some kernels put the number of an unused device before the next one's. */
 		for (const char *end; (end = strchr(line, ' ')) && end[1] >= '0' && end[1] <= '9';)
 			line += end + 1 - line;
@@ -131,13 +131,23 @@ u64 read_descendants(int dir)
 	return text_sum(text_file(dir, "cgroup.stat"), "nr_descendants ");
 }
 
-void read_cgroup_usage(struct usage *usage, int dir)
+bool read_cgroup_usage(struct usage *usage, struct controls *files)
 {
-	usage->descendants = read_descendants(dir);
-	read_cpu(usage, dir);
-	read_memory(usage, dir);
-	read_io(usage, dir);
+	const char *text;
+
+	read_cpu(usage, files);
+	read_memory(usage, files);
+	read_io(usage, files);
 	usage->elapsed = monotonic_ns();
+	/* Every cgroup has this file, so it comes last and vouches for the others. */
+	text = control_text(files, "cgroup.stat");
+	usage->descendants = text_sum(text, "nr_descendants ");
+	if (*text)
+		return true;
+	free(usage->devices);
+	usage->devices = NULL;
+	usage->nr_devices = 0;
+	return false;
 }
 
 static void read_disks(struct usage *usage)

@@ -7,9 +7,10 @@
 #define PSISCOPE_HOST_USAGE_H
 
 #include "analysis/evidence.h"
+#include "controls.h"
 
-/* Each fills a zeroed @usage. @dir is the cgroup's directory. */
-void read_cgroup_usage(struct usage *usage, int dir);
+/* Each fills a zeroed @usage. The first returns false if the cgroup is gone by its end. */
+bool read_cgroup_usage(struct usage *usage, struct controls *files);
 void read_machine_usage(struct usage *usage);
 
 /* How many cgroups are below the one at @dir. */

@@ -95,6 +95,15 @@ void *xtsearch(void *key, void **tree, int (*order)(const void *, const void *))
 	return *(void **)checked(tsearch(key, tree, order));
 }
 
+int name_index(const char *const *names, const char *name)
+{
+	for (int i = 0; names[i]; i++) {
+		if (!strcmp(names[i], name))
+			return i;
+	}
+	return -1;
+}
+
 void string_open(struct string *string)
 {
 	string->file = checked(open_memstream(&string->text, &string->len));

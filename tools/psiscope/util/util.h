@@ -108,6 +108,9 @@ static inline bool spells(const char *text, size_t len, const char *word)
 	return !strncmp(text, word, len) && !word[len];
 }
 
+/* The place of @name in a list that ends in NULL, or -1. */
+int name_index(const char *const *names, const char *name);
+
 /* A string that is built by printing to @file. */
 struct string {
 	FILE *file;

@@ -9,7 +9,6 @@
 #include "ring.h"
 #include "source/cgroup.h"
 #include "source/reading.h"
-#include "source/text/line.h"
 #include "util/util.h"
 
 #define INFLATE_STEP	16384

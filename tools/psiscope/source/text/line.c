@@ -15,15 +15,6 @@ bool parse_u64(const char *text, u64 *value)
 	return !errno;
 }
 
-int name_index(const char *const *names, const char *name)
-{
-	for (int i = 0; names[i]; i++) {
-		if (!strcmp(names[i], name))
-			return i;
-	}
-	return -1;
-}
-
 static void unescape(char *to)
 {
 	const char *from = to;
@@ -69,7 +60,7 @@ int line_parse(struct line *line, char *text)
 const char *line_find(const struct line *line, const char *name)
 {
 	for (int i = 0; i < line->nr; i++) {
-		if (!strcmp(line->pair[i].name, name))
+		if (*line->pair[i].name == *name && !strcmp(line->pair[i].name, name))
 			return line->pair[i].value;
 	}
 	return NULL;

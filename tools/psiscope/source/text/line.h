@@ -56,7 +56,4 @@ int line_stall(const struct line *line, struct stall *stall);
 /* Whether all of @text is a decimal number that fits. */
 bool parse_u64(const char *text, u64 *value);
 
-/* The place of @name in a list that ends in NULL, or -1. */
-int name_index(const char *const *names, const char *name);
-
 #endif
