@@ -54,7 +54,7 @@ $(O)/psiscope: $(objects)
 	@sed 's/^/  FEATURE /' $(O)/obj/found.txt >&2
 
 # For the benchmark of images.
-$(O)/psiscope-later: ../bench/image/later.c $(filter-out %/main.o,$(objects))
+$(O)/obj/later: ../bench/image/later.c $(filter-out %/main.o,$(objects))
 	$(link)
 
 static:
@@ -77,7 +77,8 @@ $(O)/obj/core/%.o: $(MODULE)/core/%.c
 flags:
 	@echo $(cppflags) $(found_cflags) $(cflags)
 
-check: $(O)/psiscope
+# Nothing else would notice that the benchmark has ceased to build.
+check: $(O)/psiscope $(O)/obj/later
 	@PSISCOPE=$(abspath $<) tests/run $(TESTS)
 
 # Each target in tests/fuzz/ is linked with all that does not need a library.

@@ -18,7 +18,7 @@ static s64 now(void)
 
 static int measure(const char *path)
 {
-	struct source *src = source_open(&path, 1, NULL);
+	struct source *src = source_open(&path, 1, NULL, false);
 	const struct psiscope_snapshot *snap;
 	s64 start = now();
 	int err = 0;
