@@ -35,7 +35,7 @@ static int measure(const char *path)
 
 int main(int argc, char **argv)
 {
-	if (argc == 2 ? measure(argv[1]) : fail("usage: psiscope-later IMAGE")) {
+	if (argc == 2 ? measure(argv[1]) : fail("usage: later IMAGE")) {
 		notice("%s", failure());
 		return STATUS_TROUBLE;
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The control files of one cgroup. They stay open, since that costs more than a read. */
+/* The control files of one cgroup. They stay open, since opening costs more than reading. */
 #ifndef PSISCOPE_HOST_CONTROLS_H
 #define PSISCOPE_HOST_CONTROLS_H
 
