@@ -63,20 +63,18 @@ static int elf_dump_load(struct memory *mem)
 	return 0;
 }
 
+static bool ends_by(const void *extent, const void *address)
+{
+	return ((const struct extent *)extent)->end <= *(const u64 *)address;
+}
+
 /* The first that ends after @address, or NULL. */
 static const struct extent *find(const struct elf_dump *dump, u64 address)
 {
-	size_t low = 0, high = dump->nr_extents;
+	size_t i = lower_bound(&address, dump->extents, dump->nr_extents, sizeof(struct extent),
+			       ends_by);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (dump->extents[middle].end > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low < dump->nr_extents ? &dump->extents[low] : NULL;
+	return i < dump->nr_extents ? &dump->extents[i] : NULL;
 }
 
 static int elf_dump_read(struct memory *mem, u64 address, void *to, size_t size)
