@@ -45,7 +45,7 @@ objects := $(patsubst %.c,$(O)/obj/%.o,$(sources) $(core))
 found_cflags += $(if $(filter libdeflate,$(found)),-DHAVE_LIBDEFLATE)
 
 compile = $(CC) $(cppflags) $(found_cflags) $(CPPFLAGS) $(cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
-link = $(CC) $(cppflags) $(cflags) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(found_libs) -lrt $(LDLIBS)
+link = $(CC) $(cppflags) $(cflags) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(found_libs) -pthread -lrt $(LDLIBS)
 
 all: $(O)/psiscope
 

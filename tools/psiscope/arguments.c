@@ -25,6 +25,7 @@ static const struct conflict {
 	{ 'f', 'P', "--pid is a process of the running kernel; with --from, give --cgroup" },
 	{ 'c', 'I', "--isolate makes its own cgroup, so leave out --cgroup" },
 	{ 'P', 'I', "--isolate makes its own cgroup, so leave out --pid" },
+	{ 'F', 'K', "--force drops all of the file, and --shrink its oldest part; give one" },
 	{ 'a', 'b', "give --at or --since, not both" },
 	{ 'a', 'u', "give --at or --until, not both" },
 };
@@ -165,6 +166,7 @@ static int take_option(struct options *opts, int letter, const char *value)
 		break;
 	default:
 		opts->force |= letter == 'F';
+		opts->shrink |= letter == 'K';
 		opts->verbose |= letter == 'e';
 		opts->all |= letter == 'A';
 		opts->isolate |= letter == 'I';
@@ -214,6 +216,8 @@ int arguments_check(const struct arguments *args)
 	}
 	if (args->given['b'] && args->given['u'] && args->given['d'])
 		return fail("give at most two of --since, --until and --duration");
+	if (args->opts.shrink && !args->opts.max_size)
+		return fail("--shrink needs the --max-size to cut the file down to");
 	if (args->opts.isolate && !args->opts.command)
 		return fail("--isolate needs a command, after --");
 	if (args->opts.command && !strchr(sub->takes, '-'))

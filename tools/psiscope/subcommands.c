@@ -19,6 +19,7 @@ const struct flag flags[] = {
 	{ 'o', "output", "FILE", "where to write; - is standard output" },
 	{ 'F', "force", NULL, "replace that file if it exists" },
 	{ 'z', "max-size", "SIZE", "keep the newest of all cgroups within 500M, say" },
+	{ 'K', "shrink", NULL, "drop the oldest part of a file that is above that" },
 	{ 'm', "max", "STATE=LIMIT", "a budget, such as mem_some=5% or io_full=200ms" },
 	{ 'I', "isolate", NULL, "run the command in a cgroup of its own" },
 	{ 't', "try", "TRIGGER", "when 'mem_some 150ms 2s', say, would have fired" },
@@ -73,7 +74,7 @@ const struct subcommand subcommands[] = {
 		"  psiscope check --ktap -- make -j8\n"
 		"  psiscope check --isolate --max mem_some=5% --max io_full=200ms -- make\n",
 	}, {
-		"record", record_main, "cPAfSvdroFz-", RAW_VIAS,
+		"record", record_main, "cPAfSvdroFzK-", RAW_VIAS,
 		"Anyone can record totals and averages with --source files",
 		"one group's snapshots, or every cgroup, to a file",
 		"Record one group's CPUs ten times a second. With --all, record every cgroup\n"

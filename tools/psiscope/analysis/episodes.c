@@ -37,9 +37,10 @@ static struct stalling *stalled_before(const struct episodes *episodes, u64 id,
 	return bsearch(&key, episodes->stalling, episodes->nr_stalling, sizeof(key), by_key);
 }
 
+/* However long a hole is, its stall may have fallen within a second. */
 static bool notable(const struct frame *frame, u64 stall)
 {
-	return stall && ratio(stall, frame->elapsed) >= NOTABLE;
+	return stall && ratio(stall, frame->hole ? NSEC_PER_SEC : frame->elapsed) >= NOTABLE;
 }
 
 void episodes_end(struct episodes *episodes)
@@ -96,8 +97,9 @@ static struct episode *go_on(const struct episodes *episodes, const struct frame
 		episode = xzalloc(sizeof(*episode));
 		episode->path = xstrdup(track->group.path);
 		episode->wait = wait;
-		episode->began = frame->now - frame->elapsed;
-		episode->wall = frame->wall - MIN(frame->wall, frame->elapsed);
+		episode->began = frame_start(frame).now;
+		episode->wall = frame_start(frame).wall;
+		episode->in_hole = frame->hole;
 		episode->digest.waits = BIT(wait);
 	}
 	episode->duration += frame->elapsed;
@@ -113,7 +115,7 @@ void episodes_add(struct episodes *episodes, const struct frame *frame, const st
 	size_t nr = 0;
 	u64 *below;
 
-	if (!frame->elapsed || frame->now - frame->elapsed != episodes->now)
+	if (!frame->elapsed || frame->hole || frame->now - frame->elapsed != episodes->now)
 		episodes_end(episodes);
 	episodes->now = frame->now;
 	below = sum_children(episodes, frame);
@@ -134,4 +136,6 @@ void episodes_add(struct episodes *episodes, const struct frame *frame, const st
 	episodes_end(episodes);
 	episodes->stalling = stalling;
 	episodes->nr_stalling = nr;
+	if (frame->hole)
+		episodes_end(episodes);
 }

@@ -13,6 +13,7 @@
  * @wall: the same as a time of day, or 0
  * @duration: of its frames, ns
  * @stall: the cgroup's PSI time in them, ns
+ * @in_hole: whether it is no episode, but the stall that one hole holds
  * @digest: their evidence
  */
 struct episode {
@@ -22,6 +23,7 @@ struct episode {
 	u64 wall;
 	u64 duration;
 	u64 stall;
+	bool in_hole;
 	struct digest digest;
 };
 

@@ -23,11 +23,7 @@ void history_add(struct history *history, const struct frame *frame, const struc
 		end_piece(history);
 	history->piece.waits = ALL_WAITS;
 	digest_add(&history->piece, frame, top);
-
-	history->unknown += frame->now - before - (top->states ? frame->elapsed : 0);
 	history->elapsed += top->states ? frame->elapsed : 0;
-	for (int s = 0; frame->elapsed && s < PSISCOPE_NR_STALLS; s++)
-		history->growth[s] += top->growth[s];
 }
 
 void history_to_scene(struct history *history, struct scene *scene)

@@ -11,16 +11,12 @@
 /**
  * struct history - start it zeroed
  * @elapsed: the time that is known, ns
- * @unknown: and that between its frames, or in which accounting was switched off
- * @growth: the stall time in @elapsed, ns
  * @now: the end of the latest frame
  * @piece: the latest piece
  * @worst: of those before it, the one with the most stall
  */
 struct history {
 	u64 elapsed;
-	u64 unknown;
-	u64 growth[PSISCOPE_NR_STALLS];
 	u64 now;
 	struct digest piece;
 	struct digest worst;

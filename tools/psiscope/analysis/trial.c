@@ -104,6 +104,16 @@ void trial_step(struct trial *trial, u32 hz, struct trial_event last, u64 elapse
 	trial->steps++;
 }
 
+/* The first window may have begun before the hole, and been as full as any. */
+void trial_skip(struct trial *trial, u64 elapsed, u64 stall)
+{
+	const struct psiscope_trigger *t = &trial->trigger;
+
+	if (stall)
+		trial->in_holes += MIN((stall + MIN(trial->peak, t->threshold)) / t->threshold,
+				       elapsed / t->window + 1);
+}
+
 bool trial_too_coarse(const struct trial *trial, u64 *least, u64 *most)
 {
 	*least = U64_MAX;
@@ -112,6 +122,7 @@ bool trial_too_coarse(const struct trial *trial, u64 *least, u64 *most)
 		*least = MIN(*least, trial->fired[layout]);
 		*most = MAX(*most, trial->fired[layout]);
 	}
+	*most += trial->in_holes;
 	/* Samples that are more than a window apart cannot even tell in which window it was. */
 	return *least != *most || (*most && trial->coarsest > trial->trigger.window);
 }

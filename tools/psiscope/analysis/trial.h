@@ -25,6 +25,7 @@ struct trial_event {
  * @events: the first of the first's
  * @nr_events: their number
  * @peak: the most growth that the first has found in a window, ns
+ * @in_holes: the most events that the stall in holes allows for
  * @steps: the intervals so far
  * @coarsest: the longest of them that had any stall, ns
  */
@@ -35,6 +36,7 @@ struct trial {
 	struct trial_event *events;
 	size_t nr_events;
 	u64 peak;
+	u64 in_holes;
 	u64 steps;
 	u64 coarsest;
 };
@@ -44,6 +46,9 @@ int trial_parse(struct trial *trial, const char *text);
 
 /* Go on for @elapsed ns up to @end. After a gap, the trigger is armed anew. */
 void trial_step(struct trial *trial, u32 hz, struct trial_event end, u64 elapsed, u64 stall);
+
+/* Pass over a hole of @elapsed ns. No event is placed in it. */
+void trial_skip(struct trial *trial, u64 elapsed, u64 stall);
 
 /* The fewest and the most events that the samples allow for; and whether that leaves it open. */
 bool trial_too_coarse(const struct trial *trial, u64 *least, u64 *most);

@@ -2,13 +2,17 @@
 /* psiscope check: findings in words, as KTAP or as JSON. */
 #include <stdlib.h>
 
-#include "check_budgets.h"
+#include "budget_words.h"
 #include "checker.h"
 #include "cmd.h"
 #include "core/check.h"
+#include "coverage.h"
 #include "finding_words.h"
+#include "gather.h"
 #include "provenance.h"
 #include "sampler.h"
+#include "sentences.h"
+#include "source/cgroup.h"
 #include "util/escape.h"
 #include "util/json.h"
 #include "util/units.h"
@@ -29,19 +33,27 @@ struct omission {
 
 /**
  * struct check - one run
+ * @opts: the options, whose cgroup keeps its path but not its id if it is made anew
+ * @paced: the same, but with the group that is sampled
  * @checker: what it has found
  * @sampler: its samples
+ * @gatherer: their frames, for budgets or of a recording
+ * @coverage: the times of a recording that they cover
  * @budgets: what was spent of those
  * @lost: underflows that are known only from the watcher's counter
  * @omissions: what else it has to say
  * @nr_omissions: their number
  */
 struct check {
+	struct options *opts;
+	struct options paced;
 	struct checker checker;
 	struct sampler sampler;
+	struct gatherer gatherer;
+	struct coverage coverage;
 	struct budgets budgets;
 	u64 lost;
-	struct omission omissions[4];
+	struct omission omissions[5];
 	int nr_omissions;
 };
 
@@ -58,13 +70,24 @@ static u32 groups_of(const struct checker *checker)
 	return 1 + (checker->opts->all ? checker->below : 0);
 }
 
+/* The time in gaps whose stall time is not known, ns. */
+static u64 time_left_out(const struct check *check)
+{
+	u64 sum = 0;
+
+	for_each_of(gap, check->coverage.gaps, check->coverage.nr_gaps)
+		sum += gap->states ? 0 : gap->duration;
+	return sum;
+}
+
 static const char *status_of(const struct check *check)
 {
 	const struct source *src = check->checker.opts->src;
 
 	if (errors_of(check))
 		return "failed";
-	if (src->cut || src->removed || src->unread_line || check->budgets.history.unknown)
+	if (src->cut || src->removed || src->unread_line || check->budgets.undecided ||
+	    time_left_out(check))
 		return "incomplete";
 	return psiscope_report_status(&check->checker.gaps);
 }
@@ -133,6 +156,15 @@ static void print_summary(const struct check *check, const char *prefix)
 		print_gaps(&checker->gaps, why, prefix);
 }
 
+static void print_coverage(const struct check *check, const char *prefix)
+{
+	struct string words;
+
+	string_open(&words);
+	coverage_tell(words.file, &check->coverage);
+	sentences_flush(&words, prefix, "");
+}
+
 static void print_text(const struct check *check)
 {
 	const struct findings *all = &check->checker.findings;
@@ -140,6 +172,7 @@ static void print_text(const struct check *check)
 	for (size_t i = 0; i < all->nr; i++)
 		print_finding(all->list[i], "");
 	budgets_print(&check->budgets, "");
+	print_coverage(check, "");
 	print_summary(check, "");
 	for (int i = 0; i < check->nr_omissions; i++)
 		printf("Not examined: %s.\n", check->omissions[i].why);
@@ -185,15 +218,18 @@ static void print_ktap(const struct check *check)
 		if (kind == KTAP_LATER_KINDS) {
 			ktap_kind(&number, check, PSISCOPE_NR_KINDS);
 			if (command)
-				ktap_result(&number, check->sampler.status, "command", NULL);
+				ktap_result(&number, check->sampler.child.status, "command", NULL);
 		}
 		ktap_kind(&number, check, kind);
 	}
 	budgets_print(&check->budgets, "# ");
-	if (budgets)
+	if (check->budgets.undecided && !check->budgets.exceeded)
+		ktap_result(&number, true, OVER_BUDGET " # ERROR the whole run was not seen", NULL);
+	else if (budgets)
 		ktap_result(&number, check->budgets.exceeded, OVER_BUDGET, NULL);
 	for (int i = 0; i < check->nr_omissions; i++)
 		ktap_result(&number, false, check->omissions[i].name, check->omissions[i].why);
+	print_coverage(check, "# ");
 	print_summary(check, "# ");
 }
 
@@ -234,12 +270,13 @@ static void print_json(const struct check *check)
 	json_close(']');
 
 	json_u64("elapsed_ns", check->sampler.elapsed);
+	coverage_json(&check->coverage, NULL, NULL);
 	json_u64("samples", check->sampler.samples);
 	json_bool("watched", opts->src->watched);
 	json_bool("cut", opts->src->cut);
 	json_bool("removed", opts->src->removed);
 	if (opts->command)
-		json_bool("command_succeeded", !check->sampler.status);
+		json_bool("command_succeeded", !check->sampler.child.status);
 	budgets_json(&check->budgets);
 	json_open("findings", '[');
 	for (size_t i = 0; i < checker->findings.nr; i++)
@@ -267,16 +304,46 @@ static void list_omissions(struct check *check)
 	else if (checker_narrowed(checker) && !checker->below && !checker->whole_tree)
 		omit(check, "descendants", "the cgroup's descendants, which the source lacks");
 
-	if (src->removed || src->cut)
+	if (check->budgets.unseen)
+		omit(check, "whole-run", "a part of the run, as %s", check->budgets.unseen);
+	else if (src->removed || src->cut)
 		omit(check, "whole-run", "the time after %s, when %s",
 		     duration(check->sampler.elapsed).s,
 		     src->removed ? "the cgroup was removed" : "the recording is cut short");
-	if (check->budgets.history.unknown)
+	if (time_left_out(check))
 		omit(check, "gaps", "%s that the source lacks, and that no budget counts",
-		     long_duration(check->budgets.history.unknown).s);
+		     long_duration(time_left_out(check)).s);
 	if (src->unread_line)
 		omit(check, "whole-input", "line %llu reports an error in a form that was not read",
 		     src->unread_line);
+}
+
+static int take_frame(struct check *check)
+{
+	struct options *opts = check->opts;
+	const struct psiscope_snapshot *snap;
+	const struct frame *frame;
+
+	if (!check->gatherer.src)
+		return 0;
+	if (options_snapshot(&check->paced, &snap) || gather(&check->gatherer, snap, &frame))
+		return -1;
+	if (!frame)
+		return 0;
+	coverage_add(&check->coverage, frame, frame_chosen(frame, &opts->group));
+	if (budgets_add(&check->budgets, frame))
+		return -1;
+	if (opts->budgets && !opts->isolate && opts->src->kind == SOURCE_LIVE)
+		opts->group.id = check->budgets.group.id;
+	return 0;
+}
+
+static void watch_command(void *arg)
+{
+	struct check *check = arg;
+
+	if (check->opts->budgets && check->sampler.child.pid)
+		isolation_watch(&check->budgets.isolation, check->sampler.child.pid);
 }
 
 /* An audit takes time, which is to lie outside the budgets' run at both of its ends. */
@@ -286,8 +353,36 @@ static int check_sample(const struct psiscope_snapshot *snap, void *arg)
 	u64 now = snap->now;
 
 	if (check->sampler.samples == 1)
-		return checker_check(&check->checker, now) ?: budgets_sample(&check->budgets);
-	return budgets_sample(&check->budgets) ?: checker_check(&check->checker, now);
+		return checker_check(&check->checker, now) ?: take_frame(check);
+	watch_command(check);
+	return take_frame(check) ?: checker_check(&check->checker, now);
+}
+
+static int check_started(void *arg)
+{
+	const struct check *check = arg;
+
+	meter_follow(&check->budgets.meter, check->sampler.child.pid);
+	return 0;
+}
+
+/* A budget follows its cgroup by path, so the top group sets the pace of a live source. */
+static int open_frames(struct check *check)
+{
+	const struct options *opts = check->opts;
+	struct psiscope_group top;
+
+	check->paced = *opts;
+	if (opts->src->kind == SOURCE_REPLAY)
+		gatherer_open_alone(&check->gatherer, opts->src, &opts->group);
+	if (!opts->budgets || opts->src->kind != SOURCE_LIVE)
+		return 0;
+	gatherer_open(&check->gatherer, opts->src, "/");
+	if (cgroup_find(opts->src, NULL, &top))
+		return -1;
+	free((char *)top.path);
+	check->paced.group = (struct psiscope_group){ .id = top.id, .path = "/" };
+	return 0;
 }
 
 static int check_event(const struct psiscope_event *event, void *check)
@@ -313,7 +408,8 @@ static int examine(struct check *check, const struct options *opts)
 	sampler->procs = opts->isolate ? &check->budgets.isolation.procs : NULL;
 	sampler->prompt = true;
 	sampler->duration = lasting ? opts->duration : 0;
-	if ((checker_narrowed(checker) && checker_survey(checker)) || sampler_run(sampler, opts) ||
+	if ((checker_narrowed(checker) && checker_survey(checker)) || open_frames(check) ||
+	    sampler_run(sampler, &check->paced) ||
 	    (checker_narrowed(checker) && lasting && checker_survey(checker)))
 		return -1;
 
@@ -324,8 +420,11 @@ static int examine(struct check *check, const struct options *opts)
 	}
 	for (int kind = 0; opts->src->rounded && kind < PSISCOPE_NR_KINDS; kind++)
 		psiscope_report_skip(&checker->gaps, kind, PSISCOPE_WHY_NO_DATA);
+	coverage_end(&check->coverage);
+	if (budgets_judge(&check->budgets, sampler, check->coverage.damaged))
+		return -1;
 	list_omissions(check);
-	return budgets_judge(&check->budgets);
+	return 0;
 }
 
 static int report(const struct check *check, const struct options *opts)
@@ -341,6 +440,9 @@ static int report(const struct check *check, const struct options *opts)
 
 	/* What was found matters more than a workload that it may have broken. */
 	err = sampler_verdict(&check->sampler, opts);
+	if (!err && !errors_of(check) && check->budgets.undecided)
+		return fail("a budget cannot be judged, as %s", check->budgets.unseen ?
+			    check->budgets.unseen : "not all of the stall in the run is known");
 	if (!errors_of(check))
 		return err;
 	if (err)
@@ -351,8 +453,16 @@ static int report(const struct check *check, const struct options *opts)
 int check_main(struct options *opts)
 {
 	struct check check = {
+		.opts = opts,
 		.checker.opts = opts,
-		.sampler = { .sample = check_sample, .events.event = check_event, .arg = &check },
+		.coverage.opts = opts,
+		.sampler = {
+			.sample = check_sample,
+			.started = check_started,
+			.exited = watch_command,
+			.events.event = check_event,
+			.arg = &check,
+		},
 	};
 	int status;
 
@@ -365,6 +475,8 @@ int check_main(struct options *opts)
 		notice("%s", failure());
 	status = status ?: report(&check, opts);
 	budgets_free(&check.budgets);
+	coverage_free(&check.coverage);
+	gatherer_close(&check.gatherer);
 	checker_free(&check.checker);
 	return status;
 }

@@ -1,59 +1,58 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The part of "check" that --max and --isolate add. Without those it does and prints nothing. */
+/* The part of "check" that --max and --isolate add. Without those it does nothing. */
 #ifndef PSISCOPE_CHECK_BUDGETS_H
 #define PSISCOPE_CHECK_BUDGETS_H
 
-#include "analysis/history.h"
-#include "gather.h"
+#include "analysis/tally.h"
 #include "host/isolate.h"
-#include "options.h"
+#include "meter.h"
+#include "sampler.h"
 
-/* The name of the error, and of its test in KTAP. */
-#define OVER_BUDGET	"over-budget"
+enum budget_verdict { BUDGET_WITHIN, BUDGET_OVER, BUDGET_UNDECIDED };
 
-/* What a cgroup spent of one budget, and was allowed, ns. @cgroup is an id in the scene. */
+/* What the cgroups of one path spent of one budget, may have spent besides, and were allowed. */
 struct spending {
 	const struct budget *budget;
-	const char *path;
-	u64 cgroup;
+	const struct series *series;
 	u64 stall;
+	u64 doubt;
 	u64 allowed;
+	enum budget_verdict verdict;
 };
 
 /**
  * struct budgets - of one run; start it zeroed
  * @opts: the options
- * @group: the cgroup that they apply to, with a path of its own
+ * @group: the cgroup that they apply to, with a path of its own, as it was last seen
  * @isolation: that cgroup, with --isolate
- * @gatherer: its frames
- * @history: their sum
- * @scene: the evidence, at the end
- * @spendings: each budget's, and with --all each that a descendant exceeds
+ * @meter: for a command
+ * @tally: the frames' sum
+ * @elapsed: the length of the run, at its end, ns
+ * @unseen: why a part of the run was not seen, or NULL
+ * @spendings: each budget's, and with --all each that a descendant is not within
  * @nr: their number
  * @exceeded: how many are over
+ * @undecided: and how many may be
  */
 struct budgets {
 	const struct options *opts;
 	struct psiscope_group group;
 	struct isolation isolation;
-	struct gatherer gatherer;
-	struct history history;
-	struct scene scene;
+	struct meter meter;
+	struct tally tally;
+	u64 elapsed;
+	const char *unseen;
 	struct spending *spendings;
 	size_t nr;
 	size_t exceeded;
+	size_t undecided;
 };
 
-/* These return 0, or the result of fail(). The second takes a sample of its own. */
+/* These return 0, or the result of fail(). The first frame comes just before any command. */
 int budgets_begin(struct budgets *budgets, const struct options *opts);
-int budgets_sample(struct budgets *budgets);
-int budgets_judge(struct budgets *budgets);
-
-/* A line or more for each budget, and for what --isolate found left; each after @prefix. */
-void budgets_print(const struct budgets *budgets, const char *prefix);
-/* The members "budgets" and "leftovers"; and the elements for "findings". */
-void budgets_json(const struct budgets *budgets);
-void budgets_findings_json(const struct budgets *budgets);
+int budgets_add(struct budgets *budgets, const struct frame *frame);
+/* @damaged is whether the run has lost samples to damage. */
+int budgets_judge(struct budgets *budgets, const struct sampler *sampler, bool damaged);
 
 void budgets_free(struct budgets *budgets);
 

@@ -18,6 +18,8 @@ int balloon_main(struct options *opts);
 
 /* Parts of those that are jobs of their own. */
 int record_all(const struct options *opts);
+/* What both recorders say at their end. */
+void record_summary(u64 samples, u64 lost, u64 elapsed);
 int triggers_try(const struct options *opts);
 
 #endif

@@ -5,18 +5,16 @@
 #include "analysis/episodes.h"
 #include "cmd.h"
 #include "core/names.h"
+#include "coverage.h"
 #include "gather.h"
 #include "provenance.h"
 #include "reason_words.h"
 #include "sampler.h"
 #include "span.h"
-#include "util/calendar.h"
-#include "util/escape.h"
 #include "util/json.h"
 
 #define LISTED_MAX	10000
-#define GAPS_MAX	1000
-#define GAPS_TOLD	5
+#define HELD_TOLD	3
 /* In text, an episode has its largest reason, and a second with this part of its stall. */
 #define SECOND_PART	2000
 
@@ -39,10 +37,9 @@ struct entry {
  * @nr: their number
  * @least: the stall that one needs to join them, ns
  * @found: all episodes, but for those that are the recorder's own doing
- * @gaps: the first of them, with their cause as their words
- * @nr_gaps: the number of all
- * @first: the first frame's time
- * @last: and the latest's, with the time that is covered as its duration
+ * @held: the stalls that holes hold, by the hole and then worst first
+ * @nr_held: their number
+ * @coverage: the time that was searched, and its gaps
  */
 struct search {
 	const struct options *opts;
@@ -52,9 +49,9 @@ struct search {
 	size_t nr;
 	u64 least;
 	u64 found;
-	struct entry gaps[GAPS_MAX];
-	size_t nr_gaps;
-	struct entry first, last;
+	struct entry *held;
+	size_t nr_held;
+	struct coverage coverage;
 };
 
 static int worst_first(const void *left, const void *right)
@@ -63,6 +60,13 @@ static int worst_first(const void *left, const void *right)
 
 	return compare(b->stall, a->stall) ?: compare(a->began, b->began) ?:
 	       strcmp(a->words, b->words);
+}
+
+static int by_hole(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	return a->began != b->began ? compare(a->began, b->began) : worst_first(a, b);
 }
 
 static void rank(struct search *s)
@@ -75,22 +79,16 @@ static void rank(struct search *s)
 	}
 }
 
-static void when_json(const struct source *src, const struct entry *entry)
-{
-	json_u64("offset_ns", entry->began - MIN(entry->began, src->began));
-	if (entry->wall)
-		json_string("start", rfc3339(entry->wall).s);
-	json_u64("duration_ns", entry->duration);
-}
-
 static void word_json(FILE *out, const struct search *s, const struct episode *episode,
 		      const struct entry *entry, const struct scene *scene,
 		      const struct reasons *reasons)
 {
-	json_divert(out, 2);
+	json_divert(out, episode->in_hole ? 4 : 2);
 	json_string("cgroup", episode->path);
 	json_string("state", psiscope_state_names[state_of_wait(episode->wait)]);
-	when_json(s->opts->src, entry);
+	if (!episode->in_hole)
+		period_json(s->opts->src, (struct instant){ entry->began, entry->wall },
+			    entry->duration);
 	json_u64("stall_ns", episode->stall);
 	if (s->episodes.with_evidence)
 		reasons_json(scene, reasons);
@@ -101,9 +99,15 @@ static void word_text(FILE *out, const struct search *s, const struct episode *e
 		      const struct entry *entry, const struct scene *scene,
 		      const struct reasons *reasons)
 {
-	say(out, "%-19s %10s %10s  %-8s  %s", span_word(s->opts->src, entry->began, entry->wall).s,
-	    long_duration(entry->duration).s, long_duration(entry->stall).s,
-	    psiscope_state_names[state_of_wait(episode->wait)], episode->path);
+	const char *state = psiscope_state_names[state_of_wait(episode->wait)];
+
+	if (episode->in_hole)
+		say(out, "  %s lost %s in %s.", episode->path, long_duration(entry->stall).s, state);
+	else
+		say(out, "%-19s %10s %10s  %-8s  %s",
+		    span_word(s->opts->src, entry->began, entry->wall).s,
+		    long_duration(entry->duration).s, long_duration(entry->stall).s, state,
+		    episode->path);
 	for (size_t i = 0; i < reasons->nr && i < 2; i++) {
 		if (!i || ratio(reasons->list[i].stall, episode->stall) >= SECOND_PART)
 			tell_briefly(out, scene, &reasons->list[i], episode->stall);
@@ -121,45 +125,30 @@ static void list_episode(struct episode *episode, void *arg)
 	struct scene scene = {};
 	struct string words;
 
-	s->found++;
-	if (episode->stall < s->least)
+	s->found += !episode->in_hole;
+	if (episode->in_hole ? s->nr_held == LISTED_MAX : episode->stall < s->least)
 		return;
 	if (s->episodes.with_evidence) {
 		digest_to_scene(&episode->digest, &scene);
 		reasons_of(&reasons, &scene, scene.cgroup, episode->wait);
 	}
 	if (reasons.own_doing) {
-		s->found--;
+		s->found -= !episode->in_hole;
 	} else {
 		string_open(&words);
 		(s->opts->format == FORMAT_JSON ? word_json : word_text)(words.file, s, episode,
 									 &entry, &scene, &reasons);
 		entry.words = string_close(&words);
 		entry.len = words.len;
-		*APPEND(s->entries, s->nr) = entry;
+		if (episode->in_hole)
+			*APPEND(s->held, s->nr_held) = entry;
+		else
+			*APPEND(s->entries, s->nr) = entry;
 	}
 	if (s->nr >= LISTED_MAX + LISTED_MAX / 4)
 		rank(s);
 	reasons_free(&reasons);
 	scene_free(&scene);
-}
-
-static void note_time(struct search *s, const struct frame *frame)
-{
-	struct entry *last = &s->last;
-
-	if (!s->first.began) {
-		s->first = (struct entry){ .began = frame->now, .wall = frame->wall };
-	} else if (frame->now - frame->elapsed != last->began && s->nr_gaps++ < GAPS_MAX) {
-		s->gaps[s->nr_gaps - 1] = (struct entry){
-			.began = last->began, .wall = last->wall,
-			.duration = frame->now - frame->elapsed - last->began,
-			.words = (char *)(frame->gap ?: "there was no such cgroup"),
-		};
-	}
-	last->duration += s->first.began == frame->now ? 0 : frame->elapsed;
-	last->began = frame->now;
-	last->wall = frame->wall;
 }
 
 static int search_sample(const struct psiscope_snapshot *snap, void *arg)
@@ -173,40 +162,63 @@ static int search_sample(const struct psiscope_snapshot *snap, void *arg)
 	if (!frame)
 		return 0;
 	top = frame_chosen(frame, &s->opts->group);
-	if (!s->first.began && track_is_new(frame, top)) {
-		s->first.began = top->since;
-		s->first.wall = frame->wall - MIN(frame->wall, frame->elapsed);
-		s->last = s->first;
-	}
-	/* Any other first frame ends where the span begins. */
-	if (s->first.began)
+	coverage_add(&s->coverage, frame, top);
+	if (frame->now > s->coverage.first.now)
 		episodes_add(&s->episodes, frame, top);
-	note_time(s, frame);
 	return 0;
+}
+
+static bool began_before(const void *entry, const void *gap)
+{
+	return ((const struct entry *)entry)->began < ((const struct gap *)gap)->from.now;
+}
+
+/* Returns how many stalls @gap holds, and sets *@first to the worst. */
+static size_t held_in(const struct search *s, const struct gap *gap, size_t *first)
+{
+	size_t end = lower_bound(gap, s->held, s->nr_held, sizeof(*s->held), began_before);
+
+	*first = end;
+	while (gap->states && end < s->nr_held && s->held[end].began == gap->from.now)
+		end++;
+	return end - *first;
+}
+
+static void held_json(FILE *out, const struct gap *gap, const void *search)
+{
+	const struct search *s = search;
+	size_t first, nr = held_in(s, gap, &first);
+
+	if (!gap->states)
+		return;
+	json_open("stalls", '[');
+	for (size_t i = 0; i < nr; i++)
+		json_paste(s->held[first + i].words);
+	json_close(']');
+}
+
+static void tell_held(FILE *out, const struct gap *gap, const void *search)
+{
+	const struct search *s = search;
+	size_t first, nr = held_in(s, gap, &first);
+
+	for (size_t i = 0; i < nr && i < HELD_TOLD; i++)
+		fwrite(s->held[first + i].words, 1, s->held[first + i].len, out);
+	if (nr > HELD_TOLD)
+		say(out, "  --json has %zu smaller stall%s.", nr - HELD_TOLD, plural(nr - HELD_TOLD));
 }
 
 static void print_json(const struct search *s)
 {
 	const struct source *src = s->opts->src;
-	struct entry span = s->first;
 
 	provenance_json(s->opts, "episodes");
-	span.duration = s->last.began - s->first.began;
-	when_json(src, &span);
+	coverage_json(&s->coverage, held_json, s);
 	json_bool("cut", src->cut);
 	json_u64("unlisted", s->found - s->nr);
 	json_open("episodes", '[');
 	for_each_of(entry, s->entries, s->nr)
 		json_paste(entry->words);
-	json_close(']');
-
-	json_open("gaps", '[');
-	for (size_t i = 0; i < s->nr_gaps && i < GAPS_MAX; i++) {
-		json_open(NULL, '{');
-		when_json(src, &s->gaps[i]);
-		json_string("why", s->gaps[i].words);
-		json_close('}');
-	}
 	json_close(']');
 	json_close('}');
 }
@@ -214,23 +226,22 @@ static void print_json(const struct search *s)
 static void print_text(const struct search *s)
 {
 	const struct source *src = s->opts->src;
+	struct string gaps;
 
 	if (s->nr)
 		printf("%-19s %10s %10s  %-8s  %s\n", "WHEN", "FOR", "LOST", "STATE", "CGROUP");
 	for_each_of(entry, s->entries, s->nr)
 		sentences_print(&(struct string){ .text = entry->words, .len = entry->len });
 
-	printf("%s%llu episode%s from %s to %s (%s recorded).\n", s->nr ? "\n" : "", s->found,
-	       plural(s->found), span_word(src, s->first.began, s->first.wall).s,
-	       span_word(src, s->last.began, s->last.wall).s, long_duration(s->last.duration).s);
+	printf("%s%llu episode%s from ", s->nr ? "\n" : "", s->found, plural(s->found));
+	coverage_tell_times(stdout, &s->coverage);
+	printf(" (%s recorded).\n", long_duration(s->coverage.sampled).s);
 	if (s->found > s->nr)
 		printf("Only the worst %d are listed; narrow it with --since, --until or --cgroup.\n",
 		       LISTED_MAX);
-	for (size_t i = 0; i < s->nr_gaps && i < GAPS_TOLD; i++)
-		printf("Gap of %s at %s: %s.\n", long_duration(s->gaps[i].duration).s,
-		       span_word(src, s->gaps[i].began, s->gaps[i].wall).s, s->gaps[i].words);
-	if (s->nr_gaps > GAPS_TOLD)
-		printf("There are %zu more gaps: see --json.\n", s->nr_gaps - GAPS_TOLD);
+	string_open(&gaps);
+	coverage_tell_gaps(gaps.file, &s->coverage, tell_held, s);
+	sentences_flush(&gaps, "", "");
 	if (s->nr && s->episodes.with_evidence)
 		printf("For the evidence of the worst: explain --since '%s' --duration %llu\n",
 		       span_word(src, s->entries->began, s->entries->wall).s,
@@ -251,6 +262,7 @@ int episodes_main(struct options *opts)
 			    *opts->from);
 	s = xzalloc(sizeof(*s));
 	s->opts = opts;
+	s->coverage.opts = opts;
 	s->episodes = (struct episodes){
 		.ended = list_episode, .arg = s, .with_evidence = opts->src->ops->frame
 	};
@@ -258,7 +270,10 @@ int episodes_main(struct options *opts)
 	gatherer_open_alone(&s->gatherer, opts->src, &opts->group);
 	err = sampler_run(&sampler, opts);
 	episodes_end(&s->episodes);
+	coverage_end(&s->coverage);
 	rank(s);
+	if (s->nr_held)
+		qsort(s->held, s->nr_held, sizeof(*s->held), by_hole);
 	if (!err && opts->format == FORMAT_JSON)
 		print_json(s);
 	else if (!err)
@@ -267,6 +282,10 @@ int episodes_main(struct options *opts)
 	for_each_of(entry, s->entries, s->nr)
 		free(entry->words);
 	free(s->entries);
+	for_each_of(entry, s->held, s->nr_held)
+		free(entry->words);
+	free(s->held);
+	coverage_free(&s->coverage);
 	gatherer_close(&s->gatherer);
 	free(s);
 	return err;

@@ -7,6 +7,7 @@
 
 #include "analysis/notes.h"
 #include "checker.h"
+#include "coverage.h"
 #include "sentences.h"
 
 /**
@@ -22,6 +23,7 @@
  * @recorded: the length of a recording of which only the end was asked for, ns
  * @left_out: the time in the window that is of another boot, or of a namesake of the cgroup
  * @no_stalls: why the module gave no stalls, or NULL
+ * @coverage: the times of a recording that the window covers
  * @checker: what a check found
  */
 struct observation {
@@ -35,6 +37,7 @@ struct observation {
 	u64 recorded;
 	u64 left_out;
 	char *no_stalls;
+	struct coverage coverage;
 	struct checker checker;
 };
 

@@ -6,6 +6,7 @@
 #include "analysis/history.h"
 #include "core/aggregate.h"
 #include "explain.h"
+#include "gather.h"
 #include "inquiry.h"
 #include "sampler.h"
 #include "span.h"
@@ -25,6 +26,7 @@
  * @marks: snapshots from which the window is pieced together, the first at its
  *	beginning. A recording's move on with it, until it ends.
  * @nr_marks: their number
+ * @gatherer: for a recording of one group: its frames, which tell its gaps
  * @history: for a recording of all cgroups, the window's frames in place of the marks
  */
 struct watch {
@@ -33,6 +35,7 @@ struct watch {
 	struct inquiry inquiry;
 	struct psiscope_snapshot **marks;
 	size_t nr_marks;
+	struct gatherer gatherer;
 	struct history history;
 };
 
@@ -126,9 +129,13 @@ static void drop_marks(struct watch *watch, size_t nr)
 /* Add the time from the first mark to @snap to the window, and drop the marks before @next. */
 static void add_piece(struct watch *watch, const struct psiscope_snapshot *snap, size_t next)
 {
+	const struct options *opts = watch->seen->opts;
 	struct interval interval = {};
 
 	interval_measure(&interval, watch->marks[0], snap);
+	/* A time that was chosen has the stall of its holes too, though of no CPU. */
+	if (opts->src->kind == SOURCE_REPLAY && (opts->end || opts->window))
+		interval_bridge(&interval, watch->marks[0], snap);
 	window_add(&watch->seen->scene.window, &interval);
 	interval_free(&interval);
 	drop_marks(watch, next);
@@ -192,6 +199,23 @@ static int watch_frame(const struct psiscope_snapshot *snap, void *arg)
 
 	copy_snapshot(&watch->seen->scene.snap, snap);
 	history_add(&watch->history, frame, frame_chosen(frame, &opts->group));
+	coverage_add(&watch->seen->coverage, frame, frame_chosen(frame, &opts->group));
+	return 0;
+}
+
+static int note_coverage(struct watch *watch, const struct psiscope_snapshot *snap)
+{
+	struct observation *seen = watch->seen;
+	const struct frame *frame;
+
+	if (seen->opts->src->ops->frame)
+		return 0;
+	if (gather(&watch->gatherer, snap, &frame))
+		return -1;
+	if (frame)
+		coverage_add(&seen->coverage, frame, frame_chosen(frame, &seen->opts->group));
+	if (!seen->opts->end)
+		coverage_forget(&seen->coverage, watch->marks[0]->now);
 	return 0;
 }
 
@@ -216,7 +240,7 @@ static int watch_sample(const struct psiscope_snapshot *sample, void *arg)
 		add_piece(watch, sample, watch->nr_marks);
 		add_mark(watch, sample);
 	}
-	return 0;
+	return note_coverage(watch, sample);
 }
 
 static int watch_event(const struct psiscope_event *event, void *watch)
@@ -265,6 +289,8 @@ static int watch_frames(struct watch *watch, const struct options *opts)
 	}
 	if (sampler_run(&sampler, &part))
 		return -1;
+	if (opts->end)
+		coverage_end(&seen->coverage);
 	seen->left_out = watch->history.elapsed;
 	history_to_scene(&watch->history, &seen->scene);
 	seen->left_out -= MIN(seen->left_out, seen->scene.window.elapsed);
@@ -313,9 +339,12 @@ int observe(struct observation *seen, const struct options *opts)
 	seen->opts = opts;
 	seen->scene.cgroup = opts->group.id;
 	seen->checker.opts = opts;
+	seen->coverage.opts = opts;
+	gatherer_open_alone(&watch.gatherer, opts->src, &opts->group);
 	err = options_enabled(opts, NULL) ? -1 : watch_group(&watch, opts);
 	if (opts->src->kind == SOURCE_REPLAY && !opts->at && !opts->end)
 		seen->recorded = watch.sampler.elapsed;
+	gatherer_close(&watch.gatherer);
 	history_free(&watch.history);
 	drop_marks(&watch, watch.nr_marks);
 	free((void *)watch.marks);
@@ -326,5 +355,6 @@ void observation_free(struct observation *seen)
 {
 	scene_free(&seen->scene);
 	free(seen->no_stalls);
+	coverage_free(&seen->coverage);
 	checker_free(&seen->checker);
 }

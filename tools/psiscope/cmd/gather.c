@@ -4,6 +4,7 @@
 #include "gather.h"
 #include "sampler.h"
 #include "util/calendar.h"
+#include "util/pace.h"
 #include "util/util.h"
 
 /* A frame names this many stalls of tasks, if they are this long, and sums the rest. */
@@ -41,13 +42,6 @@ void gatherer_close(struct gatherer *g)
 	stalls_free(&g->stalls);
 	interval_free(&g->interval);
 	free(g->no_stalls);
-}
-
-static bool path_within(const char *path, const char *top)
-{
-	size_t len = strlen(top);
-
-	return len == 1 || (!strncmp(path, top, len) && (!path[len] || path[len] == '/'));
 }
 
 static bool was_idle(const struct psiscope_snapshot *before, const struct psiscope_snapshot *after)
@@ -197,6 +191,8 @@ int gather(struct gatherer *g, const struct psiscope_snapshot *snap, const struc
 
 	frame_open(frame);
 	frame->elapsed = g->clock ? now - g->clock : 0;
+	frame->setting.interval = g->src->interval;
+	frame->hole = is_hole(frame->elapsed, g->src->interval);
 	frame->now = frame->now ? frame->now + frame->elapsed : now;
 	frame->wall = g->src->kind == SOURCE_LIVE ? wall_ns() : 0;
 	g->clock = now ?: 1;

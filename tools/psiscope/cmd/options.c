@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,28 +46,20 @@ static bool is_input(const struct options *opts, const struct stat *out)
 	return false;
 }
 
-int options_create(const struct options *opts)
+int options_output(const struct options *opts, struct output *out)
 {
-	int flags = O_WRONLY | O_CLOEXEC | O_CREAT | (opts->force ? O_TRUNC : O_EXCL);
-	const char *path = opts->output;
+	const char *name = opts->output ? opts->output : "-";
+	bool named = strcmp(name, "-") != 0;
 	struct stat st;
-	int fd;
+	bool found = named && !stat(name, &st);
 
-	if (!path || !strcmp(path, "-")) {
-		if (isatty(STDOUT_FILENO))
-			return fail("this is not for a terminal; name a file with --output");
-		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-		return fd < 0 ? fail("cannot write standard output: %m") : fd;
-	}
-
-	if (!stat(path, &st)) {
-		if (is_input(opts, &st))
-			return fail("%s is the input; name another --output", path);
-		if (S_ISCHR(st.st_mode) || S_ISFIFO(st.st_mode))
-			flags = O_WRONLY | O_CLOEXEC;
-	}
-	fd = open(path, flags, 0666);
-	if (fd < 0 && errno == EEXIST)
-		return fail("%s exists; name another file, or add --force to replace it", path);
-	return fd < 0 ? fail("cannot create %s: %m", path) : fd;
+	if (found && is_input(opts, &st))
+		return fail("%s is the input; name another --output", name);
+	if (opts->max_size && !named)
+		return fail("--max-size needs a file, not standard output");
+	if (opts->max_size && found && !S_ISREG(st.st_mode))
+		return fail("--max-size needs a regular file, which %s is not", name);
+	if (opts->force)
+		return output_open(out, name, OUTPUT_REPLACE);
+	return output_open(out, name, opts->max_size ? OUTPUT_CONTINUE : OUTPUT_NEW);
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/budget.h"
 #include "source/source.h"
+#include "util/output.h"
 
 #define PSISCOPE_VERSION	"1.0"
 
@@ -18,6 +19,16 @@ struct balloon_options {
 	u64 host_critical;
 	u64 bias;
 	bool dry_run;
+};
+
+/*
+ * The span that was asked for, by a recording's clock, before it grew to the samples around it.
+ * An end that was not given is 0. @past_end is whether @to lies after the recording's last sample.
+ */
+struct asked_span {
+	u64 from;
+	u64 to;
+	bool past_end;
 };
 
 /**
@@ -34,6 +45,7 @@ struct balloon_options {
  * @command: what follows "--", or NULL
  * @format: --json and its like
  * @force: --force
+ * @shrink: --shrink
  * @all: --all
  * @verbose: --verbose
  * @at: whether @duration is from --at
@@ -45,6 +57,7 @@ struct balloon_options {
  * @since: --since, or NULL. The source stands there by the time that a subcommand runs.
  * @until: --until, or NULL
  * @end: with either, the time of the last sample to take; or else 0
+ * @asked: see above
  * @max_size: --max-size, or 0
  * @budgets: each --max, or NULL
  * @nr_budgets: their number
@@ -66,6 +79,7 @@ struct options {
 	char **command;
 	enum format format;
 	bool force;
+	bool shrink;
 	bool all;
 	bool verbose;
 	bool at;
@@ -77,6 +91,7 @@ struct options {
 	const char *since;
 	const char *until;
 	u64 end;
+	struct asked_span asked;
 	u64 max_size;
 	struct budget *budgets;
 	size_t nr_budgets;
@@ -101,13 +116,15 @@ static inline bool options_is_system(const struct options *opts)
 }
 
 /**
- * options_create() - open the output
+ * options_output() - open the output
  * @opts: the options
+ * @out: the result
  *
- * A file that exists is replaced only with --force, and the input never.
+ * A file that exists is replaced only with --force, or continued with --max-size,
+ * and the input never.
  *
- * Return: a descriptor, or the result of fail().
+ * Return: 0, or the result of fail().
  */
-int options_create(const struct options *opts);
+int options_output(const struct options *opts, struct output *out);
 
 #endif

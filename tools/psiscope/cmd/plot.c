@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* psiscope plot: one pass over the samples, in constant memory. */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "cmd.h"
 #include "core/decode.h"
@@ -107,7 +106,8 @@ static void append(struct plotter *p)
 	fill_column(&p->fresh, &p->interval, plot->per_row);
 	while (end / plot->width >= PLOT_COLUMNS)
 		widen(plot);
-	add_peaks(plot, &p->interval);
+	if (!p->interval.gap)
+		add_peaks(plot, &p->interval);
 	while (plot->span < end) {
 		u64 room = plot->width - plot->span % plot->width;
 		u64 part = end - plot->span < room ? end - plot->span : room;
@@ -140,6 +140,8 @@ static void mark_episode(struct episode *episode, void *arg)
 {
 	struct plot *plot = arg;
 
+	if (episode->in_hole)
+		return;
 	*APPEND(plot->marks, plot->nr_marks) = *episode;
 	episode->path = NULL;
 	plot->episodes++;
@@ -155,6 +157,8 @@ static int plot_sample(const struct psiscope_snapshot *snap, void *arg)
 
 	if (gather(&p->gatherer, snap, &frame))
 		return -1;
+	if (frame)
+		coverage_add(&plot->coverage, frame, frame_chosen(frame, &plot->opts->group));
 	if (frame && plot->samples)
 		episodes_add(&p->episodes, frame, frame_chosen(frame, &plot->opts->group));
 	plot->last_wall = plot->opts->src->wall;
@@ -168,6 +172,8 @@ static int plot_sample(const struct psiscope_snapshot *snap, void *arg)
 		return fail("the number of CPUs changes at sample %llu", plot->samples);
 	if (snap->now > plot->last->now) {
 		interval_measure(&p->interval, plot->last, snap);
+		if (frame && frame->hole)
+			p->interval.gap = "no sample was taken";
 		append(p);
 		copy_snapshot(&plot->last, snap);
 	}
@@ -195,6 +201,7 @@ static int take_samples(struct plotter *p, const struct options *opts)
 		return fail("--state is for the map of CPUs, and %s none", rounded_has(opts->src));
 	plot->opts = opts;
 	plot->anomalies.opts = opts;
+	plot->coverage.opts = opts;
 	plot->width = NSEC_PER_MSEC / 125 * PEAKS_PER_COLUMN;
 	p->episodes = (struct episodes){ .ended = mark_episode, .arg = plot };
 	gatherer_open_alone(&p->gatherer, opts->src, &opts->group);
@@ -202,6 +209,7 @@ static int take_samples(struct plotter *p, const struct options *opts)
 	if (options_enabled(opts, NULL) || sampler_run(&sampler, opts))
 		return -1;
 	episodes_end(&p->episodes);
+	coverage_end(&plot->coverage);
 	keep_marks(plot, MARKS_MAX);
 	if (!plot->span && opts->src->rounded)
 		return fail("it takes two readings to plot anything");
@@ -217,22 +225,27 @@ static int take_samples(struct plotter *p, const struct options *opts)
 	return 0;
 }
 
+/* The picture is whole before the file is touched. */
 static int draw(const struct plot *plot)
 {
-	int fd = options_create(plot->opts);
-	FILE *out;
+	struct output out;
+	struct string svg;
 	int err;
 
-	if (fd < 0)
+	if (options_output(plot->opts, &out))
 		return -1;
-	out = fdopen(fd, "w");
-	if (!out) {
-		close(fd);
-		return fail("cannot write the plot: %m");
-	}
-	plot_svg(out, plot);
-	err = ferror(out);
-	return fclose(out) || err ? fail("cannot write the plot: %m") : 0;
+	string_open(&svg);
+	plot_svg(svg.file, plot);
+	string_close(&svg);
+
+	err = output_clear(&out);
+	if (!err && write_all(out.fd, svg.text, svg.len))
+		err = fail("cannot write the plot: %m");
+	free(svg.text);
+	if (!err && !output_sync_name(&out))
+		return output_close(&out);
+	output_abandon(&out);
+	return -1;
 }
 
 int plot_main(struct options *opts)
@@ -243,6 +256,7 @@ int plot_main(struct options *opts)
 	episodes_end(&p->episodes);
 	keep_marks(&p->plot, 0);
 	free(p->plot.marks);
+	coverage_free(&p->plot.coverage);
 	gatherer_close(&p->gatherer);
 	checker_free(&p->plot.anomalies);
 	interval_free(&p->interval);

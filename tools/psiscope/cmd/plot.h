@@ -7,6 +7,7 @@
 
 #include "analysis/episodes.h"
 #include "checker.h"
+#include "coverage.h"
 
 #define PLOT_COLUMNS	512
 #define PLOT_ROWS	64
@@ -43,6 +44,7 @@ struct column {
  * @width: of a column, ns; doubles whenever they are used up
  * @per_row: the CPUs in a row of the heat map
  * @anomalies: the watcher's
+ * @coverage: the times of a recording, and its gaps
  * @marks: the worst episodes
  * @nr_marks: their number
  * @episodes: the number of all
@@ -61,6 +63,7 @@ struct plot {
 	u64 width;
 	u32 per_row;
 	struct checker anomalies;
+	struct coverage coverage;
 	struct episode *marks;
 	size_t nr_marks;
 	u64 episodes;

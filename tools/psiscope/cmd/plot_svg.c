@@ -7,6 +7,7 @@
 #include "finding_words.h"
 #include "plot.h"
 #include "provenance.h"
+#include "sentences.h"
 #include "span.h"
 #include "util/calendar.h"
 #include "util/escape.h"
@@ -372,6 +373,19 @@ static void wants(const struct canvas *c)
 			LEFT, y, source_via_names[via], provenance_adds[via]);
 }
 
+/* At the foot: the times that are covered, and the gaps. Returns the number of lines. */
+static int word_coverage(struct string *words, const struct plot *plot)
+{
+	int lines = 0;
+
+	string_open(words);
+	coverage_tell(words->file, &plot->coverage);
+	string_close(words);
+	for (const char *one = NULL; (one = next_sentence(words, one));)
+		lines++;
+	return lines;
+}
+
 void plot_svg(FILE *out, const struct plot *plot)
 {
 	struct canvas c = { out, plot, (int)(plot->span / plot->width) + 1, TOP - HEADING };
@@ -379,7 +393,9 @@ void plot_svg(FILE *out, const struct plot *plot)
 	size_t found = plot->anomalies.findings.nr;
 	int notes = (found > LISTED ? LISTED + 1 : (int)found) + provenance_nr_better(plot->opts);
 	int map = plot_rows(plot) ? (int)plot_rows(plot) * row_height(plot) + HEADING : 0;
-	int height = TOP + panels * (PANEL + HEADING) + map + notes * LINE + LINE / 2;
+	int foot = TOP + panels * (PANEL + HEADING) + map + notes * LINE + LINE / 2;
+	struct string times;
+	int height = foot + word_coverage(&times, plot) * LINE;
 
 	fprintf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" ",
 		WIDTH, height);
@@ -397,5 +413,8 @@ void plot_svg(FILE *out, const struct plot *plot)
 	plot_ticks(plot, tick, &c);
 	anomalies(&c);
 	wants(&c);
+	for (const char *one = NULL; (one = next_sentence(&times, one)); foot += LINE)
+		label(&c, "times", LEFT + (*one == ' ' ? LINE : 0), foot, one);
+	free(times.text);
 	fputs("</svg>\n", out);
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* psiscope record --all: the flight recorder. */
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "cmd.h"
 #include "gather.h"
@@ -11,37 +9,65 @@
 #include "source/cgroup.h"
 #include "source/flight/writer.h"
 #include "util/calendar.h"
+#include "util/spool.h"
 #include "util/util.h"
 
+/**
+ * struct recorder - a recording under way
+ * @sampler: its samples
+ * @gatherer: their frames
+ * @encoded: the latest frame, as bytes
+ * @spool: the frames that wait for the disk, each after its struct instant
+ * @writer: the file. Once @spool has started, only its thread uses this.
+ * @skipped: the samples for which @spool had no room
+ */
 struct recorder {
-	struct gatherer gatherer;
-	struct writer writer;
 	struct sampler sampler;
+	struct gatherer gatherer;
+	struct bytes encoded;
+	struct spool spool;
+	struct writer writer;
+	u64 skipped;
 };
 
+static int write_frame(void *data, size_t len, void *writer)
+{
+	struct instant time;
+	struct bytes frame = { .data = (u8 *)data + sizeof(time), .len = len - sizeof(time) };
+
+	memcpy(&time, data, sizeof(time));
+	return writer_add(writer, time, &frame);
+}
+
+/* A sample that is not gathered leaves a hole, whose stall time the next frame has. */
 static int record_frame(const struct psiscope_snapshot *snap, void *arg)
 {
 	struct recorder *r = arg;
+	bool first = r->sampler.samples == 1;
 	const struct frame *frame;
+	struct instant time;
 
+	if (!r->sampler.stopping && spool_full(&r->spool)) {
+		r->skipped++;
+		return 0;
+	}
 	if (gather(&r->gatherer, snap, &frame))
 		return -1;
 	/* The pace of the pressure files counts from the last of them that was read. */
 	r->sampler.taken = monotonic_ns();
-	return frame ? writer_add(&r->writer, &r->gatherer.frame) : 0;
+	if (!frame)
+		return 0;
+
+	frame_encode(&r->encoded, &r->gatherer.frame, first);
+	if (first && writer_check(&r->writer, &r->encoded, frame->nr_tracks))
+		return -1;
+	time = frame_end(frame);
+	return spool_add(&r->spool, &time, sizeof(time), r->encoded.data, r->encoded.len);
 }
 
-static int open_output(struct writer *writer, const struct options *opts)
+static int start_writing(void *recorder)
 {
-	bool resumes = opts->max_size && !opts->force && !access(opts->output, F_OK);
-
-	writer->name = opts->output;
-	writer->limit = opts->max_size;
-	writer->fd = resumes ? open(opts->output, O_WRONLY | O_CLOEXEC | O_NONBLOCK) :
-			       options_create(opts);
-	if (writer->fd < 0)
-		return resumes ? fail("cannot write %s: %m", opts->output) : -1;
-	return resumes ? writer_resume(writer, opts->group.path) : writer_begin(writer);
+	return spool_start(&((struct recorder *)recorder)->spool, true);
 }
 
 /* Across a gap only the time of day says how long it was, and that may have been set back. */
@@ -58,6 +84,11 @@ static int record(struct recorder *r, const struct options *opts)
 	struct options whole = *opts;
 	int err;
 
+	if (writer_open(&r->writer, opts->max_size))
+		return -1;
+	if (r->writer.out.size && !opts->force &&
+	    writer_resume(&r->writer, opts->group.path, opts->shrink))
+		return -1;
 	if (cgroup_find(opts->src, NULL, &whole.group))
 		return -1;
 	provenance_notice(opts);
@@ -66,8 +97,13 @@ static int record(struct recorder *r, const struct options *opts)
 		notice("recording without the tasks' stalls: %s", r->gatherer.no_stalls);
 	if (r->writer.last.serial)
 		r->gatherer.frame.now = time_after(&r->writer.last);
+
+	spool_init(&r->spool, write_frame, &r->writer);
 	err = sampler_run(&r->sampler, &whole);
+	if (spool_end(&r->spool))
+		err = -1;
 	gatherer_close(&r->gatherer);
+	free(r->encoded.data);
 	free((char *)whole.group.path);
 	return err;
 }
@@ -79,7 +115,9 @@ int record_all(const struct options *opts)
 			.interval = options_interval(opts, NSEC_PER_SEC),
 			.duration = opts->duration,
 			.sample = record_frame,
+			.started = start_writing,
 			.arg = &r,
+			.urgent = true,
 		},
 	};
 	int err;
@@ -87,12 +125,14 @@ int record_all(const struct options *opts)
 	if (opts->src->kind != SOURCE_LIVE)
 		return fail("--all and --max-size record a running kernel, which %s is not",
 			    *opts->from);
-	if (opts->max_size && !strcmp(opts->output, "-"))
-		return fail("--max-size needs a file, not standard output");
-	err = open_output(&r.writer, opts) ?: record(&r, opts);
+	if (options_output(opts, &r.writer.out))
+		return -1;
+	err = record(&r, opts);
 	if (writer_close(&r.writer) || err)
 		return -1;
-	notice("recorded %llu sample%s over %s", r.sampler.samples, plural(r.sampler.samples),
-	       long_duration(r.sampler.elapsed).s);
+	if (!r.writer.written)
+		return fail("cannot write %s: its disk has no room for a sample", opts->output);
+	record_summary(r.writer.written, r.skipped + r.writer.frames - r.writer.written,
+		       r.sampler.elapsed);
 	return sampler_verdict(&r.sampler, opts);
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -16,8 +15,7 @@
 struct run {
 	sigset_t signals;
 	sigset_t old_mask;
-	pid_t child;
-	bool stop;
+	struct urgency urgency;
 };
 
 int sampler_watch(const struct options *opts)
@@ -90,54 +88,35 @@ int sampler_step(struct sampler *s, const struct options *opts)
 	return more < 0 || poll_events(s, opts) ? -1 : 1;
 }
 
-/* In the child. It tells its parent of a failure through @pipe, which a success closes. */
-static void become_command(const struct sampler *s, const struct run *run,
-			   const struct options *opts, int pipe)
+static int spawn(struct sampler *s, const struct run *run, const struct options *opts)
 {
-	sigprocmask(SIG_SETMASK, &run->old_mask, NULL);
-	/* Keep its output out of what a program is to read. */
-	if (opts->format != FORMAT_TEXT || (opts->output && !strcmp(opts->output, "-")))
-		dup2(STDERR_FILENO, STDOUT_FILENO);
-	if (s->procs && write_all(*s->procs, "0", 1)) {
-		dprintf(pipe, "cannot move it into its cgroup: %m");
-	} else {
-		execvp(*opts->command, opts->command);
-		dprintf(pipe, "%m");
-	}
-	_exit(STATUS_TROUBLE);
+	const struct child_setup setup = {
+		.argv = opts->command,
+		.mask = &run->old_mask,
+		.procs = s->procs,
+		.urgency = s->urgent ? &run->urgency : NULL,
+		/* Keep its output out of what a program is to read. */
+		.quiet = opts->format != FORMAT_TEXT ||
+			 (opts->output && !strcmp(opts->output, "-")),
+	};
+
+	return child_spawn(&s->child, &setup);
 }
 
-static int spawn(const struct sampler *s, struct run *run, const struct options *opts)
+static void take_signal(struct sampler *s, const siginfo_t *info)
 {
-	char cause[128] = "";
-	int ends[2];
-	pid_t child = pipe2(ends, O_CLOEXEC) ? -1 : fork();
-
-	if (child < 0)
-		return fail("cannot run %s: %m", *opts->command);
-	if (!child)
-		become_command(s, run, opts, ends[1]);
-	close(ends[1]);
-	if (read(ends[0], cause, sizeof(cause) - 1) > 0)
-		waitpid(child, NULL, 0);
-	else
-		run->child = child;
-	close(ends[0]);
-	return run->child ? 0 : fail("cannot run %s: %s", *opts->command, cause);
-}
-
-static void take_signal(struct sampler *s, struct run *run, const siginfo_t *info)
-{
-	if (info->si_signo == SIGCHLD) {
-		if (run->child && waitpid(run->child, &s->status, WNOHANG) == run->child) {
-			run->child = 0;
-			run->stop = true;
-		}
-	} else if (!run->child) {
-		run->stop = true;
-	} else if (info->si_code != SI_KERNEL) {
+	if (info->si_signo != SIGCHLD) {
+		s->interrupted = info->si_signo;
 		/* A terminal's signal has reached the command already. */
-		kill(run->child, info->si_signo);
+		if (!s->child.pid)
+			s->stopping = true;
+		else if (info->si_code != SI_KERNEL)
+			kill(s->child.pid, info->si_signo);
+	} else if (child_exited(&s->child)) {
+		if (s->exited)
+			s->exited(s->arg);
+		child_reap(&s->child);
+		s->stopping = true;
 	}
 }
 
@@ -150,9 +129,9 @@ static void wait_until(struct sampler *s, struct run *run, u64 deadline)
 		siginfo_t info;
 
 		if (sigtimedwait(&run->signals, &info, &timeout) > 0)
-			take_signal(s, run, &info);
+			take_signal(s, &info);
 		now = monotonic_ns();
-	} while (!run->stop && now < deadline);
+	} while (!s->stopping && now < deadline);
 }
 
 static int tick(struct sampler *s, const struct options *opts, struct run *run)
@@ -160,20 +139,22 @@ static int tick(struct sampler *s, const struct options *opts, struct run *run)
 	u64 start = monotonic_ns(), polled = 0;
 	int err = 0;
 
-	while (!err && !run->stop) {
+	while (!err && !s->stopping) {
 		/* A tick that has been missed is not made up for. */
 		u64 due = ((monotonic_ns() - start) / s->interval + 1) * s->interval;
 
 		wait_until(s, run, start + (due < s->duration ? due : s->duration));
-		run->stop |= due >= s->duration;
-		if (run->stop || due - polled >= POLL_NS) {
+		s->stopping |= due >= s->duration;
+		if (s->stopping || due - polled >= POLL_NS) {
 			polled = due;
 			err = poll_events(s, opts);
 		}
-		if (run->stop && s->prompt)
+		if (s->stopping && s->prompt)
 			opts->src->pace = 0;
 		if (!err)
 			err = take(s, opts);
+		if (s->urgent)
+			urgency_review(&run->urgency, s->interval);
 	}
 	return err;
 }
@@ -196,17 +177,24 @@ static int run_live(struct sampler *s, const struct options *opts)
 	}
 	sigprocmask(SIG_BLOCK, &run.signals, &run.old_mask);
 
+	opts->src->interval = s->interval;
+	if (s->urgent)
+		urgency_begin(&run.urgency, opts->src->via == VIA_IMAGE);
 	err = sampler_take(s, opts);
 	if (!err && opts->command)
 		err = spawn(s, &run, opts);
+	if (!err && s->started)
+		err = s->started(s->arg);
 	if (!err && s->duration)
 		err = tick(s, opts, &run);
 
-	if (run.child)
+	if (s->urgent)
+		urgency_end(&run.urgency);
+	if (s->child.pid)
 		notice("%s; waiting for %s to end", failure(), *opts->command);
 	else if (opts->src->removed)
 		notice("%s", failure());
-	while (run.child)
+	while (s->child.pid)
 		wait_until(s, &run, monotonic_ns() + NSEC_PER_SEC);
 	sigprocmask(SIG_SETMASK, &run.old_mask, NULL);
 	/* The samples so far stand, and so do the anomalies since the last of them. */
@@ -218,6 +206,8 @@ int sampler_run(struct sampler *s, const struct options *opts)
 	enum source_kind kind = opts->src->kind;
 	int err = kind == SOURCE_LIVE ? run_live(s, opts) : sampler_take(s, opts);
 
+	if (!err && kind != SOURCE_LIVE && s->started)
+		err = s->started(s->arg);
 	while (!err && kind == SOURCE_REPLAY && s->elapsed < s->duration)
 		err = sampler_step(s, opts);
 	if (err > 0 && opts->at)
@@ -228,10 +218,12 @@ int sampler_run(struct sampler *s, const struct options *opts)
 
 int sampler_verdict(const struct sampler *s, const struct options *opts)
 {
-	if (WIFSIGNALED(s->status))
-		return fail("%s was killed by signal %d", *opts->command, WTERMSIG(s->status));
-	if (s->status)
-		return fail("%s exited with status %d", *opts->command, WEXITSTATUS(s->status));
+	int status = s->child.status;
+
+	if (WIFSIGNALED(status))
+		return fail("%s was killed by signal %d", *opts->command, WTERMSIG(status));
+	if (status)
+		return fail("%s exited with status %d", *opts->command, WEXITSTATUS(status));
 	return 0;
 }
 

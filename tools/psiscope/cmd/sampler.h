@@ -5,6 +5,7 @@
 
 #include "analysis/cgroup_table.h"
 #include "analysis/stalls.h"
+#include "host/child.h"
 #include "options.h"
 #include "source/events.h"
 
@@ -14,29 +15,40 @@
  * @duration: stop at the first sample this long after the first, ns
  * @sample: takes each snapshot, which the source's next operation ends. Returns
  *	0, 1 to stop, or the result of fail().
- * @arg: its argument, and that of the callback in @events
+ * @started: optional: called once the first sample has been taken and the command, if any,
+ *	runs. Until then the run can still be refused. Returns 0, or the result of fail().
+ * @exited: optional: called when the command has exited, before it is reaped
+ * @arg: the argument of these, and of the callback in @events
  * @events: the place in the anomalies
  * @procs: the open cgroup.procs that the command is to join, or NULL
  * @prompt: whether the last sample is taken as soon as the run ends, whatever the source's pace
+ * @urgent: whether to keep sampling on a machine that is short of memory or CPUs
+ * @stopping: whether the current sample is the last, of a live source
+ * @interrupted: the signal that has ended the run or was passed on to the command, or 0
  * @samples: how many were taken
  * @elapsed: from the first to the latest, by the source's clock, ns
  * @first: the time of the first
  * @taken: when the latest was, by CLOCK_MONOTONIC
- * @status: the wait status of the command
+ * @child: the command
  */
 struct sampler {
 	u64 interval;
 	u64 duration;
 	int (*sample)(const struct psiscope_snapshot *snap, void *arg);
+	int (*started)(void *arg);
+	void (*exited)(void *arg);
 	void *arg;
 	struct events events;
 	const int *procs;
 	bool prompt;
+	bool urgent;
+	bool stopping;
+	int interrupted;
 	u64 samples;
 	u64 elapsed;
 	u64 first;
 	u64 taken;
-	int status;
+	struct child child;
 };
 
 /**

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include "sentences.h"
 #include "util/escape.h"
@@ -36,4 +37,15 @@ void sentences_json(const char *key, const struct string *sentences)
 	for (const char *one = NULL; (one = next_sentence(sentences, one));)
 		json_string(NULL, one + strspn(one, " "));
 	json_close(']');
+}
+
+void sentences_flush(struct string *sentences, const char *prefix, const char *indent)
+{
+	string_close(sentences);
+	for (const char *one = NULL; (one = next_sentence(sentences, one));) {
+		printf("%s%s", prefix, one == sentences->text ? "" : indent);
+		escape(stdout, one, ESCAPE_TERMINAL);
+		putchar('\n');
+	}
+	free(sentences->text);
 }

@@ -16,4 +16,7 @@ const char *next_sentence(const struct string *sentences, const char *before);
 void sentences_print(const struct string *sentences);
 void sentences_json(const char *key, const struct string *sentences);
 
+/* Close, print and free them: each after @prefix, and all but the first after @indent too. */
+void sentences_flush(struct string *sentences, const char *prefix, const char *indent);
+
 #endif

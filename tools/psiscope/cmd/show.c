@@ -11,6 +11,7 @@
 #include "provenance.h"
 #include "sampler.h"
 #include "show_formats.h"
+#include "span.h"
 #include "util/escape.h"
 #include "util/units.h"
 #include "util/util.h"
@@ -195,6 +196,9 @@ static int show(const struct options *opts, const struct cgroup_entry *groups, s
 		else
 			show_text(&one, group->snap, group == groups + nr - 1);
 	}
+	if (opts->format == FORMAT_TEXT && opts->src->kind == SOURCE_REPLAY)
+		printf("This is the sample of %s.\n",
+		       span_word(opts->src, groups->snap->now, opts->src->wall).s);
 	if (opts->format == FORMAT_RAW)
 		provenance_notice(opts);
 	else

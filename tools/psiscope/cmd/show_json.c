@@ -4,6 +4,7 @@
 #include "core/decode.h"
 #include "core/delta.h"
 #include "core/names.h"
+#include "coverage.h"
 #include "provenance.h"
 #include "show_formats.h"
 #include "util/json.h"
@@ -113,6 +114,8 @@ void show_json(const struct options *opts, const struct cgroup_entry *groups, si
 	const struct psiscope_snapshot *snap = groups->snap;
 
 	provenance_json(opts, "show");
+	if (opts->src->kind == SOURCE_REPLAY)
+		period_json(opts->src, (struct instant){ snap->now, opts->src->wall }, 0);
 	json_open("kernel", '{');
 	if (*opts->src->release)
 		json_string("release", opts->src->release);

@@ -7,6 +7,8 @@
 
 #include "analysis/digest.h"
 #include "cmd.h"
+#include "coverage.h"
+#include "gather.h"
 #include "sampler.h"
 #include "top.h"
 #include "util/util.h"
@@ -26,6 +28,8 @@
  * @sampler: the samples
  * @stalls: all that the module had given at the latest refresh, while tasks are shown
  * @digest: instead, for a recording of all cgroups: its frames since then
+ * @gatherer: a recording's frames
+ * @coverage: and their gaps, since the latest refresh
  * @shown: the time of the sample on display, by the source's clock
  * @checked: when the latest check was, by CLOCK_MONOTONIC
  * @due: and when the next refresh is
@@ -35,6 +39,8 @@ struct top {
 	struct sampler sampler;
 	struct stalls stalls;
 	struct digest digest;
+	struct gatherer gatherer;
+	struct coverage coverage;
 	u64 shown;
 	u64 checked;
 	u64 due;
@@ -44,10 +50,14 @@ static int top_sample(const struct psiscope_snapshot *snap, void *arg)
 {
 	struct top *top = arg;
 	const struct options *opts = top->screen.opts;
-	const struct frame *frame = opts->src->ops->frame ? opts->src->ops->frame(opts->src) : NULL;
+	const struct frame *frame = NULL;
 
+	if (opts->src->kind == SOURCE_REPLAY && gather(&top->gatherer, snap, &frame))
+		return -1;
+	if (frame)
+		coverage_add(&top->coverage, frame, frame_chosen(frame, &opts->group));
 	top->screen.wall = opts->src->wall;
-	if (frame && top->sampler.samples > 1)
+	if (opts->src->ops->frame && top->sampler.samples > 1)
 		digest_add(&top->digest, frame, frame_chosen(frame, &opts->group));
 	if (opts->src->kind == SOURCE_LIVE && top->checked &&
 	    monotonic_ns() - top->checked < CHECK_NS)
@@ -118,6 +128,32 @@ static void sample_tasks(struct top *top)
 	stalls_free(&earlier);
 }
 
+/* No percentage is shown for a hole, since its stall may have fallen in any part of it. */
+static void mark_hole(struct top *top)
+{
+	struct screen *screen = &top->screen;
+	struct coverage *coverage = &top->coverage;
+	const struct gap *gap = coverage->nr_gaps ? &coverage->gaps[coverage->nr_gaps - 1] : NULL;
+
+	free(screen->hole.text);
+	screen->hole = (struct string){};
+	coverage->nr_gaps = 0;
+	if (!gap || !gap->states)
+		return;
+
+	string_open(&screen->hole);
+	gap_tell(screen->hole.file, coverage, gap);
+	string_close(&screen->hole);
+	for_each_of(entry, screen->table.entries, screen->table.nr) {
+		entry->gap = true;
+		if (!entry->window.gap)
+			entry->window.gap = gap->why;
+	}
+	stalls_free(&screen->stalls);
+	if (!screen->no_stalls)
+		screen->no_stalls = xstrdup("this is a gap");
+}
+
 /* Move on by one interval: of the clock, or of a recording. */
 static int advance(struct top *top)
 {
@@ -148,6 +184,7 @@ static int advance(struct top *top)
 		sample_tasks(top);
 	if (sample_cgroups(&screen->table, opts->src))
 		return -1;
+	mark_hole(top);
 	top_find_here(screen);
 	return screen->here ? 0 : fail("the source has no group left");
 }
@@ -225,6 +262,7 @@ int top_main(struct options *opts)
 	struct top top = {
 		.screen = { .opts = opts, .checker.opts = opts },
 		.digest.waits = ALL_WAITS,
+		.coverage.opts = opts,
 		.sampler = {
 			.interval = options_interval(opts, NSEC_PER_SEC),
 			.sample = top_sample,
@@ -237,11 +275,15 @@ int top_main(struct options *opts)
 	if (!isatty(STDOUT_FILENO))
 		return fail("top needs a terminal; for a pipe or a file, use show or explain");
 	sampler_watch(opts);
+	gatherer_open_alone(&top.gatherer, opts->src, &opts->group);
 	err = options_enabled(opts, NULL) || advance(&top) ? -1 : display(&top);
 
 	checker_free(&top.screen.checker);
 	cgroup_table_free(&top.screen.table);
 	digest_free(&top.digest);
+	gatherer_close(&top.gatherer);
+	coverage_free(&top.coverage);
+	free(top.screen.hole.text);
 	free(top.screen.entered);
 	stalls_free(&top.stalls);
 	stalls_free(&top.screen.stalls);

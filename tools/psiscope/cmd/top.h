@@ -6,6 +6,7 @@
 #include "analysis/cgroup_table.h"
 #include "analysis/stalls.h"
 #include "checker.h"
+#include "util/util.h"
 
 /**
  * struct screen - the state of the display
@@ -17,6 +18,7 @@
  * @checker: has the latest findings
  * @position: how far into a recording that interval ends, ns
  * @wall: and its time of day there, or 0
+ * @hole: if that interval has one, sentences on it; otherwise zeroed
  * @ended: whether the source has no more to give
  * @paused: whether the user has stopped the clock
  * @by_task: whether the tasks stand in place of the cgroups and the findings
@@ -40,6 +42,7 @@ struct screen {
 	struct checker checker;
 	u64 position;
 	u64 wall;
+	struct string hole;
 	bool ended;
 	bool paused;
 	bool by_task;

@@ -6,6 +6,7 @@
 #include "core/names.h"
 #include "finding_words.h"
 #include "provenance.h"
+#include "sentences.h"
 #include "top_cgroups.h"
 #include "top_tasks.h"
 #include "top_text.h"
@@ -181,6 +182,8 @@ static int draw_map(struct screen *screen, int y)
 		put(y, 0, A_BOLD, "Gap: %s.", screen->here->window.gap);
 	else if (map.cells)
 		draw_legend(screen, &map, y);
+	for (const char *one = NULL; (one = next_sentence(&screen->hole, one));)
+		put(++y, 0, A_NORMAL, "%s", one);
 	return y + 1;
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/trial.h"
 #include "cmd.h"
 #include "core/names.h"
+#include "coverage.h"
 #include "gather.h"
 #include "provenance.h"
 #include "sampler.h"
@@ -21,6 +22,7 @@
 struct attempt {
 	const struct options *opts;
 	struct gatherer gatherer;
+	struct coverage coverage;
 	struct trial *trials;
 	u64 covered;
 	bool begun;
@@ -36,6 +38,7 @@ static int try_sample(const struct psiscope_snapshot *snap, void *arg)
 	if (gather(&a->gatherer, snap, &frame))
 		return -1;
 	track = frame ? frame_chosen(frame, &a->opts->group) : NULL;
+	coverage_add(&a->coverage, frame, track);
 	if (!track || !track->states)
 		return 0;
 	for_each_of(trial, a->trials, a->opts->nr_tries) {
@@ -43,18 +46,22 @@ static int try_sample(const struct psiscope_snapshot *snap, void *arg)
 
 		if (!(track->states & BIT(state)))
 			return fail("the recording has no %s", psiscope_state_names[state]);
-		if (a->begun)
+		if (a->begun && frame->hole)
+			trial_skip(trial, frame->elapsed, track->growth[state]);
+		else if (a->begun)
 			trial_step(trial, hz, (struct trial_event){ frame->now, frame->wall },
 				   frame->elapsed, track->growth[state]);
 	}
-	a->covered += a->begun ? frame->elapsed : 0;
+	a->covered += a->begun && !frame->hole ? frame->elapsed : 0;
 	a->begun = true;
 	return 0;
 }
 
 static void tell_doubt(FILE *out, const struct trial *trial, u64 least, u64 most)
 {
-	if (trial->trigger.aggregator == PSISCOPE_AVGS &&
+	if (trial->in_holes)
+		fputs("  The gaps hold stall at unknown times", out);
+	else if (trial->trigger.aggregator == PSISCOPE_AVGS &&
 	    trial->coarsest <= trial_fine_enough(trial))
 		fputs("  It depends on when the averages were updated", out);
 	else
@@ -133,6 +140,7 @@ static void report(const struct attempt *a)
 	if (a->opts->format == FORMAT_JSON) {
 		provenance_json(a->opts, "triggers");
 		json_u64("elapsed_ns", a->covered);
+		coverage_json(&a->coverage, NULL, NULL);
 		json_open("tries", '[');
 		for_each_of(trial, a->trials, a->opts->nr_tries) {
 			json_open(NULL, '{');
@@ -147,9 +155,8 @@ static void report(const struct attempt *a)
 	string_open(&words);
 	for_each_of(trial, a->trials, a->opts->nr_tries)
 		tell_trial(words.file, a, trial);
-	string_close(&words);
-	sentences_print(&words);
-	free(words.text);
+	coverage_tell(words.file, &a->coverage);
+	sentences_flush(&words, "", "");
 	provenance_print(stdout, a->opts, "", "");
 }
 
@@ -161,8 +168,10 @@ int triggers_try(const struct options *opts)
 
 	for (size_t i = 0; !err && i < opts->nr_tries; i++)
 		err = trial_parse(&a.trials[i], opts->tries[i]);
+	a.coverage.opts = opts;
 	gatherer_open_alone(&a.gatherer, opts->src, &opts->group);
 	err = err ?: sampler_run(&sampler, opts);
+	coverage_end(&a.coverage);
 	if (!err && !a.covered)
 		err = fail("it takes two samples in a row to try a trigger");
 	if (!err)
@@ -171,6 +180,7 @@ int triggers_try(const struct options *opts)
 	for_each_of(trial, a.trials, opts->nr_tries)
 		free(trial->events);
 	free(a.trials);
+	coverage_free(&a.coverage);
 	gatherer_close(&a.gatherer);
 	return err;
 }

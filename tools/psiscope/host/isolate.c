@@ -15,6 +15,9 @@
 /* A task that is exiting, or forking, keeps a cgroup busy for a moment. */
 #define REMOVAL_NS	(5ULL * NSEC_PER_SEC)
 #define RETRY_US	10000
+#define WATCHED_MAX	4096
+/* A process's and a cgroup's time on a CPU differ by up to this, and a tenth. */
+#define CPU_SLACK_NS	(20 * NSEC_PER_MSEC)
 
 static int open_procs(const char *dir, const char *relative)
 {
@@ -67,6 +70,49 @@ int isolation_make(struct isolation *isolation)
 	free(dir);
 	isolation->dir = NULL;
 	return -1;
+}
+
+/* The cgroup's name is unique, and so is found whatever the namespace. */
+static bool is_elsewhere(const struct isolation *isolation, u32 pid)
+{
+	const char *text, *line;
+	char name[32];
+
+	snprintf(name, sizeof(name), "/proc/%u/cgroup", pid);
+	text = text_file(AT_FDCWD, name);
+	line = begins(text, "0::") ? text : strstr(text, "\n0::");
+	return line && !strstr(line, strrchr(isolation->dir, '/'));
+}
+
+void isolation_watch(struct isolation *isolation, u32 command)
+{
+	u32 pids[WATCHED_MAX] = { command };
+	size_t nr = 1;
+
+	/* In the /proc of another namespace, these numbers are other processes. */
+	if (!isolation->dir || strtol(text_file(AT_FDCWD, "/proc/self/stat"), NULL, 10) != getpid())
+		return;
+	for (size_t i = 0; i < nr && !isolation->escaped; i++) {
+		char name[64], *children;
+
+		isolation->escaped = is_elsewhere(isolation, pids[i]);
+		snprintf(name, sizeof(name), "/proc/%u/task/%u/children", pids[i], pids[i]);
+		children = text_file(AT_FDCWD, name);
+		while (nr < WATCHED_MAX && (pids[nr] = (u32)strtoul(children, &children, 10)))
+			nr++;
+	}
+}
+
+/* The time on a CPU shows a process that left and ended, or came back, between two looks. */
+bool isolation_was_left(const struct isolation *isolation, u64 cpu)
+{
+	char path[2 * PATH_MAX];
+	const char *stat;
+
+	snprintf(path, sizeof(path), "%s/cpu.stat", isolation->dir);
+	stat = text_file(AT_FDCWD, path);
+	return isolation->escaped ||
+	       (*stat && cpu - cpu / 10 > text_sum(stat, "usage_usec") * NSEC_PER_USEC + CPU_SLACK_NS);
 }
 
 struct clearing {

@@ -11,6 +11,7 @@
  * @id: its id
  * @procs: its cgroup.procs, open for writing
  * @home: the same of the caller's cgroup
+ * @escaped: whether a process of the command has been seen in another cgroup
  * @left: its threads are the processes that were still in it at the end
  */
 struct isolation {
@@ -18,11 +19,18 @@ struct isolation {
 	u64 id;
 	int procs;
 	int home;
+	bool escaped;
 	struct evidence left;
 };
 
 /* Both return 0, or the result of fail(). The second sends what is left to the caller's cgroup. */
 int isolation_make(struct isolation *isolation);
 int isolation_remove(struct isolation *isolation);
+
+/* Look where the process @command and its descendants are. It may be a zombie. */
+void isolation_watch(struct isolation *isolation, u32 command);
+
+/* At the end: whether any of them was seen elsewhere, or not all of their @cpu ns are its own. */
+bool isolation_was_left(const struct isolation *isolation, u64 cpu);
 
 #endif

@@ -40,7 +40,7 @@ struct kept {
  * @src: the source
  * @system: /proc/pressure, or -1 in a container that hides it
  * @top: the directory at which the v2 hierarchy is mounted, or -1
- * @chosen: that of the cgroup that was looked up, or -1
+ * @chosen: that of the one cgroup below it that was looked up, or -1
  * @mount: the name of @top
  * @top_id: its cgroup
  * @young: a tsearch() tree of the groups that were asked for since @aged
@@ -188,7 +188,10 @@ static int files_snapshot(struct source *src, u64 cgroup, const struct psiscope_
 {
 	struct files *files = files_of(src);
 
-	return take_reading(files, cgroup, files->chosen < 0 ? files->system : files->chosen, snap);
+	if (cgroup == PSISCOPE_ROOT_CGROUP && files->system >= 0)
+		return take_reading(files, cgroup, files->system, snap);
+	return take_reading(files, cgroup, cgroup == files->top_id ? files->top : files->chosen,
+			    snap);
 }
 
 struct group_walk {
@@ -270,9 +273,11 @@ static int choose(const struct psiscope_group *group, int dir, void *arg)
 
 	if (group->id != search->group->id)
 		return 0;
-	search->files->chosen = fcntl(dir, F_DUPFD_CLOEXEC, 0);
-	if (search->files->chosen < 0)
-		return fail("cannot keep cgroup %s open: %m", group->path);
+	if (group->id != search->files->top_id) {
+		search->files->chosen = fcntl(dir, F_DUPFD_CLOEXEC, 0);
+		if (search->files->chosen < 0)
+			return fail("cannot keep cgroup %s open: %m", group->path);
+	}
 	*search->group = *group;
 	search->group->path = xstrdup(group->path);
 	return 1;

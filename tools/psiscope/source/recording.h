@@ -17,6 +17,8 @@
 #define RECORDING_REMOVED	"removed"
 /* Three times a snapshot of the most CPUs that there can be. */
 #define RECORD_PAYLOAD_MAX	(4U << 20)
+/* Between two samples, a recorder reads the module's ring of 256 at most twice. */
+#define RECORDING_LINES_MAX	1024
 
 enum record_type {
 	RECORD_LINE = 1,

@@ -7,10 +7,9 @@
 #include "recording.h"
 #include "replay.h"
 #include "text/parse.h"
+#include "util/pace.h"
+#include "util/units.h"
 #include "util/util.h"
-
-/* Between two samples, a recorder reads the module's ring of 256 at most twice. */
-#define EVENTS_MAX	1024
 
 /**
  * struct replay - a recording
@@ -21,6 +20,9 @@
  * @payload: the latest record's, with a NUL after it
  * @whole: the offset at which the last whole record ends
  * @samples: the samples so far
+ * @latest: the time of the last of them
+ * @pace: their rate, in case the recording does not state it
+ * @stated: the interval that it does state, ns, or 0
  * @ended: whether there are no more
  * @events: the lines that the latest step passed
  * @nr_events: their number
@@ -33,8 +35,11 @@ struct replay {
 	char *payload;
 	u64 whole;
 	u64 samples;
+	u64 latest;
+	struct pace pace;
+	u64 stated;
 	bool ended;
-	char events[EVENTS_MAX][PSISCOPE_LINE_MAX];
+	char events[RECORDING_LINES_MAX][PSISCOPE_LINE_MAX];
 	size_t nr_events;
 };
 
@@ -47,8 +52,9 @@ static int corrupt(const struct replay *r, const char *cause)
 {
 	if (!r->samples)
 		return fail("%s: damaged at byte %llu: %s", r->in.name, r->whole, cause);
-	return fail("%s: damaged at byte %llu: %s; 'head -c %llu' saves the %llu samples before it",
-		    r->in.name, r->whole, cause, r->whole, r->samples);
+	return fail("%s: damaged at byte %llu: %s; 'head -c %llu' saves the %llu samples before it, and all after the first %s is lost",
+		    r->in.name, r->whole, cause, r->whole, r->samples,
+		    long_duration(r->latest - MIN(r->latest, r->src.began)).s);
 }
 
 static int ends_early(struct replay *r)
@@ -71,6 +77,7 @@ static int take_head(struct replay *r, const struct line *line)
 
 	if (via && name_index(source_via_names, via) >= 0)
 		r->src.recorded_via = name_index(source_via_names, via);
+	r->stated = line_number(line, "interval_ns");
 	snprintf(r->src.release, sizeof(r->src.release), "%s", release ? release : "");
 	return line_bool(line, "watched", &r->src.watched) ||
 	       line_enum(line, "psi_bug", psiscope_answer_names, &r->src.psi_bug) ||
@@ -83,8 +90,8 @@ static int take_line(struct replay *r)
 	struct psiscope_group group;
 	struct line line;
 
-	if (r->nr_events == EVENTS_MAX)
-		return fail("over %d lines between two samples", EVENTS_MAX);
+	if (r->nr_events == RECORDING_LINES_MAX)
+		return fail("over %d lines between two samples", RECORDING_LINES_MAX);
 	snprintf(r->events[r->nr_events], PSISCOPE_LINE_MAX, "%s", r->payload);
 	if (line_parse(&line, r->payload))
 		return -1;
@@ -118,6 +125,16 @@ static int take_end(struct replay *r)
 		return corrupt(r, "more data follows the end of the recording");
 	r->ended = true;
 	return 0;
+}
+
+static void count_sample(struct replay *r)
+{
+	if (!r->samples++)
+		r->src.began = r->snap->now;
+	else if (r->snap->now > r->latest)
+		pace_add(&r->pace, r->snap->now - r->latest);
+	r->latest = r->snap->now;
+	r->src.interval = r->stated ? r->stated : pace_interval(&r->pace);
 }
 
 static int replay_next(struct source *src)
@@ -156,8 +173,7 @@ static int replay_next(struct source *src)
 			return corrupt(r, "a sample before the group line");
 		if ((src->rounded ? reading_unpack : parse_binary)(&r->snap, r->payload, len))
 			return corrupt(r, failure());
-		if (!r->samples++)
-			src->began = r->snap->now;
+		count_sample(r);
 		return 1;
 	}
 	return 0;
@@ -173,6 +189,7 @@ static int replay_rewind(struct source *src, u64 now)
 	free((char *)r->group.path);
 	r->group.path = NULL;
 	r->samples = 0;
+	r->pace = (struct pace){};
 	r->ended = false;
 	src->removed = false;
 	return replay_next(src);

@@ -124,6 +124,16 @@ struct source_ops {
 
 #define SOURCE_RELEASE_LEN	65
 
+/*
+ * Samples that were recorded but cannot be read, and the byte at which they lie. If nothing
+ * tells how much is lost at an end of the recording, @from and @to are both that end.
+ */
+struct damage {
+	u64 offset;
+	struct instant from;
+	struct instant to;
+};
+
 /**
  * struct source - the part of a source that subcommands see; embed it, zeroed
  * @ops: its operations
@@ -133,15 +143,20 @@ struct source_ops {
  * @gives: SOURCE_TASKS and its like. What it lacks is unknown, never empty.
  * @rounded: whether it has only totals and averages: see reading.h
  * @pace: a sample is given again until it is this old, ns
+ * @interval: the time that is meant to lie between two samples, ns, or 0 if that is unknown
  * @contained: whether it sees only a subtree of the cgroups, and calls its top "/"
  * @unreadable: the cgroups that the latest walk could not read
  * @psi_bug: whether the kernel has warned of an inconsistent task state
  * @irq_accounting: whether irq_full, if present, is being accounted
  * @release: the kernel's release, or "" if that is unknown
  * @watched: whether the watcher is on for us, or was for a recording
+ * @every_frame: set it for a flight recording to give the samples that lack the chosen cgroup
+ *	too. Their snapshots have only their time.
  * @began: for a recording: the time of its first sample, ns
  * @wall: and the current one's time of day, or 0
  * @cut: whether a recording has turned out to lack its end
+ * @damage: what a flight recording has lost, oldest first
+ * @nr_damage: their number
  * @removed: whether the cgroup that was being sampled has gone
  * @unread_line: in saved text, the first line that speaks of an error and is
  *	in no form that can be read; or 0
@@ -154,15 +169,19 @@ struct source {
 	u32 gives;
 	bool rounded;
 	u64 pace;
+	u64 interval;
 	bool contained;
 	u32 unreadable;
 	enum psiscope_answer psi_bug;
 	enum psiscope_answer irq_accounting;
 	char release[SOURCE_RELEASE_LEN];
 	bool watched;
+	bool every_frame;
 	u64 began;
 	u64 wall;
 	bool cut;
+	const struct damage *damage;
+	size_t nr_damage;
 	bool removed;
 	u64 unread_line;
 };

@@ -6,6 +6,12 @@
 #include "core/records.h"
 #include "counters.h"
 
+/* A moment by the frames' clock, and as a time of day or 0. */
+struct instant {
+	u64 now;
+	u64 wall;
+};
+
 /* What a frame has to say of a track. Amounts hold for that frame, and the rest until changed. */
 enum {
 	PART_NAME	= BIT(0),
@@ -73,6 +79,7 @@ struct track {
  * @cpus: see above
  * @page_size: see above
  * @self: see above
+ * @interval: the time that is meant to lie between two frames, ns, or 0 if that is unknown
  */
 struct setting {
 	char via[16];
@@ -85,6 +92,7 @@ struct setting {
 	u32 cpus;
 	u32 page_size;
 	u32 self;
+	u64 interval;
 };
 
 /**
@@ -94,6 +102,7 @@ struct setting {
  * @wall: and as a time of day
  * @elapsed: its length. That is 0, and its amounts mean nothing, if no frame came just before.
  * @gap: if so, and it is not the first, why
+ * @hole: whether it is so long that it is a gap too, though its amounts hold: see pace.h
  * @new_boot: whether ids from before that gap may mean other cgroups now
  * @tracks: by rising id
  * @nr_tracks: their number
@@ -110,6 +119,7 @@ struct frame {
 	u64 wall;
 	u64 elapsed;
 	const char *gap;
+	bool hole;
 	bool new_boot;
 	struct track **tracks;
 	size_t nr_tracks;
@@ -137,6 +147,18 @@ void frame_free(struct frame *frame);
 /* Each may give NULL. The second goes by the path, and passes over a track that has gone. */
 struct track *frame_find(const struct frame *frame, u64 id);
 struct track *frame_chosen(const struct frame *frame, const struct psiscope_group *group);
+
+static inline struct instant frame_start(const struct frame *frame)
+{
+	u64 wall = frame->wall > frame->elapsed ? frame->wall - frame->elapsed : 0;
+
+	return (struct instant){ frame->now - frame->elapsed, wall };
+}
+
+static inline struct instant frame_end(const struct frame *frame)
+{
+	return (struct instant){ frame->now, frame->wall };
+}
 
 /* Whether its cgroup was made in this frame, which then belongs to any run that begins with it. */
 static inline bool track_is_new(const struct frame *frame, const struct track *track)

@@ -12,7 +12,7 @@
 /* Two paths and a sentence. */
 #define MESSAGE_MAX	10240
 
-static char message[MESSAGE_MAX];
+static _Thread_local char message[MESSAGE_MAX];
 
 void set_failure(const char *fmt, ...)
 {

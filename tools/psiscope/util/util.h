@@ -34,7 +34,7 @@ PRINTF(1) void set_failure(const char *fmt, ...);
 /* Add a sentence to the message of the latest fail(). */
 void add_to_failure(const char *sentence);
 
-/* The message of the latest fail(). */
+/* The message of this thread's latest fail(). */
 const char *failure(void);
 
 /* Print a line on standard error at once, with control characters escaped. */
@@ -106,6 +106,14 @@ static inline bool begins(const char *text, const char *prefix)
 static inline bool spells(const char *text, size_t len, const char *word)
 {
 	return !strncmp(text, word, len) && !word[len];
+}
+
+/* Whether the cgroup at @path is that at @top, or lies below it. */
+static inline bool path_within(const char *path, const char *top)
+{
+	size_t len = strlen(top);
+
+	return len == 1 || (!strncmp(path, top, len) && (!path[len] || path[len] == '/'));
 }
 
 /* The place of @name in a list that ends in NULL, or -1. */

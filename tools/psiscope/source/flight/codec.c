@@ -6,9 +6,8 @@
 #include "codec.h"
 #include "util/util.h"
 
-#define TRACKS_MAX	(1U << 18)
-/* Of any other list. */
-#define ITEMS_MAX	4096
+/* No element of a list takes fewer bytes. */
+#define ITEM_MIN	5
 #define NUMBER_MAX	10
 #define KEY_PARTS	(PART_NAME | PART_TOTALS | PART_AVERAGES)
 #define USAGE_PARTS	(PART_GAUGES | PART_LIMITS | PART_DEVICES)
@@ -145,7 +144,7 @@ static void vector(struct codec *c, u64 *values, int nr, u64 bias)
 /* Code the length of a list, and when reading give it that many zeroed elements. */
 static void *list_of(struct codec *c, void *list, size_t *nr, size_t size)
 {
-	*nr = bounded(c, *nr, c->writing ? *nr : ITEMS_MAX);
+	*nr = bounded(c, *nr, c->writing ? *nr : (c->bytes->len - c->at) / ITEM_MIN);
 	if (c->writing || !*nr)
 		return list;
 	/* So that it seldom moves from one frame to the next. */
@@ -306,6 +305,8 @@ void frame_encode(struct bytes *bytes, struct frame *frame, bool key)
 	}
 	number(&c, 0);
 	tasks(&c, frame);
+	if (key)
+		micros(&c, &frame->setting.interval);
 }
 
 bool frame_decode(struct frame *frame, struct bytes *bytes, bool key)
@@ -320,11 +321,15 @@ bool frame_decode(struct frame *frame, struct bytes *bytes, bool key)
 
 		id += step;
 		track = parts & PART_NAME ? frame_track(frame, id) : frame_find(frame, id);
-		if (!track || frame->nr_tracks > TRACKS_MAX)
+		if (!track || frame->nr_tracks > FRAME_TRACKS_MAX)
 			return false;
 		frame_mark(frame, track, parts);
 		track_parts(&c, track, parts);
 	}
 	tasks(&c, frame);
+	if (key)
+		frame->setting.interval = 0;
+	if (key && c.at < bytes->len)
+		micros(&c, &frame->setting.interval);
 	return !c.bad;
 }

@@ -6,7 +6,8 @@
 #include "util/frame.h"
 
 /* Some 100,000 cgroups take this much. */
-#define FRAME_BYTES_MAX	(16U << 20)
+#define FRAME_BYTES_MAX		(16U << 20)
+#define FRAME_TRACKS_MAX	(1U << 18)
 
 /* @len bytes, in room for @size. Start it zeroed, and free @data. */
 struct bytes {

@@ -5,6 +5,7 @@
  */
 #include <stdlib.h>
 
+#include "damage.h"
 #include "flight.h"
 #include "ring.h"
 #include "source/cgroup.h"
@@ -18,10 +19,11 @@
  * @src: the source
  * @name: its file's
  * @ring: its records
+ * @damage: what is lost of them
  * @stream: the deflate stream since the latest key
  * @plain: the latest record, inflated
  * @frame: and decoded
- * @serial: the number of that record, or 0 if the next must be a key
+ * @serial: the number of that record, or 0 before the first
  * @group: the chosen cgroup, by whose first id the caller goes on asking for it
  * @track: its track in @frame, or NULL
  * @chosen: its latest reading
@@ -32,6 +34,7 @@ struct flight {
 	struct source src;
 	const char *name;
 	struct ring ring;
+	struct damage *damage;
 	z_stream stream;
 	struct bytes plain;
 	struct frame frame;
@@ -82,6 +85,17 @@ static void take_setting(struct flight *f, const char *boot_before)
 		frame->gap = "the machine was rebooted";
 }
 
+static const char *why_gap(const struct flight *f)
+{
+	const struct ring_record *record = &f->ring.record;
+
+	if (!(record->flags & RING_FIRST))
+		return "the recording is damaged there";
+	if (record->serial != f->serial + 1)
+		return "the recording is damaged there, and then the recorder was not running";
+	return "the recorder was not running";
+}
+
 static bool decode(struct flight *f, bool follows)
 {
 	const struct ring_record *record = &f->ring.record;
@@ -92,9 +106,7 @@ static bool decode(struct flight *f, bool follows)
 	if (!follows)
 		frame_drop_tracks(frame);
 	frame->elapsed = follows ? record->now - frame->now : 0;
-	frame->gap = follows || !frame->now ? NULL :
-		     record->flags & RING_FIRST ? "the recorder was not running" :
-						  "the recording is damaged there";
+	frame->gap = follows || !frame->now ? NULL : why_gap(f);
 	frame->now = record->now;
 	frame->wall = record->wall;
 	if (!inflate_payload(f) || !frame_decode(frame, &f->plain, record->flags & RING_KEY))
@@ -102,6 +114,11 @@ static bool decode(struct flight *f, bool follows)
 	frame->new_boot = false;
 	if (record->flags & RING_KEY)
 		take_setting(f, before.boot);
+
+	f->src.interval = frame->setting.interval;
+	if (!f->src.interval)
+		f->src.interval = pace_interval(&f->ring.runs[f->ring.run].pace);
+	frame->hole = is_hole(frame->elapsed, f->src.interval);
 	return true;
 }
 
@@ -152,11 +169,14 @@ static int flight_next(struct source *src)
 
 	do {
 		more = next_frame(f);
-	} while (more > 0 && !f->track);
-	if (more > 0) {
+	} while (more > 0 && !f->track && !src->every_frame);
+	if (more <= 0)
+		return more;
+	if (f->track)
 		read_track(f->chosen, f, f->track);
-		src->wall = f->frame.wall;
-	}
+	else
+		*f->chosen = (struct psiscope_snapshot){ .now = f->frame.now };
+	src->wall = f->frame.wall;
 	return more;
 }
 
@@ -265,6 +285,7 @@ static void flight_close(struct source *src)
 	struct flight *f = flight_of(src);
 
 	ring_free(&f->ring);
+	free(f->damage);
 	inflateEnd(&f->stream);
 	frame_free(&f->frame);
 	free(f->plain.data);
@@ -287,27 +308,26 @@ static const struct source_ops flight_ops = {
 
 static int start(struct flight *f)
 {
-	const struct ring *ring = &f->ring;
 	int more;
 
 	if (inflateInit2(&f->stream, -MAX_WBITS))
 		return fail("out of memory");
-	ring_index(&f->ring);
+	f->src.nr_damage = damage_index(&f->ring, &f->damage);
+	f->src.damage = f->damage;
+	for_each_of(damage, f->damage, f->src.nr_damage)
+		damage_notice(damage, f->name);
 	more = next_frame(f);
 	if (more < 0)
 		return -1;
+	if (!more && f->src.nr_damage)
+		return fail("%s: no sample of the recording can be read", f->name);
 	if (!more)
 		return fail("%s: the recording is cut short before its first sample", f->name);
 	f->src.began = f->frame.now;
 
-	f->src.cut = ring->torn;
-	if (ring->torn)
+	f->src.cut = f->ring.torn;
+	if (f->ring.torn)
 		notice("%s: the recording is cut short; its whole samples were read", f->name);
-	for (size_t i = 1; i < ring->nr_runs; i++) {
-		if (ring->runs[i].first.serial != ring->runs[i - 1].last.serial + 1)
-			notice("%s: damaged at byte %llu; the samples before and after were read",
-			       f->name, ring->runs[i - 1].last.end);
-	}
 	return 0;
 }
 

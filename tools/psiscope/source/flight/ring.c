@@ -7,6 +7,10 @@
 /* Deflate never doubles what it is given. */
 #define PAYLOAD_MAX	(2 * FRAME_BYTES_MAX)
 
+const struct recording_header ring_file_header = {
+	RECORDING_MAGIC, cpu_to_le32(RECORDING_FLIGHT)
+};
+
 static bool read_at(struct ring *ring, u64 offset, void *data, size_t len)
 {
 	size_t got;
@@ -18,6 +22,13 @@ static bool read_at(struct ring *ring, u64 offset, void *data, size_t len)
 	got = len ? fread(data, 1, len, ring->file) : 0;
 	ring->offset = offset + got;
 	return got == len;
+}
+
+void ring_read(struct ring *ring, u64 offset, size_t len)
+{
+	bytes_reserve(&ring->payload, len);
+	read_at(ring, offset, ring->payload.data, len);
+	ring->payload.len = ring->offset > offset ? ring->offset - offset : 0;
 }
 
 static bool sound(const struct ring_header *header)
@@ -81,28 +92,52 @@ static int by_age(const void *left, const void *right)
 	return compare(a->first.serial, b->first.serial);
 }
 
+/* Add @record to the last of @nr runs, if it goes on from there. */
+static bool extend(struct ring_run *runs, size_t nr, const struct ring_record *record)
+{
+	struct ring_run *run = nr ? &runs[nr - 1] : NULL;
+
+	if (!run || record->offset != run->last.end || record->serial != run->last.serial + 1 ||
+	    record->flags & RING_FIRST)
+		return false;
+	pace_add(&run->pace, record->now - run->last.now);
+	run->last = *record;
+	return true;
+}
+
+static void sort_in(struct ring *ring, const struct ring_record *record, bool whole)
+{
+	const struct ring_run alone = { .first = *record, .last = *record };
+	bool key = record->flags & RING_KEY;
+
+	ring->largest = MAX(ring->largest, record->end - record->offset);
+	if (record->now > ring->newest.now)
+		ring->newest = *record;
+	if (whole && extend(ring->runs, ring->nr_runs, record))
+		return;
+	if (whole && key)
+		*APPEND(ring->runs, ring->nr_runs) = alone;
+	else if (key || !extend(ring->lost, ring->nr_lost, record))
+		*APPEND(ring->lost, ring->nr_lost) = alone;
+}
+
 void ring_index(struct ring *ring)
 {
-	struct ring_run *run = NULL;
 	struct ring_record record;
 
+	ring_free(ring);
+	*ring = (struct ring){ .file = ring->file };
 	/* A record that was half written over has a length that would pass over its successors. */
 	for (u64 offset = RING_START; find_record(ring, offset, U64_MAX, &record);) {
-		if (!intact(ring, &record)) {
-			offset = record.offset + sizeof(struct ring_header);
-			continue;
-		}
-		offset = record.end;
-		if (run && record.offset == run->last.end &&
-		    record.serial == run->last.serial + 1) {
-			run->last = record;
-		} else if (record.flags & RING_KEY) {
-			run = APPEND(ring->runs, ring->nr_runs);
-			*run = (struct ring_run){ record, record };
-		}
+		bool whole = intact(ring, &record);
+
+		sort_in(ring, &record, whole);
+		offset = whole ? record.end : record.offset + sizeof(struct ring_header);
 	}
 	if (ring->nr_runs)
-		qsort(ring->runs, ring->nr_runs, sizeof(*run), by_age);
+		qsort(ring->runs, ring->nr_runs, sizeof(*ring->runs), by_age);
+	if (ring->nr_lost)
+		qsort(ring->lost, ring->nr_lost, sizeof(*ring->lost), by_age);
 	ring_rewind(ring);
 }
 
@@ -145,5 +180,6 @@ bool ring_next(struct ring *ring)
 void ring_free(struct ring *ring)
 {
 	free(ring->runs);
+	free(ring->lost);
 	free(ring->payload.data);
 }

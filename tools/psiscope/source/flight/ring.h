@@ -10,11 +10,14 @@
 
 #include "codec.h"
 #include "source/recording.h"
+#include "util/pace.h"
 
 #define RING_START	((u64)sizeof(struct recording_header))
 #define RING_MARK	"PSIF"
 /* Times are below this, so that their sums cannot wrap. */
 #define RING_TIME_MAX	(1ULL << 62)
+
+extern const struct recording_header ring_file_header;
 
 enum {
 	RING_KEY	= BIT(0),	/* it begins a deflate stream, and has a key frame */
@@ -44,18 +47,23 @@ struct ring_record {
 	__le32 payload_crc;
 };
 
-/* Records that follow one another both in the file and in time. The first is a key. */
+/* Records of one recorder that follow one another both in the file and in time. */
 struct ring_run {
 	struct ring_record first;
 	struct ring_record last;
+	struct pace pace;
 };
 
 /**
  * struct ring - a file that is being read; start it zeroed, with @file set
  * @file: the file
  * @offset: where that stands
- * @runs: oldest first
+ * @runs: those that can be read, oldest first. Each begins with a key.
  * @nr_runs: their number
+ * @lost: those that cannot, since their key or a payload is gone; oldest first
+ * @nr_lost: their number
+ * @newest: the latest record of either kind, or zeroed
+ * @largest: the size of the largest record
  * @torn: whether the file ends within a record
  * @run: the one that is being read
  * @record: the latest record
@@ -66,6 +74,10 @@ struct ring {
 	u64 offset;
 	struct ring_run *runs;
 	size_t nr_runs;
+	struct ring_run *lost;
+	size_t nr_lost;
+	struct ring_record newest;
+	u64 largest;
 	bool torn;
 	size_t run;
 	struct ring_record record;
@@ -77,9 +89,17 @@ static inline __le32 ring_header_crc(const struct ring_header *header)
 	return record_crc(header, offsetof(struct ring_header, header_crc));
 }
 
+static inline struct instant ring_time(const struct ring_record *record)
+{
+	return (struct instant){ record->now, record->wall };
+}
+
 /* Find the runs, and stand before the first. What a recorder adds after this is not read. */
 void ring_index(struct ring *ring);
 void ring_rewind(struct ring *ring);
+
+/* Put up to @len bytes from @offset on in @ring->payload. */
+void ring_read(struct ring *ring, u64 offset, size_t len);
 
 /* Step to the next record that is still there. Returns false at the end. */
 bool ring_next(struct ring *ring);

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "flight.h"
 #include "util/units.h"
 #include "util/util.h"
 #include "writer.h"
 
-/* The oldest data goes from key to key: this much at most, or this part of the limit. */
+/* The oldest data goes from key to key: this much at most, or this part of the limit, */
 #define KEY_DISTANCE	(256 << 10)
 #define KEY_PART	16
+/* or this part of the file, since a full disk may make it turn at any size. */
+#define KEY_PART_SO_FAR	2
 /* But keys are no more than about one part in so many of the file, */
 #define KEY_RARITY	4
 /* which must have room for so many. */
@@ -20,162 +19,56 @@
 /* What a power cut may cost. */
 #define SYNC_NS		(2 * NSEC_PER_SEC)
 
-static const struct recording_header file_header = {
-	RECORDING_MAGIC, cpu_to_le32(RECORDING_FLIGHT)
-};
-
 static int cannot_write(const struct writer *w)
 {
-	return fail("cannot write %s: %m%s", w->name,
-		    w->last.serial ? "; what it has so far opens" : "");
+	return fail("cannot write %s: %m%s", w->out.name,
+		    w->written ? "; what it has so far opens" : "");
 }
 
-static int lock(struct writer *w)
+static bool disk_is_full(void)
 {
-	struct stat st;
+	return errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+}
 
-	w->durable = !fstat(w->fd, &st) && S_ISREG(st.st_mode);
-	if (w->durable && flock(w->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return fail("another recorder is writing %s", w->name);
-	if (w->limit && !w->durable)
-		return fail("--max-size needs a regular file, which %s is not", w->name);
+int writer_open(struct writer *w, u64 limit)
+{
+	w->limit = limit ? limit : U64_MAX;
+	w->room = U64_MAX;
+	w->since_key = U64_MAX;
+	w->last.end = RING_START;
+	/* A table of codes for each frame would save next to nothing, and slow every search. */
+	if (deflateInit2(&w->stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, 8, Z_FIXED))
+		return fail("out of memory");
 	return 0;
 }
 
-int writer_begin(struct writer *w)
+int writer_resume(struct writer *w, const char *top, bool shrink)
 {
-	w->last = (struct ring_record){ .end = RING_START };
-	if (lock(w))
+	if (resume_examine(&w->old, &w->out, top, w->limit, shrink))
 		return -1;
-	return write_all(w->fd, &file_header, sizeof(file_header)) ? cannot_write(w) : 0;
-}
-
-static int copy_newest(struct writer *w, struct ring *ring)
-{
-	u64 rest = RING_START;
-	bool copying = false;
-
-	for_each_of(run, ring->runs, ring->nr_runs)
-		rest += run->last.end - run->first.offset;
-	if (writer_begin(w))
-		return -1;
-	for (ring_rewind(ring); ring_next(ring);) {
-		u64 size = ring->record.end - ring->record.offset, end = w->last.end;
-
-		copying |= rest <= w->limit && ring->record.flags & RING_KEY;
-		rest -= size;
-		bytes_reserve(&w->packed, size);
-		if (copying && (pread(fileno(ring->file), w->packed.data, size,
-				      (off_t)ring->record.offset) != size ||
-				write_all(w->fd, w->packed.data, size)))
-			return cannot_write(w);
-		w->last = ring->record;
-		w->last.end = end + (copying ? size : 0);
-	}
-	return fsync(w->fd) ? cannot_write(w) : 0;
-}
-
-/* The old file stays whole until the new one is. */
-static int shrink(struct writer *w, struct ring *ring, mode_t mode)
-{
-	struct string name;
-	int old = w->fd, err;
-
-	string_open(&name);
-	fprintf(name.file, "%s.XXXXXX", w->name);
-	w->fd = mkostemp(string_close(&name), O_CLOEXEC);
-	err = w->fd < 0 || fchmod(w->fd, mode) ? cannot_write(w) : copy_newest(w, ring);
-	if (!err && rename(name.text, w->name))
-		err = cannot_write(w);
-	if (err && w->fd >= 0)
-		unlink(name.text);
-	free(name.text);
-	close(old);
-	return err;
-}
-
-static int check_top(const struct writer *w, FILE *file, const char *top)
-{
-	struct source *src = flight_open(file, w->name);
-	const char *old = src ? src->ops->frame(src)->setting.top : NULL;
-	int err = old ? 0 : -1;
-
-	if (old && strcmp(old, top) != 0)
-		err = fail("%s is a recording of cgroup %s; name another file, or add --force",
-			   w->name, old);
-	if (src)
-		src->ops->close(src);
-	return err;
-}
-
-static int resume_file(struct writer *w, FILE *file, const char *top)
-{
-	struct ring ring = { .file = file };
-	struct recording_header header;
-	struct stat st;
-	int err = 0;
-
-	if (fstat(w->fd, &st) || fread(&header, sizeof(header), 1, file) != 1 ||
-	    memcmp(&header, &file_header, sizeof(header)) != 0)
-		return fail("%s exists, and is no recording of all cgroups; %s", w->name,
-			    "name another file, or add --force to replace it");
-	ring_index(&ring);
-	w->last = ring.nr_runs ? ring.runs[ring.nr_runs - 1].last :
-				 (struct ring_record){ .end = RING_START };
-	if (ring.nr_runs)
-		err = check_top(w, file, top);
-	if (!err && st.st_size > w->limit)
-		err = shrink(w, &ring, st.st_mode & ACCESSPERMS);
-	ring_free(&ring);
-	return err;
-}
-
-int writer_resume(struct writer *w, const char *top)
-{
-	FILE *file;
-	int err;
-
-	if (lock(w))
-		return -1;
-	if (!lseek(w->fd, 0, SEEK_END))
-		return writer_begin(w);
-	file = fopen(w->name, "re");
-	if (!file)
-		return fail("cannot read %s: %m", w->name);
-	err = resume_file(w, file, top);
-	fclose(file);
-	if (!err && lseek(w->fd, (off_t)w->last.end, SEEK_SET) < 0)
-		return cannot_write(w);
-	return err;
+	w->last = w->old.last;
+	return 0;
 }
 
 /* Leave the record in @w->packed. */
-static int pack(struct writer *w, struct frame *frame, bool key)
+static void pack(struct writer *w, struct bytes *frame, bool key)
 {
 	z_stream *z = &w->stream;
 	struct ring_header header = {
 		.mark = RING_MARK,
-		.flags = cpu_to_le32((key ? RING_KEY : 0) | (w->started ? 0 : RING_FIRST)),
-		.serial = cpu_to_le64(w->last.serial + 1),
-		.now = cpu_to_le64(frame->now),
-		.wall = cpu_to_le64(frame->wall),
+		.flags = cpu_to_le32((key ? RING_KEY : 0) | (w->written ? 0 : RING_FIRST)),
+		.serial = cpu_to_le64(w->last.serial),
+		.now = cpu_to_le64(w->last.now),
+		.wall = cpu_to_le64(w->last.wall),
 	};
 	u8 *payload;
 
-	frame_encode(&w->plain, frame, key);
-	if (w->plain.len > FRAME_BYTES_MAX)
-		return fail("%zu cgroups are too many for one sample; choose some with --cgroup",
-			    frame->nr_tracks);
-	/* A table of codes for each frame would save next to nothing, and slow every search. */
-	if (!z->state && deflateInit2(z, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, 8, Z_FIXED))
-		return fail("out of memory");
 	if (key)
 		deflateReset(z);
-
-	bytes_reserve(&w->packed, 2 * (sizeof(header) + w->plain.len));
+	bytes_reserve(&w->packed, 2 * (sizeof(header) + frame->len));
 	payload = w->packed.data + sizeof(header);
-	z->next_in = w->plain.data;
-	z->avail_in = w->plain.len;
+	z->next_in = frame->data;
+	z->avail_in = frame->len;
 	z->next_out = payload;
 	z->avail_out = w->packed.size - sizeof(header);
 	deflate(z, Z_SYNC_FLUSH);
@@ -189,73 +82,191 @@ static int pack(struct writer *w, struct frame *frame, bool key)
 		w->key_size = w->packed.len;
 		w->since_key = 0;
 	}
-	return 0;
+}
+
+static int check_frame(const struct bytes *frame, size_t cgroups)
+{
+	if (frame->len <= FRAME_BYTES_MAX && cgroups <= FRAME_TRACKS_MAX)
+		return 0;
+	return fail("%zu cgroups are too many for one sample; choose some with --cgroup", cgroups);
+}
+
+static int check_limit(const struct writer *w, size_t cgroups)
+{
+	if (KEYS_LEAST * w->key_size <= w->limit)
+		return 0;
+	return fail("--max-size is too small for %zu cgroups; it takes at least %s", cgroups,
+		    bytes(KEYS_LEAST * w->key_size).s);
+}
+
+int writer_check(struct writer *w, struct bytes *frame, size_t cgroups)
+{
+	if (check_frame(frame, cgroups))
+		return -1;
+	pack(w, frame, true);
+	w->since_key = U64_MAX;
+	return check_limit(w, cgroups);
+}
+
+static int pack_key(struct writer *w)
+{
+	frame_encode(&w->key, &w->frame, true);
+	if (check_frame(&w->key, w->frame.nr_tracks))
+		return -1;
+	pack(w, &w->key, true);
+	return check_limit(w, w->frame.nr_tracks);
 }
 
 static bool key_is_due(const struct writer *w)
 {
-	u64 distance =
-		MAX(MIN(KEY_DISTANCE, (w->limit ?: U64_MAX) / KEY_PART), KEY_RARITY * w->key_size);
+	u64 lap = MIN(w->limit, w->room);
+	u64 distance = MIN(KEY_DISTANCE, MIN(lap / KEY_PART, w->size / KEY_PART_SO_FAR));
 
-	return !w->started || w->since_key >= MIN(distance, (w->limit ?: U64_MAX) / KEYS_LEAST);
+	return w->since_key >= MIN(MAX(distance, KEY_RARITY * w->key_size), lap / KEYS_LEAST);
+}
+
+/* The first change to the file. */
+static int begin(struct writer *w)
+{
+	int err;
+
+	if (w->old.ring.file) {
+		err = resume_prepare(&w->old, &w->out);
+		w->last.end = w->old.last.end;
+		resume_free(&w->old);
+		w->size = lseek(w->out.fd, 0, SEEK_END);
+		return err;
+	}
+	if (output_clear(&w->out))
+		return -1;
+	w->size = RING_START;
+	if (write_all(w->out.fd, &ring_file_header, sizeof(ring_file_header)))
+		return cannot_write(w);
+	return 0;
+}
+
+/* Returns 0, or -1 with errno set. */
+static int put_record(struct writer *w)
+{
+	if (w->out.path && lseek(w->out.fd, (off_t)w->last.end, SEEK_SET) < 0)
+		return -1;
+	if (write_all(w->out.fd, w->packed.data, w->packed.len))
+		return -1;
+	w->written++;
+	w->since_key += w->packed.len;
+	w->last.end += w->packed.len;
+	w->size = MAX(w->size, w->last.end);
+	if (w->size > w->room)
+		w->room = U64_MAX;
+	return 0;
 }
 
 /* What lies beyond the end of this lap is older than anything that the next writes over. */
-static int wrap(struct writer *w, struct frame *frame)
+static int wrap(struct writer *w)
 {
-	if (ftruncate(w->fd, (off_t)w->last.end) || lseek(w->fd, RING_START, SEEK_SET) < 0)
+	if (pack_key(w))
+		return -1;
+	if (ftruncate(w->out.fd, (off_t)w->last.end))
 		return cannot_write(w);
+	w->size = w->last.end;
 	w->last.end = RING_START;
-	return pack(w, frame, true);
+	return 0;
 }
 
-/* In the background: the disk may be the very thing that stalls. */
+/*
+ * Each lap tries to pass the end of the one before, so the file grows again once there is
+ * room. Where even writing over old records fails, the sample is lost and the rest is kept.
+ */
+static int survive_full_disk(struct writer *w)
+{
+	bool at_end = w->last.end + w->packed.len > w->size;
+
+	if (!w->found_full)
+		notice("%s cannot grow beyond %s: %m; its newest samples now replace its oldest",
+		       w->out.name, bytes(w->size).s);
+	w->found_full = true;
+	w->room = w->size;
+	if (at_end && w->last.end >= RING_START + w->key_size) {
+		if (wrap(w))
+			return -1;
+		if (!put_record(w))
+			return 0;
+	}
+	w->since_key = U64_MAX;
+	return 0;
+}
+
+static int write_frame(struct writer *w, struct bytes *frame)
+{
+	if (!key_is_due(w))
+		pack(w, frame, false);
+	else if (pack_key(w))
+		return -1;
+	if (w->last.end + w->packed.len > w->limit && wrap(w))
+		return -1;
+	if (!put_record(w))
+		return 0;
+	/* Standard output cannot turn, and neither can a file without a single record. */
+	if (!disk_is_full() || !w->out.path || w->size == RING_START)
+		return cannot_write(w);
+	return survive_full_disk(w);
+}
+
+/* In the background, so that the next records still reach the page cache at once. */
 static int sync_soon(struct writer *w)
 {
 	int state = w->synced ? aio_error(&w->sync) : 0;
 
-	if (!w->durable || state == EINPROGRESS || (w->synced && w->last.now - w->synced < SYNC_NS))
+	if (!w->out.regular || state == EINPROGRESS ||
+	    (w->synced && w->last.now - w->synced < SYNC_NS))
 		return 0;
 	errno = state;
-	w->sync = (struct aiocb){ .aio_fildes = w->fd, .aio_sigevent.sigev_notify = SIGEV_NONE };
-	w->synced = state || aio_fsync(O_DSYNC, &w->sync) ? 0 : w->last.now;
-	return w->synced ? 0 : cannot_write(w);
+	w->synced = 0;
+	if (state && !disk_is_full())
+		return cannot_write(w);
+	w->sync = (struct aiocb){
+		.aio_fildes = w->out.fd, .aio_sigevent.sigev_notify = SIGEV_NONE
+	};
+	/* If there is no thread to be had for it now, the next record tries again. */
+	if (!aio_fsync(O_DSYNC, &w->sync))
+		w->synced = w->last.now;
+	return 0;
 }
 
-int writer_add(struct writer *w, struct frame *frame)
+/* Every frame is decoded as a reader would, so none is written that a reader would refuse. */
+int writer_add(struct writer *w, struct instant time, struct bytes *frame)
 {
-	if (pack(w, frame, key_is_due(w)))
-		return -1;
-	if (w->limit && w->last.end + w->packed.len > w->limit && w->last.end > RING_START &&
-	    KEYS_LEAST * w->key_size <= w->limit && wrap(w, frame))
-		return -1;
-	if (w->limit &&
-	    (KEYS_LEAST * w->key_size > w->limit || w->last.end + w->packed.len > w->limit))
-		return fail("--max-size is too small for %zu cgroups; it takes at least %s",
-			    frame->nr_tracks,
-			    bytes(KEYS_LEAST * MAX(w->key_size, w->packed.len)).s);
-	if (write_all(w->fd, w->packed.data, w->packed.len))
-		return cannot_write(w);
+	bool first = !w->frames++;
 
-	w->started = true;
-	w->since_key += w->packed.len;
-	w->last.end += w->packed.len;
+	frame_open(&w->frame);
+	if (check_frame(frame, w->frame.nr_tracks))
+		return -1;
+	if (!frame_decode(&w->frame, frame, first))
+		return fail("a sample of %zu cgroups is past the limits of the format",
+			    w->frame.nr_tracks);
+	frame_close(&w->frame);
+
 	w->last.serial++;
-	w->last.now = frame->now;
+	w->last.now = time.now;
+	w->last.wall = time.wall;
+	if ((first && begin(w)) || write_frame(w, frame) || (first && output_sync_name(&w->out)))
+		return -1;
 	return sync_soon(w);
 }
 
 int writer_close(struct writer *w)
 {
 	const struct aiocb *request = &w->sync;
-	bool failed;
 
 	while (w->synced && aio_error(request) == EINPROGRESS)
 		aio_suspend(&request, 1, NULL);
-	failed = w->started && w->durable && fdatasync(w->fd);
-	failed |= w->fd >= 0 && close(w->fd);
+	resume_free(&w->old);
+	frame_free(&w->frame);
 	deflateEnd(&w->stream);
-	free(w->plain.data);
+	free(w->key.data);
 	free(w->packed.data);
-	return failed ? cannot_write(w) : 0;
+	if (w->written)
+		return output_close(&w->out);
+	output_abandon(&w->out);
+	return 0;
 }

@@ -5,47 +5,58 @@
 
 #include <aio.h>
 
-#include "ring.h"
+#include "resume.h"
 
 /**
- * struct writer - start it zeroed, but for the first three
- * @fd: the file, which writer_close() closes
- * @name: its path
- * @limit: the size that it must keep within, or 0
- * @last: the latest record in it
- * @started: whether this writer has written one
- * @durable: whether the file is one that can be synced
+ * struct writer - start it zeroed, and open @out
+ * @out: the file, which writer_close() closes
+ * @limit: the size that it must keep within, or U64_MAX
+ * @old: the recording that is continued, until the first frame is added
+ * @last: the latest record
+ * @size: of the file
+ * @room: the size at which the disk was last found full, until the file passes it; or U64_MAX
+ * @found_full: whether it ever was
+ * @frames: how many have been added
+ * @written: and how many of those are in the file
+ * @frame: the latest of them, from which a key can be made at any time
  * @key_size: of the latest key record
- * @since_key: the bytes from the beginning of that
+ * @since_key: the bytes from the beginning of that, or U64_MAX if the next must be a key
  * @stream: the deflate stream that it began
- * @plain: room for a frame
- * @packed: and for its record
+ * @key: room for a key frame
+ * @packed: and for a record
  * @sync: the latest request to have the file written out
  * @synced: the time of the record after which that was made
  */
 struct writer {
-	int fd;
-	const char *name;
+	struct output out;
 	u64 limit;
+	struct resumption old;
 	struct ring_record last;
-	bool started;
-	bool durable;
+	u64 size;
+	u64 room;
+	bool found_full;
+	u64 frames;
+	u64 written;
+	struct frame frame;
 	u64 key_size;
 	u64 since_key;
 	z_stream stream;
-	struct bytes plain;
+	struct bytes key;
 	struct bytes packed;
 	struct aiocb sync;
 	u64 synced;
 };
 
-/* Begin a recording in an empty file or a pipe. */
-int writer_begin(struct writer *writer);
+/* These two may refuse the job, and leave the file as it is. @limit is 0 for none. */
+int writer_open(struct writer *writer, u64 limit);
+int writer_resume(struct writer *writer, const char *top, bool shrink);
 
-/* Or go on with one of the cgroup at @top. If it is above the limit, it loses its oldest part. */
-int writer_resume(struct writer *writer, const char *top);
+/* So does this, unless the limit has room for the first frame, which has @cgroups. */
+int writer_check(struct writer *writer, struct bytes *frame, size_t cgroups);
 
-int writer_add(struct writer *writer, struct frame *frame);
+/* Add the result of frame_encode(). The first must be a key; the writer chooses the other keys. */
+int writer_add(struct writer *writer, struct instant time, struct bytes *frame);
+
 int writer_close(struct writer *writer);
 
 #endif
