@@ -126,7 +126,19 @@ absence_has_a_remedy_and_no_number()
 		su -s /bin/sh nobody -c "$(command -v psiscope) show --source module"
 }
 
+a_part_of_a_name_is_only_suggested()
+{
+	need cgroups
+	make_cgroup psiscope-mariadb.service
+	for source in module files; do
+		refused 'there is no cgroup /db.service. Similar names: /psiscope-mariadb.service' \
+			psiscope show --source "$source" --cgroup db.service
+		run 0 psiscope show --source "$source" --cgroup psiscope-mariadb
+	done
+}
+
 run_cases show_agrees_with_the_module check_fails_on_an_underflow_that_is_gone_again \
 	an_underflow_seen_before_and_after_is_listed_once all_covers_the_descendants \
 	a_removed_cgroup_still_gets_its_report check_samples_where_it_cannot_watch \
-	a_failing_command_is_no_finding record_survives_kill_9 absence_has_a_remedy_and_no_number
+	a_failing_command_is_no_finding record_survives_kill_9 absence_has_a_remedy_and_no_number \
+	a_part_of_a_name_is_only_suggested

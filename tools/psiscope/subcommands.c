@@ -5,7 +5,7 @@
 #define HELP_COLUMN	29
 
 const struct flag flags[] = {
-	{ 'c', "cgroup", "NAME", "an id, a path or its end, a unit or a container" },
+	{ 'c', "cgroup", "NAME", "an id, a path or its last parts, a unit, a container" },
 	{ 'P', "pid", "N", "the cgroup of that process" },
 	{ 'A', "all", NULL, "every cgroup, or the chosen one and those below it" },
 	{ 'f', "from", "FILE", "a recording, snapshot, guest's RAM or dump, or -" },

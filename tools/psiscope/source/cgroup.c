@@ -87,16 +87,15 @@ static int consider(const struct psiscope_group *group, int dir, void *match)
 	return 0;
 }
 
-/* Returns as cgroup_match_end() does. */
-static int match_directory(const char *name, const char *mount, u64 *id)
+/* Returns as cgroup_match_choose() does. */
+static int match_directory(struct cgroup_match *match, const char *mount, u64 *id)
 {
-	struct cgroup_match match = { .name = name };
-	struct cgroup_tree tree = { .mount = mount, .visit = consider, .arg = &match };
+	struct cgroup_tree tree = { .mount = mount, .visit = consider, .arg = match };
 	struct psiscope_group group;
 	int found;
 
 	cgroup_tree_walk(&tree);
-	found = cgroup_match_end(&match, &group);
+	found = cgroup_match_choose(match, &group);
 	if (found > 0) {
 		*id = group.id;
 		free((char *)group.path);
@@ -104,8 +103,9 @@ static int match_directory(const char *name, const char *mount, u64 *id)
 	return found;
 }
 
-static int stat_path(const char *name, const char *path, u64 *id)
+static int stat_path(struct cgroup_match *match, const char *path, u64 *id)
 {
+	const char *name = match->name;
 	char mount[PATH_MAX], v1[PATH_MAX];
 	bool mounted = find_mount("cgroup2", mount);
 	long direct = *name == '/' ? probe("", name, id) : 0;
@@ -116,33 +116,39 @@ static int stat_path(const char *name, const char *path, u64 *id)
 	if (direct != CGROUP_SUPER_MAGIC && mounted &&
 	    probe(mount, path, id) == CGROUP2_SUPER_MAGIC)
 		return 0;
-	found = mounted && direct != CGROUP_SUPER_MAGIC ? match_directory(name, mount, id) : 0;
+	found = mounted && direct != CGROUP_SUPER_MAGIC ? match_directory(match, mount, id) : 0;
 	if (found)
 		return found < 0 ? -1 : 0;
 	if (direct == CGROUP_SUPER_MAGIC || probe(USUAL_MOUNT, path, id) == CGROUP_SUPER_MAGIC ||
 	    (strcmp(path, "/") != 0 && find_mount("cgroup", v1) && probe(v1, path, id)))
 		return fail("%s is on a cgroup v1 hierarchy, which has no PSI; %s", name,
 			    "to find a task's v2 cgroup, type: grep ^0:: /proc/PID/cgroup");
-	if (mounted)
-		return fail("there is no cgroup %s; to list them, type: find %s -type d",
-			    path, mount);
+	if (mounted) {
+		set_failure("there is no cgroup %s", path);
+		cgroup_match_suggest(match);
+		return fail("%s; to list all cgroups, type: find %s -type d", failure(), mount);
+	}
 	*id = 0;
 	return 0;
 }
 
 int cgroup_stat(const char *name, u64 *id)
 {
-	char mount[PATH_MAX], *path;
-	int err;
+	struct cgroup_match match = { .name = name };
+	char mount[PATH_MAX];
+	int result = 0;
 
-	/* A container's id may happen to be all digits, but no kernel has made so many cgroups. */
-	if (parse_u64(name, id))
-		return *id > U32_MAX && find_mount("cgroup2", mount) &&
-		       match_directory(name, mount, id) < 0 ? -1 : 0;
-	path = normalize(name);
-	err = stat_path(name, path, id);
-	free(path);
-	return err;
+	if (!parse_u64(name, id)) {
+		char *path = normalize(name);
+
+		result = stat_path(&match, path, id);
+		free(path);
+	} else if (*id > U32_MAX && find_mount("cgroup2", mount)) {
+		/* A container's id may be all digits, and no kernel has made so many cgroups. */
+		result = match_directory(&match, mount, id);
+	}
+	cgroup_match_free(&match);
+	return result < 0 ? -1 : 0;
 }
 
 /* @path is NULL for a number, which a recording of several boots may have for more than one. */
@@ -168,6 +174,23 @@ static int match(const struct psiscope_group *group,
 	return 1;
 }
 
+static int refuse_name(const struct source *src, const struct search *search)
+{
+	const char *name = search->match.name;
+
+	if (src->ops->frame)
+		set_failure("there is no cgroup %s in the recording; %s", name,
+			    "'psiscope episodes' lists those that stalled");
+	else if (search->passed == 1)
+		set_failure("there is no cgroup %s: the source has one group; leave out --cgroup",
+			    name);
+	else
+		set_failure("there is no cgroup %s among the source's %llu; %s", name,
+			    search->passed, "'psiscope top' lists those under pressure");
+	cgroup_match_suggest(&search->match);
+	return -1;
+}
+
 int cgroup_search(struct source *src, const char *name, struct psiscope_group *group)
 {
 	struct search search = { .match.name = name, .found = group };
@@ -176,20 +199,13 @@ int cgroup_search(struct source *src, const char *name, struct psiscope_group *g
 
 	search.path = name && !parse_u64(name, &id) ? normalize(name) : NULL;
 	found = src->ops->groups(src, match, &search);
+	if (!found)
+		found = cgroup_match_choose(&search.match, group);
+	if (!found)
+		found = refuse_name(src, &search);
+	cgroup_match_free(&search.match);
 	free(search.path);
-	if (found)
-		cgroup_match_drop(&search.match);
-	found = found ?: cgroup_match_end(&search.match, group);
-	if (found)
-		return found < 0 ? -1 : 0;
-	if (search.passed == 1 && !src->ops->frame)
-		return fail("there is no cgroup %s: the source has one group; leave out --cgroup",
-			    name);
-	if (src->ops->frame)
-		return fail("there is no cgroup %s in the recording; %s", name,
-			    "'psiscope episodes' lists those that stalled");
-	return fail("there is no cgroup %s among the source's %llu; %s", name, search.passed,
-		    "'psiscope top' lists those under pressure");
+	return found < 0 ? -1 : 0;
 }
 
 int cgroup_find(struct source *src, const char *name, struct psiscope_group *group)

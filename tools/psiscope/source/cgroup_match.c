@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cgroup_match.h"
 #include "text/line.h"
@@ -10,96 +12,227 @@
 /* The least of a container's id that will do; more, if it could be a cgroup's id. */
 #define PREFIX_MIN	4
 #define DIGITS_MIN	12
+/* Any two words that are shorter than this are within a typing error of each other. */
+#define SPELLING_MIN	4
 
-enum closeness { UNLIKE, SAME_END, SAME_CONTAINER, SAME_UNIT, SAME_COMPONENTS, SAME_ID };
+static const char *const unit_types[] = {
+	".service", ".scope", ".slice", ".socket", ".mount", NULL
+};
 
-static bool is_unit(const char *last, const char *name, size_t len)
+static const char *last_component(const char *path)
 {
-	static const char *const types[] = {
-		".service", ".scope", ".slice", ".socket", ".mount", NULL
-	};
+	const char *slash = strrchr(path, '/');
 
-	return !strncmp(last, name, len) && name_index(types, last + len) >= 0;
+	if (slash)
+		return slash + 1;
+	return path;
 }
 
-/* As in "docker-ID.scope" or "/docker/ID". Podman and CRI-O name the monitor's cgroup by it too. */
-static bool is_container(const char *last, const char *name, size_t len)
+static bool is_unit(const char *last, const char *name)
 {
-	if (len < PREFIX_MIN || strspn(name, HEX) < len || strstr(last, "conmon-"))
-		return false;
+	return begins(last, name) && name_index(unit_types, last + strlen(name)) >= 0;
+}
+
+/* The id in "docker-ID.scope" or "ID", or NULL. */
+static const char *container_id(const char *last)
+{
 	for (const char *at = last; at; at = strpbrk(at, "-:")) {
 		at += strspn(at, "-:");
-		if (strspn(at, HEX) == CONTAINER_LEN && !strncmp(at, name, len))
-			return true;
+		if (strspn(at, HEX) == CONTAINER_LEN)
+			return at;
 	}
-	return false;
+	return NULL;
 }
 
-static enum closeness closeness_of(const struct psiscope_group *group, const char *name)
+static bool is_container(const char *last, const char *name, size_t least)
 {
-	const char *path = group->path, *last = strrchr(path, '/'), *end;
-	size_t len = strlen(name), all = strlen(path);
+	const char *id = container_id(last);
+	size_t len = strlen(name);
+
+	/* Podman and CRI-O name the cgroup of a container's monitor by its id too. */
+	if (!id || strstr(last, "conmon-"))
+		return false;
+	return len >= least && strspn(name, HEX) == len && begins(id, name);
+}
+
+/* Copy the last component of @path, without ".service" or the like and any container's id. */
+static void copy_stem(char stem[NAME_MAX + 1], const char *path)
+{
+	const char *id;
+	char *type;
+
+	snprintf(stem, NAME_MAX + 1, "%s", last_component(path));
+	type = strrchr(stem, '.');
+	if (type && name_index(unit_types, type) >= 0)
+		*type = '\0';
+	id = container_id(stem);
+	if (id)
+		stem[id - stem] = '\0';
+}
+
+/* Whether the words differ in no more than two neighbouring letters, as "nginx" and "ngnix" do. */
+static bool is_misspelt(const char *a, const char *b)
+{
+	size_t len_a = strlen(a), len_b = strlen(b), same = 0;
+
+	if (MIN(len_a, len_b) < SPELLING_MIN)
+		return false;
+	while (a[same] && a[same] == b[same])
+		same++;
+	while (MIN(len_a, len_b) > same && a[len_a - 1] == b[len_b - 1]) {
+		len_a--;
+		len_b--;
+	}
+	return MAX(len_a, len_b) - same <= 2;
+}
+
+static enum fit fit_of_stems(const char *path, const char *name)
+{
+	char real[NAME_MAX + 1], typed[NAME_MAX + 1];
+
+	copy_stem(real, path);
+	copy_stem(typed, name);
+	if (*typed && strcasestr(real, typed))
+		return NEAR_PART;
+	if (is_misspelt(real, typed))
+		return NEAR_SPELLING;
+	return NR_FITS;
+}
+
+static enum fit fit_of_path(const char *path, const char *name)
+{
+	const char *last = last_component(path);
+	const char *end = path + strlen(path) - MIN(strlen(path), strlen(name));
+	bool same_end = end > path && !strcmp(end, name);
+
+	if (!*name)
+		return NR_FITS;
+	if (same_end && (*end == '/' || end[-1] == '/'))
+		return FIT_COMPONENTS;
+	if (is_unit(last, name))
+		return FIT_UNIT;
+	if (is_container(last, name, PREFIX_MIN))
+		return FIT_CONTAINER;
+	if (same_end)
+		return NEAR_END;
+	return fit_of_stems(path, name);
+}
+
+/* Returns NR_FITS if @group is nothing like @name. */
+static enum fit fit_of(const struct psiscope_group *group, const char *name)
+{
+	const char *last = last_component(group->path);
+	size_t len = strlen(name);
+	enum fit fit;
+	char *trimmed;
 	u64 id;
 
-	last = last ? last + 1 : path;
-	if (parse_u64(name, &id))
-		return id == group->id ? SAME_ID :
-		       len >= DIGITS_MIN && is_container(last, name, len) ? SAME_CONTAINER : UNLIKE;
+	if (parse_u64(name, &id)) {
+		if (id == group->id)
+			return FIT_ID;
+		if (is_container(last, name, DIGITS_MIN))
+			return FIT_CONTAINER;
+		if (!strcmp(last, name) || is_container(last, name, PREFIX_MIN))
+			return NEAR_END;
+		return NR_FITS;
+	}
 
-	while (len && name[len - 1] == '/')
-		len--;
-	end = len && len < all && !strncmp(path + all - len, name, len) ? path + all - len : NULL;
-	if (end && (*end == '/' || end[-1] == '/'))
-		return SAME_COMPONENTS;
-	if (len && is_unit(last, name, len))
-		return SAME_UNIT;
-	if (is_container(last, name, len))
-		return SAME_CONTAINER;
-	return end ? SAME_END : UNLIKE;
-}
-
-void cgroup_match_drop(struct cgroup_match *match)
-{
-	while (match->nr)
-		free((char *)match->candidates[--match->nr].path);
-	match->more = false;
+	trimmed = xstrdup(name);
+	while (len && trimmed[len - 1] == '/')
+		trimmed[--len] = '\0';
+	fit = fit_of_path(group->path, trimmed);
+	free(trimmed);
+	return fit;
 }
 
 void cgroup_match_add(struct cgroup_match *match, const struct psiscope_group *group)
 {
-	int closeness = closeness_of(group, match->name);
+	enum fit fit = fit_of(group, match->name);
+	struct candidates *list;
 
-	if (!closeness || closeness < match->closeness)
+	if (fit == NR_FITS)
 		return;
-	if (closeness > match->closeness)
-		cgroup_match_drop(match);
-	match->closeness = closeness;
-	for (size_t i = 0; i < match->nr; i++) {
-		if (!strcmp(match->candidates[i].path, group->path))
+	list = &match->fits[fit];
+	for (size_t i = 0; i < list->nr; i++) {
+		if (!strcmp(list->groups[i].path, group->path))
 			return;
 	}
-	match->more |= match->nr == CANDIDATES_MAX;
-	if (match->nr < CANDIDATES_MAX) {
-		match->candidates[match->nr] = *group;
-		match->candidates[match->nr++].path = xstrdup(group->path);
+	if (list->nr == CANDIDATES_MAX) {
+		list->more = true;
+		return;
 	}
+	list->groups[list->nr] = *group;
+	list->groups[list->nr++].path = xstrdup(group->path);
 }
 
-int cgroup_match_end(struct cgroup_match *match, struct psiscope_group *group)
+static void clear(struct candidates *list)
 {
-	if (match->nr == 1) {
-		*group = *match->candidates;
-		if (match->closeness != SAME_ID)
+	while (list->nr)
+		free((char *)list->groups[--list->nr].path);
+	list->more = false;
+}
+
+static size_t count(const struct cgroup_match *match, enum fit first, enum fit last)
+{
+	size_t nr = 0;
+
+	for (enum fit fit = first; fit <= last; fit++)
+		nr += match->fits[fit].nr;
+	return nr;
+}
+
+/* Add the paths that fit in the ways from @first to @last to the message of the latest fail(). */
+static void list_paths(const struct cgroup_match *match, enum fit first, enum fit last)
+{
+	const char *separator = " ";
+	bool more = false;
+
+	for (enum fit fit = first; fit <= last; fit++) {
+		const struct candidates *list = &match->fits[fit];
+
+		for (size_t i = 0; i < list->nr; i++) {
+			set_failure("%s%s%s", failure(), separator, list->groups[i].path);
+			separator = ", ";
+		}
+		more |= list->more;
+	}
+	if (more)
+		set_failure("%s and more", failure());
+}
+
+int cgroup_match_choose(struct cgroup_match *match, struct psiscope_group *group)
+{
+	/* An id, or a unit's name, keeps its meaning whatever id a container is given. */
+	if (match->fits[FIT_ID].nr || match->fits[FIT_UNIT].nr)
+		clear(&match->fits[FIT_CONTAINER]);
+
+	if (count(match, FIT_ID, FIT_CONTAINER) > 1) {
+		set_failure("%s could be any of these cgroups:", match->name);
+		list_paths(match, FIT_ID, FIT_CONTAINER);
+		return fail("%s; give more of the path", failure());
+	}
+	for (enum fit fit = FIT_ID; fit <= FIT_CONTAINER; fit++) {
+		if (!match->fits[fit].nr)
+			continue;
+		*group = match->fits[fit].groups[0];
+		group->path = xstrdup(group->path);
+		if (fit != FIT_ID)
 			notice("%s is cgroup %s", match->name, group->path);
 		return 1;
 	}
-	if (!match->nr)
-		return 0;
+	return 0;
+}
 
-	set_failure("%s could be any of these cgroups:", match->name);
-	for (size_t i = 0; i < match->nr; i++)
-		set_failure("%s%s %s", failure(), i ? "," : "", match->candidates[i].path);
-	set_failure("%s%s; give more of the path", failure(), match->more ? " and more" : "");
-	cgroup_match_drop(match);
-	return -1;
+void cgroup_match_suggest(const struct cgroup_match *match)
+{
+	if (!count(match, NEAR_END, NEAR_SPELLING))
+		return;
+	add_to_failure("Similar names:");
+	list_paths(match, NEAR_END, NEAR_SPELLING);
+}
+
+void cgroup_match_free(struct cgroup_match *match)
+{
+	for (enum fit fit = 0; fit < NR_FITS; fit++)
+		clear(&match->fits[fit]);
 }
