@@ -65,7 +65,8 @@ static int run_subcommand(struct arguments *args)
 		return fail("the pressure files are read at most once a second; lower --rate");
 	if (choose_cgroup(opts))
 		return -1;
-	status = (opts->since || opts->until) && span_choose(opts) ? -1 : args->sub->run(opts);
+	status = span_choose(opts) ? -1 : args->sub->run(opts);
+	clock_map_free(&opts->src->clock);
 	free((char *)opts->group.path);
 	return status;
 }

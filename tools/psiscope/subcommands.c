@@ -12,7 +12,7 @@ const struct flag flags[] = {
 	{ 'S', "source", "NAME", "module, kcore or files, not the best there is" },
 	{ 'v', "vmlinux", "FILE", "BTF and symbols, for an image that lacks them" },
 	{ 'a', "at", "SECONDS", "this far into a recording, not its end" },
-	{ 'b', "since", "TIME", "from 03:12, 2026-03-01, 90s in, or -10m of the end" },
+	{ 'b', "since", "TIME", "from 03:12, 2026-03-01, +1h in, or -10m of the end" },
 	{ 'u', "until", "TIME", "up to such a time in a recording" },
 	{ 'd', "duration", "SECONDS", "for this long" },
 	{ 'r', "rate", "N", "samples a second, at most 1000" },

@@ -8,14 +8,16 @@
 
 /*
  * Go to the last sample that is not after --since, and set @opts->end to the first that
- * is not before --until. A --duration stands in for either. Returns 0, or the result of fail().
+ * is not before --until. A --duration stands in for either. With neither, go to the start.
+ * Call it once, for any source: it fills in the source's @clock, which span_word() needs.
+ * Returns 0, or the result of fail().
  */
 int span_choose(struct options *opts);
 
 /* Go to the first sample from @now on. Returns 1, 0 if there is none, or the result of fail(). */
 int span_seek(const struct options *opts, u64 now);
 
-/* A moment for people, and as these options take it: by its @wall, or else as an offset. */
+/* A moment for people, in a form that leads these options back to it: see bound_word(). */
 struct word span_word(const struct source *src, u64 now, u64 wall);
 
 #endif

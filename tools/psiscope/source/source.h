@@ -7,6 +7,7 @@
 #define PSISCOPE_SOURCE_H
 
 #include "core/report.h"
+#include "util/clock_map.h"
 #include "util/frame.h"
 
 /**
@@ -154,6 +155,7 @@ struct damage {
  *	too. Their snapshots have only their time.
  * @began: for a recording: the time of its first sample, ns
  * @wall: and the current one's time of day, or 0
+ * @clock: how its time of day ran, once span_choose() has been called
  * @cut: whether a recording has turned out to lack its end
  * @damage: what a flight recording has lost, oldest first
  * @nr_damage: their number
@@ -179,6 +181,7 @@ struct source {
 	bool every_frame;
 	u64 began;
 	u64 wall;
+	struct clock_map clock;
 	bool cut;
 	const struct damage *damage;
 	size_t nr_damage;

@@ -34,7 +34,7 @@ class Budgets(Case):
 
     def test_it_is_of_the_chosen_cgroup_and_time(self):
         self.psiscope(NIGHT, "check", "--max", "mem_some=1ms", "--cgroup", "db")
-        self.psiscope(NIGHT, "check", "--max", "mem_some=1ms", "--until", "11m")
+        self.psiscope(NIGHT, "check", "--max", "mem_some=1ms", "--until", "+11m")
         self.psiscope(NIGHT, "check", "--max", "mem_full=2399ms", "--cgroup", "web", status=1)
 
     def test_all_holds_each_descendant_to_it(self):

@@ -72,8 +72,8 @@ class Episodes(Case):
     def test_300_ms_in_8_hours_of_format_1(self):
         data = spikes(8 * 3600, {11520})
         self.assertEqual(self.listed(data), [("/", "cpu_some", 11520, 1, 300)])
-        self.assertEqual(self.listed(data, "--since", "3h", "--until", "-4h"), self.listed(data))
-        self.assertEqual(self.listed(data, "--until", "3h"), [])
+        self.assertEqual(self.listed(data, "--since", "+3h", "--until", "-4h"), self.listed(data))
+        self.assertEqual(self.listed(data, "--until", "+3h"), [])
         self.refused(data, "no time of day, and spans 0 to 8h", "episodes", "--since", "03:12")
 
     def test_a_reboot_is_a_gap_and_ids_begin_anew(self):
@@ -160,10 +160,10 @@ class Episodes(Case):
         span = "outside the recording, which spans 2026-03-01 03:00:00 to 2026-03-01 03:20:00"
         for view in "episodes", "explain", "plot":
             self.refused(NIGHT, span, view, "--since", "04:00")
-        for pattern, *args in ((span, "--until", "2026-02-28"), (span, "--since", "21m"),
+        for pattern, *args in ((span, "--until", "2026-02-28"), (span, "--since", "+21m"),
                                ("takes a time such as", "--since", "25:00"),
                                ("takes a time such as", "--since", "2026-02-30"),
-                               ("comes before", "--since", "10m", "--until", "5m")):
+                               ("comes before", "--since", "+10m", "--until", "+5m")):
             self.refused(NIGHT, pattern, "episodes", *args)
         self.refused(fixture("snapshot.txt"), "no recording", "episodes")
 

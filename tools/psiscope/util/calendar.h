@@ -7,9 +7,15 @@
 
 u64 wall_ns(void);
 
-/* In the local zone, by a format of strftime(). */
+/*
+ * In the local zone, by a format of strftime(). A time that the zone has twice is followed by
+ * its offset from UTC, as in "02:30:00+01:00".
+ */
 struct word local_time(u64 wall, const char *format);
 #define DATE_AND_TIME	"%F %T"
+
+/* Whether the zone has this local time twice, as when summer time ends. */
+bool zone_repeats(u64 wall);
 
 /* "2026-03-01T03:12:05.250Z". */
 struct word rfc3339(u64 wall);
@@ -19,14 +25,20 @@ s64 zone_offset(u64 wall);
 
 /**
  * struct moment - a date or a time of day, as it was typed
- * @wall: its beginning
- * @grain: how long it lasts: a day, a minute or a second, ns
+ * @walls: its beginning; or both, in order, if the zone has that time twice
+ * @nr_walls: 1 or 2
+ * @length: how long it lasts: a day, a minute or a second, ns
  * @dated: whether the text gave its day
+ * @whole_day: whether it gave nothing else
+ * @skipped: whether the zone's clocks jump over that time. @walls then has the time of the jump.
  */
 struct moment {
-	u64 wall;
-	u64 grain;
+	u64 walls[2];
+	int nr_walls;
+	u64 length;
 	bool dated;
+	bool whole_day;
+	bool skipped;
 };
 
 /**

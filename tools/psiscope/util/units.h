@@ -14,7 +14,7 @@
 
 /* Returned by value, so that several fit in one printf(): duration(ns).s */
 struct word {
-	char s[32];
+	char s[48];
 };
 
 /* "12 ns", "4.29 s". */

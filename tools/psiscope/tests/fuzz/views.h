@@ -62,8 +62,10 @@ static void fuzz_views(struct source *(*open)(const struct input *), const u8 *d
 		if (readable && !cgroup_find(opts.src, NULL, &opts.group) &&
 		    !(spanned && span_choose(&opts)))
 			fuzzed_views[i].run(&opts);
-		if (readable)
+		if (readable) {
+			clock_map_free(&opts.src->clock);
 			opts.src->ops->close(opts.src);
+		}
 		free((char *)opts.group.path);
 		fclose(file);
 	}

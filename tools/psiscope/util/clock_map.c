@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "clock_map.h"
+#include "units.h"
+#include "util.h"
+
+/* The two clocks are not read at once, so a smaller difference need not be a step. */
+#define STEP_MIN	(2ULL * NSEC_PER_SEC)
+
+static bool is_step(struct clock_reading before, struct clock_reading after)
+{
+	u64 expected = before.wall + (after.now - before.now);
+
+	return after.wall < before.wall || after.wall > expected + STEP_MIN ||
+	       after.wall + STEP_MIN < expected;
+}
+
+void clock_map_add(struct clock_map *map, u64 now, u64 wall, bool gap)
+{
+	struct clock_reading before = map->last, after = { MAX(now, before.now), wall };
+
+	if (!map->first.now)
+		map->first = after;
+	map->last = after;
+	if (!wall)
+		return;
+
+	if (!map->nr || is_step(before, after)) {
+		struct stretch *stretch = APPEND(map->stretches, map->nr);
+
+		stretch->first = after;
+		/* Views date the start of an interval from its end, so by the clock as it is now. */
+		if (before.now && !gap) {
+			stretch->first.now = before.now;
+			stretch->first.wall = wall - MIN(wall, after.now - before.now);
+		}
+	}
+	map->stretches[map->nr - 1].last = after;
+}
+
+void clock_map_free(struct clock_map *map)
+{
+	free(map->stretches);
+	*map = (struct clock_map){};
+}
+
+bool stretch_passes(const struct stretch *stretch, u64 wall, u64 length)
+{
+	return wall <= stretch->last.wall && wall + length > stretch->first.wall;
+}
+
+size_t clock_map_passes(const struct clock_map *map, u64 wall)
+{
+	size_t passes = 0;
+
+	for_each_of(stretch, map->stretches, map->nr)
+		passes += stretch_passes(stretch, wall, NSEC_PER_SEC);
+	return passes;
+}
+
+bool clock_map_jumps(const struct clock_map *map, const struct stretch *stretch, u64 wall)
+{
+	return stretch > map->stretches && stretch[-1].last.wall < wall &&
+	       wall < stretch->first.wall;
+}
+
+u64 stretch_now(const struct stretch *stretch, u64 wall)
+{
+	u64 by_now = stretch->last.now - stretch->first.now;
+	u64 by_wall = stretch->last.wall - stretch->first.wall;
+	u64 part = wall - stretch->first.wall;
+
+	if (wall <= stretch->first.wall)
+		return stretch->first.now;
+	if (wall >= stretch->last.wall)
+		return stretch->last.now;
+	/* Only the drift is prorated, so that nothing is rounded where there is none. */
+	if (by_now >= by_wall)
+		return stretch->first.now + part + prorate(by_now - by_wall, part, by_wall);
+	return stretch->first.now + part - prorate(by_wall - by_now, part, by_wall);
+}
