@@ -8,6 +8,7 @@
 #include "analysis/episodes.h"
 #include "checker.h"
 #include "coverage.h"
+#include "util/units.h"
 
 #define PLOT_COLUMNS	512
 #define PLOT_ROWS	64
@@ -82,6 +83,9 @@ static inline u32 plot_rows(const struct plot *plot)
 /* Takes each tick of the axis of time: where it is, in ns from the origin, and its label. */
 typedef void plot_tick_fn(u64 at, const char *label, void *arg);
 void plot_ticks(const struct plot *plot, plot_tick_fn *fn, void *arg);
+
+/* When a plot that has a time of day begins. */
+struct word plot_start(const struct plot *plot);
 
 void plot_svg(FILE *out, const struct plot *plot);
 

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Round times to label a plot with: of day if the recording has them, or else offsets. */
 #include "plot.h"
+#include "span.h"
 #include "util/calendar.h"
 #include "util/util.h"
 
 #define TICKS_MAX	10
+/* How many characters fit along the axis, and in the margin to its right. */
+#define AXIS_CHARS	112
+#define MARGIN_CHARS	4
 
 static u64 choose_step(u64 span)
 {
@@ -32,9 +36,20 @@ static struct word offset_label(u64 offset, u64 step)
 	if (step < NSEC_PER_MINUTE)
 		snprintf(word.s, sizeof(word.s), "%.10g s", (double)offset / NSEC_PER_SEC);
 	else
-		snprintf(word.s, sizeof(word.s), "%lluh%02llum", offset / NSEC_PER_HOUR,
+		snprintf(word.s, sizeof(word.s), "+%lluh%02llum", offset / NSEC_PER_HOUR,
 			 offset / NSEC_PER_MINUTE % 60);
 	return word;
+}
+
+static struct word clock_label(u64 wall, u64 step)
+{
+	bool midnight = (wall + zone_offset(wall)) % NSEC_PER_DAY == 0;
+
+	if (step < NSEC_PER_MINUTE)
+		return local_time(wall, "%T");
+	if (midnight && !zone_repeats(wall))
+		return local_time(wall, "%b %e");
+	return local_time(wall, "%R");
 }
 
 /* Column by column, so that they follow a clock that was stepped. */
@@ -45,14 +60,29 @@ static void clock_ticks(const struct plot *plot, u64 step, plot_tick_fn *fn, voi
 	for (u64 at = 0; at <= plot->span; at += plot->width) {
 		u64 wall = plot->columns[at / plot->width].wall;
 		u64 local = wall + zone_offset(wall), wait = (step - local % step) % step;
-		bool midnight = (local + wait) % NSEC_PER_DAY == 0;
+		struct word label;
+		u64 room;
 
 		if (!wall || wait >= plot->width || at + wait > plot->span || at + wait < free_from)
 			continue;
-		fn(at + wait, local_time(wall + wait, step < NSEC_PER_MINUTE ? "%T" :
-						      midnight ? "%b %e" : "%R").s, arg);
-		free_from = at + wait + step * 3 / 4;
+		/* A label that carries its offset from UTC may be wider than a step. */
+		label = clock_label(wall + wait, step);
+		room = plot->span / AXIS_CHARS * strlen(label.s);
+		if (at + wait + room / 2 > plot->span + plot->span / AXIS_CHARS * MARGIN_CHARS)
+			continue;
+		fn(at + wait, label.s, arg);
+		free_from = at + wait + MAX(step * 3 / 4, room);
 	}
+}
+
+struct word plot_start(const struct plot *plot)
+{
+	struct word word = span_word(plot->opts->src, plot->origin, plot->first_wall);
+
+	/* A picture is passed on to people in other zones, so a plain time gets its zone's name. */
+	if (strlen(word.s) == strlen("2026-03-01 03:12:00"))
+		return local_time(plot->first_wall, DATE_AND_TIME " %Z");
+	return word;
 }
 
 void plot_ticks(const struct plot *plot, plot_tick_fn *fn, void *arg)

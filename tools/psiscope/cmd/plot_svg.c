@@ -9,7 +9,6 @@
 #include "provenance.h"
 #include "sentences.h"
 #include "span.h"
-#include "util/calendar.h"
 #include "util/escape.h"
 #include "util/util.h"
 
@@ -110,7 +109,7 @@ static void heading(const struct canvas *c)
 	fprintf(c->out, "</text>\n<text x=\"%d\" y=\"48\">%llu sample%s over %s", LEFT,
 		plot->samples, plural(plot->samples), long_duration(plot->span).s);
 	if (plot->first_wall)
-		fprintf(c->out, " from %s", local_time(plot->first_wall, DATE_AND_TIME " %Z").s);
+		fprintf(c->out, " from %s", plot_start(plot).s);
 	fprintf(c->out, ", %llu episode%s", plot->episodes, plural(plot->episodes));
 	if (plot->episodes > plot->nr_marks)
 		fprintf(c->out, " (the worst %zu marked)", plot->nr_marks);

@@ -7,10 +7,10 @@
 #include "finding_words.h"
 #include "provenance.h"
 #include "sentences.h"
+#include "span.h"
 #include "top_cgroups.h"
 #include "top_tasks.h"
 #include "top_text.h"
-#include "util/calendar.h"
 #include "util/util.h"
 
 #define MIN_COLS	40
@@ -58,9 +58,11 @@ static void draw_title(const struct screen *screen)
 	if (opts->src->kind == SOURCE_INSTANT)
 		snprintf(when, sizeof(when), "one instant");
 	if (opts->src->kind == SOURCE_REPLAY) {
-		snprintf(when, sizeof(when), "replay at %s",
-			 screen->wall ? local_time(screen->wall, DATE_AND_TIME).s :
-					long_duration(screen->position).s);
+		struct word at = duration(screen->position);
+
+		if (screen->wall || screen->position >= NSEC_PER_MINUTE)
+			at = span_word(opts->src, opts->src->began + screen->position, screen->wall);
+		snprintf(when, sizeof(when), "replay at %s", at.s);
 		if (screen->ended)
 			state = opts->src->cut ? ", cut short" : ", end";
 	}

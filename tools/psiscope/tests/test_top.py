@@ -135,3 +135,9 @@ class Top(Case):
         self.screen(r"replay at 2026-03-01 03:12:01, end(.*\n)+.* 90\.00% .* /jobs/web$")
         self.tmux("send-keys", "t")
         self.screen(r"90\.00% mem +42 hog +mem_cgroup_handle_over_high +/jobs/web$")
+
+    def test_a_repeated_time_has_its_offset(self):
+        flight = Flight(start="2026-10-25 01:30:00")
+        flight.rest(1)
+        self.start(flight.data(), env="TZ=CET-1CEST,M3.5.0,M10.5.0/3")
+        self.screen(r"replay at 2026-10-25 02:30:01\+01:00, end")
