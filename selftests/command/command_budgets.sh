@@ -57,6 +57,76 @@ no_cgroup_no_run()
 	[ ! -e ran ]
 }
 
+# budget KEY: that member of the first budget in "out".
+budget() { sed -n "/\"budgets\"/,\$s/.*\"$1\": \"*\([0-9]*\).*/\1/p" out | head -n 1; }
+
+an_interrupted_run_does_not_pass()
+{
+	need cgroups
+	# shellcheck disable=SC2016
+	run 2 psiscope check --max mem_full=100% -- \
+		sh -c 'trap "exit 0" TERM; kill $PPID; while :; do sleep 0.1; done'
+	expect_match "$(cat out)" 'cannot be judged, as the run was interrupted'
+
+	spawn psiscope check --max mem_full=100% --duration 300 >out 2>err
+	await grep -q '^SigBlk:.*[1-9a-f]' "/proc/$PID/status"
+	sleep 1.5
+	kill "$PID"
+	run 2 wait "$PID"
+}
+
+# follows_by_path SOURCE
+follows_by_path()
+{
+	local life
+
+	make_cgroup psiscope-test
+	run 2 psiscope check --source "$1" --cgroup /psiscope-test --max mem_full=100% -- \
+		sh -c "sleep 1.5; rmdir $CGROUP"
+	expect_match "$(cat out)" 'cannot be judged, as the cgroup was removed'
+
+	# Only the second life stalls.
+	mkdir "$CGROUP"
+	life="rmdir $CGROUP; sleep 1.5; mkdir $CGROUP; psiscope-load cpu -n 2 -c 0 -g $CGROUP -t 1"
+	run 1 psiscope check --source "$1" --cgroup /psiscope-test --max cpu_some=100ms -- sh -c "$life"
+	expect_match "$(cat out)" 'over-budget: cpu_some of /psiscope-test '
+}
+
+the_module_follows_a_cgroup_by_its_path() { need cgroups; follows_by_path module; }
+the_files_follow_it_too() { follows_by_path files; }
+
+a_command_that_leaves_its_cgroup_does_not_pass()
+{
+	local leave job
+
+	need cgroups
+	make_cgroup psiscope-test
+	leave="echo 0 >$CGROUP/cgroup.procs"
+	# The command itself; a child that sleeps; and one that works, and is gone by the first look.
+	for job in "$leave" "sh -c '$leave; sleep 2.5'; true" \
+		"psiscope-load cpu -g $CGROUP -t 0.5"; do
+		run 2 psiscope check --isolate --max mem_full=100% -- sh -c "$job"
+		expect_match "$(cat out)" 'cannot be judged, as the command left its cgroup'
+	done
+	run 0 psiscope check --isolate --max mem_full=100% -- psiscope-load cpu -t 0.5
+}
+
+a_command_is_measured_over_its_own_life()
+{
+	local source
+
+	need cgroups
+	make_cgroup psiscope-test
+	seq -f "$CGROUP/%.0f" "${IDLE_CGROUPS-2000}" | xargs mkdir
+	at_exit "find $CGROUP -mindepth 1 -type d | xargs rmdir"
+	for source in module files; do
+		run 1 psiscope check --source $source --isolate --max cpu_some=50% --json -- \
+			psiscope-load cpu -n 2 -c 0 -t 2
+		note "$source: $(budget percent)% of $(budget elapsed_ns) ns"
+		expect "$(budget percent)" -ge 75
+	done
+}
+
 a_process_names_its_cgroup()
 {
 	need cgroups
@@ -100,4 +170,6 @@ kcore_knows_it_too() { need_kcore; lists_triggers kcore; }
 
 run_cases a_neighbours_stall_is_not_the_commands the_callers_limit_holds_without_the_module \
 	leftovers_are_reported_and_live_on no_cgroup_no_run a_process_names_its_cgroup \
-	the_module_knows_a_triggers_owner kcore_knows_it_too
+	an_interrupted_run_does_not_pass the_module_follows_a_cgroup_by_its_path \
+	the_files_follow_it_too a_command_that_leaves_its_cgroup_does_not_pass \
+	a_command_is_measured_over_its_own_life the_module_knows_a_triggers_owner kcore_knows_it_too

@@ -3,21 +3,8 @@
 # shellcheck shell=dash disable=SC2317
 # The flight recorder, and what can be read back from it afterwards.
 
-# shellcheck source=command_lib.sh
-. "$(dirname "$0")/command_lib.sh"
-
-has_size() { [ -f "$1" ] && [ "$(stat -c %s "$1")" -gt "$2" ]; }
-
-# record OPTION...: into "night", as RECORDER.
-record()
-{
-	local size
-
-	size=$(stat -c %s night 2>/dev/null || echo 12)
-	spawn psiscope record --all -o night "$@" 2>recorder.err
-	RECORDER=$PID
-	await has_size night "$size"
-}
+# shellcheck source=flight_lib.sh
+. "$(dirname "$0")/flight_lib.sh"
 
 # The worst episode's JSON, on one line.
 worst() { run 0 psiscope episodes --json --from night "$@"; tr -d ' \n' <out | sed 's/]},{"cgroup.*//'; }
@@ -91,54 +78,5 @@ a_controller_may_come_and_go_while_its_files_are_open()
 		'"limit":\{"file":"cpu.max","cgroup":"/psiscope-test/busy","value":"10000100000"'
 }
 
-samples() { run 0 psiscope episodes --json --from night; }
-
-it_stays_within_its_size_and_survives_a_kill()
-{
-	local before
-
-	need cgroups
-	run 0 psiscope record --max-size 16K --rate 50 -d 0.2 -o night
-	samples
-	before=$(grep -m1 '"start"' out)
-	record --max-size 16K --rate 200
-	refused 'another recorder is writing night' psiscope record --max-size 16K -o night
-	await has_moved_on
-	kill -KILL "$RECORDER"
-	wait "$RECORDER" 2>/dev/null || true
-	expect "$(stat -c %s night)" -le 16384
-
-	run 0 psiscope record --max-size 8K -d 0 -o night
-	expect "$(stat -c %s night)" -le 8192
-	samples
-	expect "$(grep -c '"why": "the recorder was not running"' out)" = 1
-	expect "$(grep -c '"why"' out)" = 1
-}
-
-has_moved_on() { samples; [ "$(grep -m1 '"start"' out)" != "$before" ] && ! grep -q '"why"' out; }
-
-a_full_disk_loses_only_the_end()
-{
-	need cgroups
-	mkdir small
-	mount -t tmpfs -o size=8k tmpfs small
-	at_exit "umount $PWD/small"
-	refused 'No space left on device; what it has so far opens' \
-		psiscope record --all --rate 200 -o small/night
-	run 0 psiscope show --from small/night
-}
-
-another_file_is_left_alone()
-{
-	need cgroups
-	run 0 psiscope record -d 0 -o night
-	cp night before
-	refused 'is no recording of all cgroups' psiscope record --max-size 1M -o night
-	refused 'night exists' psiscope record --all -o night
-	cmp night before
-}
-
 run_cases a_limit_is_named_after_its_cgroup_has_gone the_pressure_files_name_it_too \
-	a_controller_may_come_and_go_while_its_files_are_open \
-	it_stays_within_its_size_and_survives_a_kill a_full_disk_loses_only_the_end \
-	another_file_is_left_alone
+	a_controller_may_come_and_go_while_its_files_are_open

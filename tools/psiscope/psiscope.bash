@@ -43,7 +43,7 @@ _psiscope()
 		top) words="$live $span --rate" ;;
 		explain) words="$live $span --at --duration --json --verbose" ;;
 		check) words="$live $span --all --duration --max --isolate --json --ktap --" ;;
-		record) words="$live --all --duration --rate --output --force --max-size --" ;;
+		record) words="$live --all --duration --rate --output --force --max-size --shrink --" ;;
 		plot) words="$live $span --duration --rate --output --force --state" ;;
 		episodes) words="--cgroup --from --help $span --duration --json" ;;
 		triggers) words="$live $span --duration --try --json" ;;

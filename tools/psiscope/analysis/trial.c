@@ -50,7 +50,7 @@ u64 trial_fine_enough(const struct trial *trial)
 	return trial->trigger.window / 10;
 }
 
-static void run(struct trial *trial, enum layout layout, struct trial_event last, u64 end,
+static void run(struct trial *trial, enum layout layout, struct instant last, u64 end,
 		u64 total)
 {
 	struct psiscope_monitor *m = &trial->monitors[layout];
@@ -59,7 +59,7 @@ static void run(struct trial *trial, enum layout layout, struct trial_event last
 		u64 before_last = last.now + AHEAD - m->now;
 
 		if (trial->fired[layout]++ < EVENTS_KEPT && layout == SPREAD)
-			*APPEND(trial->events, trial->nr_events) = (struct trial_event){
+			*APPEND(trial->events, trial->nr_events) = (struct instant){
 				last.now - before_last, last.wall - MIN(last.wall, before_last)
 			};
 	}
@@ -75,7 +75,7 @@ static enum layout layout_now(const struct trial *trial, enum layout layout, u64
 	return layout;
 }
 
-void trial_step(struct trial *trial, u32 hz, struct trial_event last, u64 elapsed, u64 stall)
+void trial_step(struct trial *trial, u32 hz, struct instant last, u64 elapsed, u64 stall)
 {
 	u64 end = last.now + AHEAD, begin = end - elapsed;
 

@@ -7,15 +7,10 @@
 #define PSISCOPE_TRIAL_H
 
 #include "core/monitor.h"
+#include "util/calendar.h"
 
 #define LAYOUTS		5
 #define EVENTS_KEPT	10000
-
-/* By the recording's clock, and as a time of day or 0. */
-struct trial_event {
-	u64 now;
-	u64 wall;
-};
 
 /**
  * struct trial - of one trigger
@@ -33,7 +28,7 @@ struct trial {
 	struct psiscope_trigger trigger;
 	struct psiscope_monitor monitors[LAYOUTS];
 	u64 fired[LAYOUTS];
-	struct trial_event *events;
+	struct instant *events;
 	size_t nr_events;
 	u64 peak;
 	u64 in_holes;
@@ -45,7 +40,7 @@ struct trial {
 int trial_parse(struct trial *trial, const char *text);
 
 /* Go on for @elapsed ns up to @end. After a gap, the trigger is armed anew. */
-void trial_step(struct trial *trial, u32 hz, struct trial_event end, u64 elapsed, u64 stall);
+void trial_step(struct trial *trial, u32 hz, struct instant end, u64 elapsed, u64 stall);
 
 /* Pass over a hole of @elapsed ns. No event is placed in it. */
 void trial_skip(struct trial *trial, u64 elapsed, u64 stall);

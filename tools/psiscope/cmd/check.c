@@ -11,7 +11,6 @@
 #include "gather.h"
 #include "provenance.h"
 #include "sampler.h"
-#include "sentences.h"
 #include "source/cgroup.h"
 #include "util/escape.h"
 #include "util/json.h"
@@ -156,15 +155,6 @@ static void print_summary(const struct check *check, const char *prefix)
 		print_gaps(&checker->gaps, why, prefix);
 }
 
-static void print_coverage(const struct check *check, const char *prefix)
-{
-	struct string words;
-
-	string_open(&words);
-	coverage_tell(words.file, &check->coverage);
-	sentences_flush(&words, prefix, "");
-}
-
 static void print_text(const struct check *check)
 {
 	const struct findings *all = &check->checker.findings;
@@ -172,7 +162,7 @@ static void print_text(const struct check *check)
 	for (size_t i = 0; i < all->nr; i++)
 		print_finding(all->list[i], "");
 	budgets_print(&check->budgets, "");
-	print_coverage(check, "");
+	coverage_print(&check->coverage, "");
 	print_summary(check, "");
 	for (int i = 0; i < check->nr_omissions; i++)
 		printf("Not examined: %s.\n", check->omissions[i].why);
@@ -229,7 +219,7 @@ static void print_ktap(const struct check *check)
 		ktap_result(&number, check->budgets.exceeded, OVER_BUDGET, NULL);
 	for (int i = 0; i < check->nr_omissions; i++)
 		ktap_result(&number, false, check->omissions[i].name, check->omissions[i].why);
-	print_coverage(check, "# ");
+	coverage_print(&check->coverage, "# ");
 	print_summary(check, "# ");
 }
 

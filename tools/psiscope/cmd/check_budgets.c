@@ -68,23 +68,15 @@ int budgets_add(struct budgets *b, const struct frame *frame)
 	return first && b->opts->command ? meter_open(&b->meter, b->opts->src, b->group.id) : 0;
 }
 
-/* Whether a recording ends before the time that was asked for does. */
-static bool ends_early(const struct options *opts, const struct sampler *sampler)
-{
-	u64 last = sampler->first + sampler->elapsed;
-
-	if (opts->window)
-		return sampler->elapsed + DURATION_SLACK_NS < opts->window;
-	return opts->asked.past_end && last + DURATION_SLACK_NS < opts->asked.to;
-}
-
 /* A cut and a removal come after the last sample, and so matter only to a run that does too. */
 static const char *unseen_in_recording(const struct options *opts, const struct sampler *sampler)
 {
 	struct source *src = opts->src;
 
+	if (opts->asked.clipped || sampler->elapsed + DURATION_SLACK_NS < opts->window)
+		return "the recording is shorter than --duration";
 	if (opts->window || opts->asked.to)
-		return ends_early(opts, sampler) ? "the recording ends before the run does" : NULL;
+		return NULL;
 	while (!src->ops->frame && src->ops->next(src) > 0)
 		;
 	if (src->cut)

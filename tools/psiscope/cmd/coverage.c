@@ -170,10 +170,23 @@ void coverage_tell(FILE *out, const struct coverage *c)
 {
 	if (!c->first.now)
 		return;
-	fputs("This covers ", out);
-	coverage_tell_times(out, c);
-	say(out, ".");
+	if (c->last.now == c->first.now) {
+		say(out, "The sample is of %s.", word_for(c, c->first).s);
+	} else {
+		fputs("The samples are from ", out);
+		coverage_tell_times(out, c);
+		say(out, ".");
+	}
 	coverage_tell_gaps(out, c, NULL, NULL);
+}
+
+void coverage_print(const struct coverage *c, const char *prefix)
+{
+	struct string words;
+
+	string_open(&words);
+	coverage_tell(words.file, c);
+	sentences_flush(&words, prefix, "");
 }
 
 void period_json(const struct source *src, struct instant from, u64 duration)

@@ -67,8 +67,9 @@ void gap_tell(FILE *out, const struct coverage *coverage, const struct gap *gap)
 void coverage_tell_gaps(FILE *out, const struct coverage *coverage, coverage_gap_fn *more,
 			const void *arg);
 
-/* "This covers ...", and those sentences. Nothing, if no frame was added. */
+/* A sentence on its times, and then those. Nothing, if no frame was added. */
 void coverage_tell(FILE *out, const struct coverage *coverage);
+void coverage_print(const struct coverage *coverage, const char *prefix);
 
 /* The members "offset_ns", "start" and "duration_ns". */
 void period_json(const struct source *src, struct instant from, u64 duration);

@@ -15,6 +15,7 @@
 
 #define LISTED_MAX	10000
 #define HELD_TOLD	3
+#define WHEN_WIDTH	19
 /* In text, an episode has its largest reason, and a second with this part of its stall. */
 #define SECOND_PART	2000
 
@@ -104,10 +105,8 @@ static void word_text(FILE *out, const struct search *s, const struct episode *e
 	if (episode->in_hole)
 		say(out, "  %s lost %s in %s.", episode->path, long_duration(entry->stall).s, state);
 	else
-		say(out, "%-19s %10s %10s  %-8s  %s",
-		    span_word(s->opts->src, entry->began, entry->wall).s,
-		    long_duration(entry->duration).s, long_duration(entry->stall).s, state,
-		    episode->path);
+		say(out, " %10s %10s  %-8s  %s", long_duration(entry->duration).s,
+		    long_duration(entry->stall).s, state, episode->path);
 	for (size_t i = 0; i < reasons->nr && i < 2; i++) {
 		if (!i || ratio(reasons->list[i].stall, episode->stall) >= SECOND_PART)
 			tell_briefly(out, scene, &reasons->list[i], episode->stall);
@@ -223,16 +222,28 @@ static void print_json(const struct search *s)
 	json_close('}');
 }
 
+/* A time that could mean two moments is longer than the rest. */
+static void print_table(const struct search *s)
+{
+	const struct source *src = s->opts->src;
+	int width = WHEN_WIDTH;
+
+	for_each_of(entry, s->entries, s->nr)
+		width = MAX(width, (int)strlen(span_word(src, entry->began, entry->wall).s));
+	if (s->nr)
+		printf("%-*s %10s %10s  %-8s  %s\n", width, "WHEN", "FOR", "LOST", "STATE", "CGROUP");
+	for_each_of(entry, s->entries, s->nr) {
+		printf("%-*s", width, span_word(src, entry->began, entry->wall).s);
+		sentences_print(&(struct string){ .text = entry->words, .len = entry->len });
+	}
+}
+
 static void print_text(const struct search *s)
 {
 	const struct source *src = s->opts->src;
 	struct string gaps;
 
-	if (s->nr)
-		printf("%-19s %10s %10s  %-8s  %s\n", "WHEN", "FOR", "LOST", "STATE", "CGROUP");
-	for_each_of(entry, s->entries, s->nr)
-		sentences_print(&(struct string){ .text = entry->words, .len = entry->len });
-
+	print_table(s);
 	printf("%s%llu episode%s from ", s->nr ? "\n" : "", s->found, plural(s->found));
 	coverage_tell_times(stdout, &s->coverage);
 	printf(" (%s recorded).\n", long_duration(s->coverage.sampled).s);

@@ -7,7 +7,6 @@
 #include "explain.h"
 #include "provenance.h"
 #include "reason_words.h"
-#include "span.h"
 #include "util/json.h"
 #include "util/units.h"
 
@@ -39,20 +38,6 @@ static void tell_lacks(FILE *out, const struct observation *seen)
 		    seen->crowd, seen->scene.table.nr);
 }
 
-static void print_coverage(const struct observation *seen)
-{
-	struct string words;
-
-	string_open(&words);
-	say(words.file, "This covers %s.", long_duration(seen->scene.window.elapsed).s);
-	fputs("It is from ", words.file);
-	coverage_tell_times(words.file, &seen->coverage);
-	say(words.file, ".");
-	coverage_tell_gaps(words.file, &seen->coverage, NULL, NULL);
-	putchar('\n');
-	sentences_flush(&words, "", "");
-}
-
 static void print_text(const struct explanation *ex, const struct string *answer,
 		       const struct string *lacks)
 {
@@ -63,19 +48,15 @@ static void print_text(const struct explanation *ex, const struct string *answer
 	if (seen->opts->verbose)
 		print_accounts(ex);
 
-	if (seen->coverage.last.now > seen->coverage.first.now)
-		print_coverage(seen);
-	else if (window->exact)
+	if (window->exact)
 		printf("\nThis covers %s.\n", long_duration(window->elapsed).s);
 	else if (seen->opts->src->rounded)
 		puts("\nThis is one instant.");
 	else
 		printf("\nThis is one instant, and covers the %s since the averages were updated.\n",
 		       duration(window->elapsed).s);
-	if (seen->coverage.first.now && seen->coverage.last.now == seen->coverage.first.now)
-		printf("It is the sample of %s.\n", span_word(seen->opts->src, seen->coverage.last.now,
-							     seen->coverage.last.wall).s);
 	sentences_print(lacks);
+	coverage_print(&seen->coverage, "");
 	if (!seen->looks && !seen->scene.evidence.has_host)
 		puts("The source does not tell of tasks.");
 	if (seen->opts->verbose)

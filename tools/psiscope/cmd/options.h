@@ -23,12 +23,12 @@ struct balloon_options {
 
 /*
  * The span that was asked for, by a recording's clock, before it grew to the samples around it.
- * An end that was not given is 0. @past_end is whether @to lies after the recording's last sample.
+ * An end that was not given is 0. @clipped is whether a --duration reaches beyond the recording.
  */
 struct asked_span {
 	u64 from;
 	u64 to;
-	bool past_end;
+	bool clipped;
 };
 
 /**

@@ -197,7 +197,7 @@ static int show(const struct options *opts, const struct cgroup_entry *groups, s
 			show_text(&one, group->snap, group == groups + nr - 1);
 	}
 	if (opts->format == FORMAT_TEXT && opts->src->kind == SOURCE_REPLAY)
-		printf("This is the sample of %s.\n",
+		printf("The sample is of %s.\n",
 		       span_word(opts->src, groups->snap->now, opts->src->wall).s);
 	if (opts->format == FORMAT_RAW)
 		provenance_notice(opts);

@@ -3,6 +3,9 @@
 #include "span.h"
 #include "util/util.h"
 
+/* At the usual rate, a sample is never further than this from any time. */
+#define SAMPLE_NEAR_NS	(1100 * NSEC_PER_MSEC)
+
 /**
  * struct span - a search
  * @since: its beginning
@@ -12,7 +15,7 @@
 struct span {
 	struct bound since;
 	struct bound until;
-	struct clock_reading previous;
+	struct instant previous;
 };
 
 struct word span_word(const struct source *src, u64 now, u64 wall)
@@ -42,7 +45,7 @@ static void map_sample(u64 now, u64 wall, bool gap, void *map)
 }
 
 /* Where @sample is by the clock that @bound goes by. This never falls from sample to sample. */
-static u64 clock_of(const struct bound *bound, struct clock_reading sample)
+static u64 clock_of(const struct bound *bound, struct instant sample)
 {
 	if (!bound->stretch)
 		return sample.now;
@@ -57,7 +60,7 @@ static void find_samples(u64 now, u64 wall, bool gap, void *arg)
 {
 	struct span *span = arg;
 	struct bound *since = &span->since, *until = &span->until;
-	struct clock_reading before = span->previous, after = { now, wall };
+	struct instant before = span->previous, after = { now, wall };
 
 	if (!since->sample && clock_of(since, after) == since->time)
 		since->sample = now;
@@ -73,7 +76,7 @@ static void find_samples(u64 now, u64 wall, bool gap, void *arg)
 
 static int locate(const struct options *opts, struct span *span)
 {
-	span->previous = (struct clock_reading){};
+	span->previous = (struct instant){};
 	span->since.sample = 0;
 	span->until.sample = 0;
 	return survey(opts, find_samples, span);
@@ -94,22 +97,53 @@ int span_seek(const struct options *opts, u64 now)
 	return more;
 }
 
-static int find_span(struct options *opts, struct span *span)
+/* By the recording's clock; 0 if it was not given. */
+static u64 asked_time(const struct bound *bound)
+{
+	if (!bound->text)
+		return 0;
+	return bound->stretch ? stretch_now(bound->stretch, bound->time) : bound->time;
+}
+
+/* A --duration counts from the sample at its other end, unless a gap puts that far away. */
+static u64 duration_base(const struct bound *bound, u64 asked)
+{
+	u64 distance = MAX(bound->sample, asked) - MIN(bound->sample, asked);
+
+	return distance > SAMPLE_NEAR_NS ? asked : bound->sample;
+}
+
+static void apply_duration(struct options *opts, struct span *span)
 {
 	const struct clock_map *map = &opts->src->clock;
-	struct bound *since = &span->since, *until = &span->until;
+	struct asked_span *asked = &opts->asked;
 
-	if (bounds_parse(map, since, until) || locate(opts, span))
-		return -1;
-	if (!opts->window)
-		return 0;
+	if (span->since.text) {
+		u64 end = duration_base(&span->since, asked->from) + opts->window;
 
-	if (since->text)
-		*until = (struct bound){ .time = MIN(since->sample + opts->window, map->last.now) };
-	else
-		since->time = MAX(until->sample - MIN(until->sample, opts->window), map->first.now);
+		asked->to = asked->from + opts->window;
+		asked->clipped = asked->to > map->last.now + SAMPLE_NEAR_NS;
+		span->until = (struct bound){ .time = MIN(end, map->last.now) };
+	} else {
+		u64 end = duration_base(&span->until, asked->to);
+
+		asked->from = MAX(asked->to - MIN(asked->to, opts->window), map->first.now);
+		asked->clipped = asked->to + SAMPLE_NEAR_NS < map->first.now + opts->window;
+		span->since.time = MAX(end - MIN(end, opts->window), map->first.now);
+	}
 	opts->window = 0;
 	opts->duration = U64_MAX;
+}
+
+static int find_span(struct options *opts, struct span *span)
+{
+	if (bounds_parse(&opts->src->clock, &span->since, &span->until) || locate(opts, span))
+		return -1;
+	opts->asked.from = asked_time(&span->since);
+	opts->asked.to = asked_time(&span->until);
+	if (!opts->window)
+		return 0;
+	apply_duration(opts, span);
 	return locate(opts, span);
 }
 

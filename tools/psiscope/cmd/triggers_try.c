@@ -49,8 +49,8 @@ static int try_sample(const struct psiscope_snapshot *snap, void *arg)
 		if (a->begun && frame->hole)
 			trial_skip(trial, frame->elapsed, track->growth[state]);
 		else if (a->begun)
-			trial_step(trial, hz, (struct trial_event){ frame->now, frame->wall },
-				   frame->elapsed, track->growth[state]);
+			trial_step(trial, hz, frame_end(frame), frame->elapsed,
+				   track->growth[state]);
 	}
 	a->covered += a->begun && !frame->hole ? frame->elapsed : 0;
 	a->begun = true;

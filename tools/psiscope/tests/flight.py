@@ -42,7 +42,8 @@ def utc(text):
 class Flight:
     """Its first sample is taken at @start. Times of stalls are in milliseconds."""
 
-    def __init__(self, *paths, start="2026-03-01 03:00:00"):
+    def __init__(self, *paths, start="2026-03-01 03:00:00", interval=None):
+        self.interval = interval
         self.records, self.now, self.wall = [], 100 * SECOND, utc(start)
         self.boot, self.ids, self.last_id = "first", {}, 0
         self.begin(*paths)
@@ -64,7 +65,7 @@ class Flight:
         self.ids[path], self.totals[path], self.high[path] = self.last_id, [0] * 7, high
         self.named.discard(path)
 
-    def track(self, path, key, gone=False, hits=0, task=None, **stalls):
+    def track(self, path, key, gone=False, hits=0, task=None, tasks=1, **stalls):
         growth = [stalls.get(state, 0) * 1000 for state in STATES[:7]]
         self.totals[path] = [a + b for a, b in zip(self.totals[path], growth)]
         new = key or path not in self.named
@@ -77,9 +78,10 @@ class Flight:
             COUNTERS: hits and vector([0] * HIGH_HITS + [hits]) + number(0),
             GAUGES: new and vector([v + 1 for v in (1 << 20, 1 << 20, 0, self.high[path], NONE, 0, 0)]),
             LIMITS: new and number(0) + number(1) + number(0) + string("") + number(0),
-            STALLS: task and (number(1) + number(WAITS.index("mem")) + number(self.ids[path]) +
-                              number(42) + string(task[0]) + string(task[1]) +
-                              number(stalls["mem_some"] * 1000)),
+            STALLS: task and number(tasks) + b"".join(
+                number(WAITS.index("mem")) + number(self.ids[path]) + number(42 + i) +
+                string(task[0]) + string(task[1]) + number(stalls["mem_some"] * 1000)
+                for i in range(tasks)),
         }
         mask = sum(bit for bit, data in parts.items() if data) + gone * GONE
         return mask and number(mask) + b"".join(data for data in parts.values() if data)
@@ -100,7 +102,10 @@ class Flight:
                 last = ident
         for path in (path for path, what in (news or {}).items() if what.get("gone")):
             del self.ids[path]
-        payload = self.stream.compress(plain + bytes(3)) + self.stream.flush(zlib.Z_SYNC_FLUSH)
+        plain += bytes(3)
+        if flags & KEY and self.interval:
+            plain += number(self.interval // 1000)
+        payload = self.stream.compress(plain) + self.stream.flush(zlib.Z_SYNC_FLUSH)
         self.records.append(record(flags, len(self.records) + 1, self.now, self.wall, payload))
 
     def rest(self, seconds):
@@ -112,6 +117,10 @@ class Flight:
         above = [path[:i] or "/" for i, c in enumerate(path) if c == "/"]
         for _ in range(seconds):
             self.sample({**dict.fromkeys(above, stalls), path: dict(stalls, hits=hits, task=task)})
+
+    def hole(self, seconds, path="/", **stalls):
+        """One sample after so long, in which @path and the root have these stalls."""
+        self.sample({"/": stalls, path: stalls}, step=seconds * SECOND)
 
     def data(self, records=None):
         return b"PSISCREC\3\0\0\0" + b"".join(self.records if records is None else records)

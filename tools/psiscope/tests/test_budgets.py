@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """check --max, and triggers --try, on recordings."""
 
-from common import Case, fixture, steady
+from common import LINE, Case, fixture, record, steady
 from flight import SECOND, Flight, night
 
 NIGHT = night().data()
@@ -99,3 +99,64 @@ class Tries(Case):
                                  ("takes a state", "some 150000 1000000"), ("has no irq_full", "irq_full 1ms 1s")):
             self.refused(NIGHT, pattern, "triggers", "--try", trigger)
         self.refused(NIGHT, "add --try", "triggers")
+
+
+class WholeRuns(Case):
+    @staticmethod
+    def restarted(parent=0):
+        """/svc loses 600 ms in each of two lives. @parent is the root's as the first one ends."""
+        flight = Flight("/svc")
+        for _ in range(2):
+            flight.sample({"/svc": {"cpu_some": 600}})
+            flight.sample({"/svc": {"gone": True}, "/": {"cpu_some": parent}})
+            parent = 0
+            flight.make("/svc")
+        flight.rest(1)
+        return flight.data()
+
+    def test_a_path_is_followed_through_restarts(self):
+        for chosen in ["--all"], ["--cgroup", "svc"]:
+            got = self.json(self.restarted(), "check", *chosen, "--max", "cpu_some=1s", status=1)
+            self.assertEqual([(b["cgroup"], b["stall_ns"]) for b in got["budgets"] if b["exceeded"]],
+                             [("/svc", "1200000000")])
+            self.psiscope(self.restarted(), "check", *chosen, "--max", "cpu_some=1200ms")
+
+    def test_a_path_is_followed_through_reboots(self):
+        flight = Flight("/a", "/b")
+        flight.sample({"/": {"io_some": 900}, "/b": {"cpu_some": 600}})
+        flight.restart(60, "/b", "/a", boot="second")
+        flight.sample({"/b": {"cpu_some": 700}, "/a": {"cpu_some": 900}})
+        got = self.json(flight.data(), "check", "--all", "--max", "cpu_some=1s", status=1)
+        self.assertEqual([(f["path"], f["evidence"]["stall_ns"], f["reasons"][0]["stall_ns"])
+                          for f in got["findings"]], [("/b", "1300000000", "700000000")])
+        self.assertRegex(self.text(fixture("recording-3.psi"), "check", "--all", "--max", "cpu_some=2s",
+                                   status=1), r"cpu_some of /web was 4\.0\d s")
+
+    def test_the_last_moments_of_a_cgroup_are_bounded_by_its_parent(self):
+        for status, limit in (2, 1499), (0, 1500):
+            self.psiscope(self.restarted(parent=300), "check", "--cgroup", "svc", "--max",
+                          f"cpu_some={limit}ms", status=status)
+
+    def test_the_time_without_a_recorder_is_left_out_and_stated(self):
+        flight = Flight()
+        flight.stall("/", cpu_some=300)
+        flight.restart(60)
+        flight.rest(1)
+        self.psiscope(flight.data(), "check", "--max", "cpu_some=14%", status=1)
+        self.assertIn("Gap of 1m00s at 2026-03-01 03:00:01: the recorder was not running",
+                      self.text(flight.data(), "check", "--max", "cpu_some=15%", env={"TZ": "UTC"}))
+
+    def test_a_run_that_is_cut_short_never_passes(self):
+        removed = STEADY[:-16] + record(LINE, b"removed") + STEADY[-16:]
+        flight = Flight()
+        flight.stall("/", 3, cpu_some=300)
+        for data, *span in ((STEADY[:-16],), (STEADY[:-16], "--since", "0"), (removed,),
+                            (removed, "--since", "0"), (flight.data()[:-5],),
+                            (STEADY, "--duration", "60"), (STEADY, "--since", "0", "--duration", "60")):
+            self.psiscope(data, "check", "--max", "cpu_some=599ms", *span, status=1)
+            args = "check", "--max", "cpu_some=600ms", *span
+            got = self.json(data, *args, status=2)
+            self.assertEqual((got["status"], got["budgets"][0]["undecided"]), ("incomplete", True))
+            self.assertRegex(self.text(data, *args, "--ktap", status=2), r"\nnot ok \d+ over-budget # ERROR")
+            self.assertNotIn("within", self.text(data, *args, status=2))
+        self.psiscope(STEADY[:-16], "check", "--max", "cpu_some=600ms", "--until", "1")

@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Recordings: their format, their ends, and their plots."""
 
+import fcntl
+import os
 import re
 import resource
+import signal
 import struct
 import subprocess
 import time
@@ -99,6 +102,54 @@ class Record(Case):
             self.assertEqual(path.read_bytes(), RECORDING)
             self.psiscope(steady([1], [1]), view, "-o", "file", "--force")
             self.assertNotEqual(path.read_bytes(), RECORDING)
+
+    def test_a_new_file_is_private_and_an_old_one_keeps_its_mode(self):
+        for view in "record", "plot":
+            path, link = self.dir / view, self.dir / f"link-{view}"
+            self.psiscope(RECORDING, view, "-o", view, preexec_fn=lambda: os.umask(0))
+            self.assertEqual(path.stat().st_mode & 0o777, 0o600)
+            path.chmod(0o640)
+            link.symlink_to(view)
+            before = path.stat()
+            self.psiscope(steady([1], [1]), view, "-o", link.name, "--force")
+            self.assertTrue(link.is_symlink())
+            self.assertEqual((path.stat().st_mode, path.stat().st_ino), (before.st_mode, before.st_ino))
+            self.assertLess(path.stat().st_size, before.st_size)
+
+    def test_a_file_that_a_recorder_has_is_untouched(self):
+        path = self.dir / "file"
+        path.write_bytes(RECORDING)
+        with open(path, "rb") as held:
+            fcntl.flock(held, fcntl.LOCK_EX)
+            for view in "record", "plot":
+                self.refused(steady([1], [1]), "another recorder is writing file", view, "-o", "file",
+                             "--force")
+        self.assertEqual(path.read_bytes(), RECORDING)
+
+    def test_a_damaged_input_replaces_nothing(self):
+        (self.dir / "damaged").write_bytes(RECORDING[:-40] + bytes(40))
+        (self.dir / "file").write_bytes(RECORDING)
+        for view in "record", "plot":
+            self.refused(b"", "all after the first .* s is lost", view, "-f", "damaged", "-o", "file",
+                         "--force")
+            self.assertEqual((self.dir / "file").read_bytes(), RECORDING)
+
+    def test_a_failed_start_does_not_block_the_retry(self):
+        for view in "record", "plot":
+            self.psiscope(RECORDING, view, "-o", view, status=2, preexec_fn=lambda: (
+                signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
+                resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))))
+            self.assertFalse((self.dir / view).exists())
+            # As a start leaves it that is killed.
+            (self.dir / view).touch()
+            self.psiscope(RECORDING, view, "-o", view)
+
+    def test_no_recording_is_written_that_would_not_open(self):
+        event = re.search(rb"underflow seq=\d+ (time=[ -~]*?comm=[a-z]+)", RECORDING)[1]
+        text = fixture("snapshot.txt") + b"".join(b"underflow seq=%d %s\n" % (i + 1, event)
+                                                  for i in range(1100))
+        self.refused(text, "at most 1021 events", "record", "-o", "file")
+        self.assertFalse((self.dir / "file").exists())
 
     def test_memory_does_not_grow_with_length(self):
         data = steady([50] * 16, [100] * 16, step=10**6, samples=12000)

@@ -94,6 +94,12 @@ class Top(Case):
         self.screen(r"^cpu_some .*#$")
         self.assertNotRegex(self.tmux("capture-pane", "-pe"), COLOR)
 
+    def test_a_hole_is_a_gap_with_its_stall(self):
+        flight = Flight("/a")
+        flight.hole(25, "/a", cpu_some=5000)
+        self.start(flight.data())
+        self.screen(r"^cpu_some +gap (.*\n)+Gap of 25\.00 s at .*\n.* 5\.00 s of cpu_some")
+
     def test_a_gap_is_no_number(self):
         self.start(steady([50], [100], step=5 * 10**9))
         self.screen(r"^cpu_some +gap +0\.00% +\?$(.*\n)+Gap: too long")

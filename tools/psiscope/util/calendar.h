@@ -5,6 +5,12 @@
 
 #include "units.h"
 
+/* One moment, by a recording's own clock and as a wall. */
+struct instant {
+	u64 now;
+	u64 wall;
+};
+
 u64 wall_ns(void);
 
 /*

@@ -8,7 +8,7 @@
 /* The two clocks are not read at once, so a smaller difference need not be a step. */
 #define STEP_MIN	(2ULL * NSEC_PER_SEC)
 
-static bool is_step(struct clock_reading before, struct clock_reading after)
+static bool is_step(struct instant before, struct instant after)
 {
 	u64 expected = before.wall + (after.now - before.now);
 
@@ -18,7 +18,7 @@ static bool is_step(struct clock_reading before, struct clock_reading after)
 
 void clock_map_add(struct clock_map *map, u64 now, u64 wall, bool gap)
 {
-	struct clock_reading before = map->last, after = { MAX(now, before.now), wall };
+	struct instant before = map->last, after = { MAX(now, before.now), wall };
 
 	if (!map->first.now)
 		map->first = after;

@@ -7,18 +7,12 @@
 #ifndef PSISCOPE_CLOCK_MAP_H
 #define PSISCOPE_CLOCK_MAP_H
 
-#include "core/types.h"
-
-/* One moment, by the recording's clock and as a time of day, ns. */
-struct clock_reading {
-	u64 now;
-	u64 wall;
-};
+#include "calendar.h"
 
 /* A part of a recording in which both clocks ran alike. */
 struct stretch {
-	struct clock_reading first;
-	struct clock_reading last;
+	struct instant first;
+	struct instant last;
 };
 
 /**
@@ -29,8 +23,8 @@ struct stretch {
  * @nr: their number, which is 0 if the recording has no time of day
  */
 struct clock_map {
-	struct clock_reading first;
-	struct clock_reading last;
+	struct instant first;
+	struct instant last;
 	struct stretch *stretches;
 	size_t nr;
 };

@@ -3,14 +3,9 @@
 #ifndef PSISCOPE_FRAME_H
 #define PSISCOPE_FRAME_H
 
+#include "calendar.h"
 #include "core/records.h"
 #include "counters.h"
-
-/* A moment by the frames' clock, and as a time of day or 0. */
-struct instant {
-	u64 now;
-	u64 wall;
-};
 
 /* What a frame has to say of a track. Amounts hold for that frame, and the rest until changed. */
 enum {

@@ -97,7 +97,9 @@ static void before_first(struct search *s, enum stub stub)
 		   stub == STUB_HIDES_OLDER) {
 		add(s, oldest->first.offset, &oldest->first, first);
 	} else if (oldest->last.serial + 1 != first->serial) {
-		add(s, oldest->last.end, &oldest->last, first);
+		bool key_follows = ring->nr_lost > 1 && oldest[1].first.offset == oldest->last.end;
+
+		add(s, oldest->last.end, key_follows ? &oldest[1].first : &oldest->last, first);
 	}
 }
 

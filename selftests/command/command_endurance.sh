@@ -1,0 +1,170 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash disable=SC2317
+# The flight recorder keeps sampling through the incidents that it is for.
+
+# shellcheck source=flight_lib.sh
+. "$(dirname "$0")/flight_lib.sh"
+
+# Make the cgroups "recorder" and "load" in CGROUP, and start RECORDER in the first, with these
+# options. Its program and libraries are on the disk, from which they can be evicted.
+record_from_disk()
+{
+	local parent
+
+	need cgroups
+	need_disk
+	# shellcheck disable=SC2046
+	cp -L "$(command -v psiscope)" $(LD_TRACE_LOADED_OBJECTS=1 psiscope | grep -o '=> /[^ ]*' |
+		cut -c4-) "$DISK/"
+	sync
+	echo 3 >/proc/sys/vm/drop_caches
+
+	make_cgroup psiscope-test cpu io memory
+	parent=$CGROUP
+	make_cgroup psiscope-test/recorder
+	make_cgroup psiscope-test/load
+	CGROUP=$parent
+	echo +cpu >"$CGROUP/cgroup.subtree_control"
+	spawn_in "$CGROUP/recorder" env "LD_LIBRARY_PATH=$DISK" "$DISK/psiscope" record \
+		--max-size 500M -o "$DISK/night" "$@" 2>recorder.err
+	RECORDER=$PID
+	await has_size "$DISK/night" 12
+}
+
+# slow_disk LIMITS: for the recorder and the load together, until kept_sampling.
+slow_disk()
+{
+	DEVICE=$(awk -v dir="$PSI_TEST_DIR" '$5 == dir { print $3 }' /proc/self/mountinfo)
+	echo "$DEVICE $*" >"$CGROUP/io.max" || skip "cannot throttle the disk of $PSI_TEST_DIR"
+	at_exit fast_disk
+}
+
+fast_disk()
+{
+	[ -z "${DEVICE-}" ] || echo "$DEVICE rbps=max wbps=max riops=max wiops=max" >"$CGROUP/io.max"
+}
+
+kept_sampling()
+{
+	local longest
+
+	fast_disk
+	kill "$RECORDER"
+	run 0 wait "$RECORDER"
+	longest=$(longest_interval "$DISK/night")
+	note "samples were at most $longest ms apart"
+	expect "$longest" -gt 0
+	expect "$longest" -le 3000
+}
+
+under_thrashing_up_to_an_oom_kill()
+{
+	record_from_disk
+	slow_disk riops=10 rbps=131072
+	echo 96M >"$CGROUP/memory.max"
+	# Each takes 4 MiB, and leaves less for the page cache.
+	until grep -q '^oom_kill [1-9]' "$CGROUP/memory.events"; do
+		spawn_in "$CGROUP/load" sh -c 'echo 1000 >/proc/self/oom_score_adj
+			exec psiscope-load hog --size 4 -t 300' >/dev/null 2>&1
+		sleep 0.3
+	done
+	sleep 5
+	kept_sampling
+}
+
+on_a_frozen_file_system()
+{
+	record_from_disk
+	fsfreeze --freeze "$PSI_TEST_DIR"
+	sleep 6
+	fsfreeze --unfreeze "$PSI_TEST_DIR"
+	kept_sampling
+}
+
+on_a_saturated_disk()
+{
+	record_from_disk
+	slow_disk wbps=16384 wiops=2
+	echo 64M >"$CGROUP/memory.high"
+	spawn_in "$CGROUP/load" dd if=/dev/zero "of=$DISK/bulk" bs=1M count=200 2>/dev/null
+	sleep 8
+	kept_sampling
+}
+
+beside_300_spinners()
+{
+	record_from_disk
+	echo 10000 >"$CGROUP/load/cpu.weight"
+	echo 1 >"$CGROUP/recorder/cpu.weight"
+	mkfifo go
+	# shellcheck disable=SC2016
+	spawn_in "$CGROUP/load" sh -c 'for i in $(seq 300); do
+		(read -r go <go; while :; do :; done) &
+		done; touch ready; wait'
+	await test -e ready
+	echo 1 >"$CGROUP/cpu.weight"
+	: >go
+	sleep 8
+	echo 1 >"$CGROUP/load/cgroup.kill"
+	kept_sampling
+}
+
+# At 20 samples a second, 15 s are as many samples as five minutes are by default.
+the_queue_holds_five_minutes_in_32_mib()
+{
+	local locked
+
+	make_cgroup psiscope-idle
+	seq -f "$CGROUP/%.0f" 100 | xargs mkdir
+	at_exit "find $CGROUP -mindepth 1 -type d | xargs rmdir"
+	load cpu -n 4 -g "$CGROUP/1"
+	record_from_disk --rate 20
+	fsfreeze --freeze "$PSI_TEST_DIR"
+	sleep 15
+	locked=$(awk '/^VmLck/ { print $2 }' "/proc/$RECORDER/status")
+	fsfreeze --unfreeze "$PSI_TEST_DIR"
+	note "$locked KiB were locked"
+	expect "$locked" -gt 0
+	expect "$locked" -lt 32768
+	kept_sampling
+	expect "$(grep -c 'could not be kept' recorder.err)" = 0
+}
+
+an_ordinary_user_locks_what_the_limit_allows()
+{
+	chmod 777 .
+	# shellcheck disable=SC2016
+	run 0 as_nobody psiscope record --all -o night -- sh -c 'grep VmLck /proc/$PPID/status'
+	expect_match "$(cat out)" '^VmLck:[[:space:]]+[1-9][0-9]{3} kB'
+}
+
+a_command_keeps_the_callers_priority()
+{
+	local show="cut -d ' ' -f 19,40,41 /proc/self/stat; ulimit -l"
+
+	need cgroups
+	run 0 nice -n 5 psiscope record --all -o night -- sh -c "$show"
+	expect "$(cat out)" = "$(nice -n 5 sh -c "$show")"
+}
+
+a_hole_is_a_gap_with_its_stall()
+{
+	need cgroups
+	make_cgroup psiscope-test
+	record
+	kill -STOP "$RECORDER"
+	run 0 psiscope-load cpu -n 2 -c 0 -g "$CGROUP" -t 2
+	sleep 3
+	kill -CONT "$RECORDER"
+	stop "$RECORDER"
+	run 0 psiscope episodes --from night --cgroup psiscope-test
+	expect_match "$(cat out)" '^Gap of [5-9].* the recorder took no sample|^Gap of [1-9][0-9]'
+	expect_match "$(cat out)" '^  /psiscope-test lost [0-9.]+ s in cpu_some'
+	run 1 psiscope check --from night --cgroup psiscope-test --max cpu_some=1s
+}
+
+run_cases under_thrashing_up_to_an_oom_kill on_a_frozen_file_system on_a_saturated_disk \
+	beside_300_spinners the_queue_holds_five_minutes_in_32_mib \
+	an_ordinary_user_locks_what_the_limit_allows a_command_keeps_the_callers_priority \
+	a_hole_is_a_gap_with_its_stall
