@@ -5,14 +5,14 @@
 # shellcheck source=command_lib.sh
 . "$(dirname "$0")/command_lib.sh"
 
-has_size() { [ -f "$1" ] && [ "$(stat -c %s "$1")" -gt "$2" ]; }
+has_size() { [ -f "$1" ] && [ "$(stat -Lc %s "$1")" -gt "$2" ]; }
 
 # record OPTION...: into "night", as RECORDER.
 record()
 {
 	local size
 
-	size=$(stat -c %s night 2>/dev/null || echo 12)
+	size=$(stat -Lc %s night 2>/dev/null || echo 12)
 	spawn psiscope record --all -o night "$@" 2>recorder.err
 	# shellcheck disable=SC2034
 	RECORDER=$PID
