@@ -117,8 +117,7 @@ a_command_is_measured_over_its_own_life()
 
 	need cgroups
 	make_cgroup psiscope-test
-	seq -f "$CGROUP/%.0f" "${IDLE_CGROUPS-2000}" | xargs mkdir
-	at_exit "find $CGROUP -mindepth 1 -type d | xargs rmdir"
+	many_cgroups 2000
 	for source in module files; do
 		run 1 psiscope check --source $source --isolate --max cpu_some=50% --json -- \
 			psiscope-load cpu -n 2 -c 0 -t 2

@@ -86,7 +86,7 @@ on_a_saturated_disk()
 {
 	record_from_disk
 	slow_disk wbps=16384 wiops=2
-	echo 64M >"$CGROUP/memory.high"
+	echo 64M >"$CGROUP/memory.max"
 	spawn_in "$CGROUP/load" dd if=/dev/zero "of=$DISK/bulk" bs=1M count=200 2>/dev/null
 	sleep 8
 	kept_sampling
@@ -116,9 +116,8 @@ the_queue_holds_five_minutes_in_32_mib()
 	local locked
 
 	make_cgroup psiscope-idle
-	seq -f "$CGROUP/%.0f" 100 | xargs mkdir
-	at_exit "find $CGROUP -mindepth 1 -type d | xargs rmdir"
-	load cpu -n 4 -g "$CGROUP/1"
+	many_cgroups 100
+	load cpu -n 4 -g "$CGROUP"
 	record_from_disk --rate 20
 	fsfreeze --freeze "$PSI_TEST_DIR"
 	sleep 15
@@ -144,8 +143,10 @@ a_command_keeps_the_callers_priority()
 	local show="cut -d ' ' -f 19,40,41 /proc/self/stat; ulimit -l"
 
 	need cgroups
-	run 0 nice -n 5 psiscope record --all -o night -- sh -c "$show"
-	expect "$(cat out)" = "$(nice -n 5 sh -c "$show")"
+	# shellcheck disable=SC2016
+	set -- sh -c 'renice -n 5 -p $$ >/dev/null && exec "$@"' sh
+	run 0 "$@" psiscope record --all -o night -- sh -c "$show"
+	expect "$(cat out)" = "$("$@" sh -c "$show")"
 }
 
 a_hole_is_a_gap_with_its_stall()

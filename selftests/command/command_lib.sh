@@ -80,6 +80,14 @@ faulty_cgroup()
 		echo oversample $(cgroup_id "$CGROUP") 0 $1 avgs $2 >${PSISCOPE}_inject/fault"
 }
 
+# many_cgroups COUNT: make so many idle children of CGROUP, whose names do not compress.
+many_cgroups()
+{
+	at_exit "find $CGROUP -mindepth 1 -type d | xargs rmdir"
+	awk -v n="$1" -v top="$CGROUP" 'BEGIN { while (n--) print top "/" n "-" rand() rand() }' |
+		xargs mkdir
+}
+
 # load ARGUMENT...: start psiscope-load, and set WORKERS once it is established.
 load()
 {

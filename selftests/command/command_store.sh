@@ -70,9 +70,8 @@ a_refused_start_changes_nothing()
 	make_night
 	refused 'would drop .* of its .*; raise --max-size, or add --shrink' \
 		psiscope record --max-size 8K -d 0 -o night
-	refused 'is a recording of cgroup /;' psiscope record --max-size 1M -d 0 -o night -c "$(
-		mkdir "$CGROUP_ROOT/psiscope-other" && echo psiscope-other)"
-	rmdir "$CGROUP_ROOT/psiscope-other"
+	make_cgroup psiscope-test
+	refused 'is a recording of cgroup /;' psiscope record --max-size 1M -o night -c "$CGROUP"
 	refused 'night exists' psiscope record --all -o night
 	for how in --force '--all --force' '--max-size 8K --shrink'; do
 		# shellcheck disable=SC2086
@@ -80,9 +79,7 @@ a_refused_start_changes_nothing()
 	done
 	cmp night before
 
-	make_cgroup psiscope-test
-	seq 200 | while read -r i; do echo "$CGROUP/$((i * 2654435761))$RANDOM"; done | xargs mkdir
-	at_exit "find $CGROUP -mindepth 1 -type d | xargs rmdir"
+	many_cgroups 200
 	for how in --shrink --force; do
 		refused 'too small for 2.. cgroups' psiscope record --max-size 4K $how -o night -- touch ran
 	done
@@ -161,8 +158,7 @@ a_full_disk_makes_the_ring_turn()
 
 a_queue_that_overflows_leaves_a_whole_recording()
 {
-	need cgroups
-	make_cgroup psiscope-test
+	need psi
 	mkfifo pipe
 	# The command ends the run once the queue has its 8 MiB, and has stayed so.
 	# shellcheck disable=SC2016
