@@ -119,7 +119,7 @@ a_command_is_measured_over_its_own_life()
 	make_cgroup psiscope-test
 	many_cgroups 2000
 	for source in module files; do
-		run 1 psiscope check --source $source --isolate --max cpu_some=50% --json -- \
+		run 1 psiscope check --source "$source" --isolate --max cpu_some=50% --json -- \
 			psiscope-load cpu -n 2 -c 0 -t 2
 		note "$source: $(budget percent)% of $(budget elapsed_ns) ns"
 		expect "$(budget percent)" -ge 75

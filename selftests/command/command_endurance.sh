@@ -153,7 +153,7 @@ a_hole_is_a_gap_with_its_stall()
 {
 	need cgroups
 	make_cgroup psiscope-test
-	record
+	record --rate 1
 	kill -STOP "$RECORDER"
 	run 0 psiscope-load cpu -n 2 -c 0 -g "$CGROUP" -t 2
 	sleep 3

@@ -81,7 +81,7 @@ a_refused_start_changes_nothing()
 
 	many_cgroups 200
 	for how in --shrink --force; do
-		refused 'too small for 2.. cgroups' psiscope record --max-size 4K $how -o night -- touch ran
+		refused 'too small for 2.. cgroups' psiscope record --max-size 4K "$how" -o night -- touch ran
 	done
 	cmp night before
 

@@ -77,7 +77,7 @@ static int refuse_outside(const struct clock_map *map, const struct bound *bound
 	set_failure("--%s %s is outside the recording, which spans %s to %s (%s)", bound->option,
 		    bound->text, bound_word(map, 0, map->first.wall).s,
 		    bound_word(map, length, map->last.wall).s, long_duration(length).s);
-	if (map->nr > 1)
+	if (map->stepped)
 		add_to_failure("Its clock was stepped in between");
 	return -1;
 }
@@ -285,8 +285,12 @@ static int set_bound(const struct lookup *lookup, struct pass pass)
 	struct bound *bound = lookup->bound;
 
 	if (clock_map_jumps(lookup->map, stretch, pass.wall)) {
+		struct instant before = stretch[-1].last;
+
 		/* Into the gap between the two stretches, if there is one. */
-		bound->time = (stretch[-1].last.now + stretch->first.now) / 2;
+		bound->time = before.now + prorate(stretch->first.now - before.now,
+						   pass.wall - before.wall,
+						   stretch->first.wall - before.wall);
 	} else if (pass.wall <= stretch->first.wall || pass.wall >= stretch->last.wall) {
 		bound->time = pass_now(pass);
 	} else {

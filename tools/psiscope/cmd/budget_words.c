@@ -50,8 +50,7 @@ static const char *name_of(const struct budgets *b, const struct series *series)
 
 static void tell_doubt(FILE *out, const struct budgets *b, const struct spending *spending)
 {
-	fprintf(out, "as far as it was seen; --max %s cannot be judged, as ",
-		spending->budget->text);
+	fprintf(out, "and --max %s cannot be judged, as ", spending->budget->text);
 	if (b->unseen)
 		say(out, "%s.", b->unseen);
 	else if (spending->series->switched_off)
@@ -63,9 +62,11 @@ static void tell_doubt(FILE *out, const struct budgets *b, const struct spending
 
 static void tell_spending(FILE *out, const struct budgets *b, const struct spending *spending)
 {
-	fprintf(out, "%s of %s was %s (%s) in %s, ", psiscope_state_names[spending->budget->state],
-		name_of(b, spending->series), duration(spending->stall).s,
-		percent(ratio(spending->stall, b->elapsed)).s, long_duration(b->elapsed).s);
+	fprintf(out, "%s of %s was %s%s (%s) in %s, ",
+		psiscope_state_names[spending->budget->state], name_of(b, spending->series),
+		spending->verdict == BUDGET_UNDECIDED ? "at least " : "",
+		duration(spending->stall).s, percent(ratio(spending->stall, b->elapsed)).s,
+		long_duration(b->elapsed).s);
 	if (is_over(spending))
 		say(out, "%s over --max %s.", duration(spending->stall - spending->allowed).s,
 		    spending->budget->text);

@@ -52,15 +52,13 @@ static void lock_essentials(rlim_t most)
 
 static void lock_memory(const struct urgency *urgency, bool maps_guest)
 {
-	void *volatile spare;
-
 	/* Another thread's arena would add 64 MiB of addresses to what is locked. */
 	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_MMAP_THRESHOLD, HEAP_KEPT);
 	mallopt(M_TRIM_THRESHOLD, HEAP_KEPT);
 	mallopt(M_TOP_PAD, HEAP_SPARE);
-	spare = xrealloc(NULL, HEAP_SPARE);
-	free(spare);
+	/* The heap grows by its spare now, so that this is locked too. */
+	free(xrealloc(NULL, HEAP_SPARE));
 
 	if (maps_guest || !lock_everything(urgency->memlock.rlim_max))
 		lock_essentials(urgency->memlock.rlim_max);

@@ -124,3 +124,9 @@ class Covers(Case):
     def test_without_a_time_of_day_they_are_offsets(self):
         for view in "check", "explain":
             self.assertRegex(self.text(fixture("gap.psi"), view), r"samples are from \+\S+s to \+\S+s")
+
+    def test_a_time_that_only_a_gap_repeats_is_not_ambiguous(self):
+        # Its clock was put back an hour, and then a reboot left that hour out.
+        got = self.json(fixture("recording-3.psi"), "explain", "--since", "2026-12-30 02:21:32", "-d", "2")
+        self.assertEqual(got["reasons"][0]["cgroup"], "/job")
+        self.assertRegex(self.text(fixture("recording-3.psi"), "episodes"), r"\n2026-12-30 02:21:31 +4\.99 s")

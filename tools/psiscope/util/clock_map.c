@@ -26,7 +26,8 @@ void clock_map_add(struct clock_map *map, u64 now, u64 wall, bool gap)
 	if (!wall)
 		return;
 
-	if (!map->nr || is_step(before, after)) {
+	map->stepped |= map->nr && is_step(before, after);
+	if (!map->nr || gap || is_step(before, after)) {
 		struct stretch *stretch = APPEND(map->stretches, map->nr);
 
 		stretch->first = after;

@@ -9,7 +9,7 @@
 
 #include "calendar.h"
 
-/* A part of a recording in which both clocks ran alike. */
+/* A part of a recording in which both clocks ran alike, and no samples are missing. */
 struct stretch {
 	struct instant first;
 	struct instant last;
@@ -21,12 +21,14 @@ struct stretch {
  * @last: its last sample
  * @stretches: oldest first
  * @nr: their number, which is 0 if the recording has no time of day
+ * @stepped: whether the time of day was ever stepped
  */
 struct clock_map {
 	struct instant first;
 	struct instant last;
 	struct stretch *stretches;
 	size_t nr;
+	bool stepped;
 };
 
 /* Add the next sample. @wall is 0 if it is unknown; @gap says whether samples are missing. */
@@ -39,7 +41,7 @@ bool stretch_passes(const struct stretch *stretch, u64 wall, u64 length);
 /* How many stretches passed the second that begins at @wall. */
 size_t clock_map_passes(const struct clock_map *map, u64 wall);
 
-/* Whether the clock was set forward over @wall just before @stretch. */
+/* Whether a gap, or a step forward, leaves out @wall just before @stretch. */
 bool clock_map_jumps(const struct clock_map *map, const struct stretch *stretch, u64 wall);
 
 /* The recording's clock at @wall, or at the nearer end of @stretch. Drift is spread evenly. */

@@ -25,7 +25,7 @@ static int in_use(const struct output *out)
 	return fail("another recorder is writing %s", out->name);
 }
 
-static int exists(const struct output *out)
+static int not_asked_to_replace(const struct output *out)
 {
 	return fail("%s exists; name another file, or add --force to replace it", out->name);
 }
@@ -64,27 +64,31 @@ static int lock_named(struct output *out, enum output_mode mode)
 		return in_use(out);
 	out->size = opened.st_size;
 	if (mode == OUTPUT_NEW && out->size)
-		return exists(out);
+		return not_asked_to_replace(out);
 	out->path = realpath(out->name, NULL);
 	return out->path ? 0 : cannot_write(out);
 }
 
 static int open_named(struct output *out, enum output_mode mode)
 {
-	int flags = O_CLOEXEC | O_CREAT | (mode == OUTPUT_CONTINUE ? O_RDWR : O_WRONLY);
+	int flags = O_CLOEXEC | (mode == OUTPUT_CONTINUE ? O_RDWR : O_WRONLY);
 	struct stat st;
 	bool found = !stat(out->name, &st);
 	bool stream = found && (S_ISCHR(st.st_mode) || S_ISFIFO(st.st_mode));
 
 	out->regular = !found || S_ISREG(st.st_mode);
-	if (mode != OUTPUT_REPLACE && !found)
-		flags |= O_EXCL;
+	if (mode == OUTPUT_REPLACE && !stream)
+		flags |= O_CREAT;
+	else if (!found)
+		flags |= O_CREAT | O_EXCL;
 	if (mode == OUTPUT_NEW && found && !stream && !is_own_and_empty(&st))
-		return exists(out);
+		return not_asked_to_replace(out);
 
 	out->fd = open(out->name, flags, PRIVATE);
+	if (out->fd < 0 && errno == EEXIST)
+		return not_asked_to_replace(out);
 	if (out->fd < 0)
-		return errno == EEXIST ? exists(out) : fail("cannot create %s: %m", out->name);
+		return fail("cannot create %s: %m", out->name);
 	if (out->regular && lock_named(out, mode))
 		return -1;
 	out->created = !found && !out->size;
