@@ -13,16 +13,20 @@ from typing import Iterator
 
 ROUNDS = 5
 HEADER = struct.Struct("<4sI3Q3I")
+KEY = 1
 KEY_DISTANCE = 256 << 10
 MIDNIGHT = 1772323200
 
 
 def frames(data: bytes) -> Iterator[bytes]:
+    """The first key, and every frame that is none."""
     at, stream = 12, zlib.decompressobj(-15)
     while at < len(data):
-        length = HEADER.unpack_from(data, at)[5]
+        _, flags, serial, _, _, length, *_ = HEADER.unpack_from(data, at)
         at += HEADER.size + 4 + length
-        yield stream.decompress(data[at - length:at])
+        frame = stream.decompress(data[at - length:at])
+        if serial == 1 or not flags & KEY:
+            yield frame
 
 
 def repeated(data: bytes, seconds: int) -> bytes:
