@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* psiscope balloon: balance a guest's memory with its host's, and show what each step costs. */
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "analysis/balance.h"
@@ -14,40 +16,58 @@
 #include "provenance.h"
 #include "sampler.h"
 #include "util/json.h"
+#include "util/quantity.h"
 #include "util/units.h"
 #include "util/util.h"
 
 /* How long either side may go without news. A guest that thrashes is slow to report. */
 #define SILENCE_NS	(30ULL * NSEC_PER_SEC)
+/* The guest's reports are looked for at least this often, however far apart the steps are. */
+#define TICK_NS		(200 * NSEC_PER_MSEC)
 
-enum decision { WAIT, HOLD, INFLATE, DEFLATE, RELIEVE };
+static const char *const decision_names[] = {
+	[BALANCE_WAIT] = "wait",
+	[BALANCE_HOLD] = "hold",
+	[BALANCE_INFLATE] = "inflate",
+	[BALANCE_DEFLATE] = "deflate",
+	[BALANCE_RELIEVE] = "relieve",
+};
 
-static const char *const decision_names[] = { "wait", "hold", "inflate", "deflate", "relieve" };
+/* The bound on the guest's pressure without --max: mem_some=10%. */
+static const struct budget default_budget = {
+	.state = PSISCOPE_MEM_SOME,
+	.is_share = true,
+	.limit = MILLION / 10,
+};
 
 /**
  * struct balloon_run - the state of the subcommand
  * @opts: the options
  * @device: the balloon
  * @balance: the policy
- * @reading: the latest
+ * @host_available: the host's available memory, when it could last be read
  * @host_total: the most that the host can have available
+ * @host_read_at: when it could last be read, ns
  * @before: the guest's snapshot at the step before, or NULL
  * @interval: its pressure since then
- * @spent: the latest report that is too old to decide by
- * @began: when the first step was, ns
- * @heard: and the latest that had news of both sides
+ * @began: when the run began, ns
+ * @step_ns: the time between two steps
+ * @next_step: when the next is due, ns after @began
+ * @unprinted: the steps for which standard output had no room
  */
 struct balloon_run {
 	const struct options *opts;
 	struct virtio_balloon device;
 	struct balance balance;
-	struct balance_reading reading;
+	s64 host_available;
 	s64 host_total;
+	u64 host_read_at;
 	struct psiscope_snapshot *before;
 	struct interval interval;
-	s64 spent;
 	u64 began;
-	u64 heard;
+	u64 step_ns;
+	u64 next_step;
+	unsigned long unprinted;
 };
 
 static int read_host(struct balloon_run *run)
@@ -75,76 +95,74 @@ static int read_host(struct balloon_run *run)
 	available = limit -
 		    MIN(limit, gauge[MEMORY_USED] - MIN(gauge[MEMORY_USED], gauge[MEMORY_FILE]));
 	run->host_total = (s64)limit;
-	run->reading.host = (s64)(path ? available : gauge[MEMORY_AVAILABLE]);
+	run->host_available = (s64)(path ? available : gauge[MEMORY_AVAILABLE]);
+	run->host_read_at = monotonic_ns();
 	return 0;
+}
+
+static bool exceeds(const struct interval *interval, const struct budget *budget)
+{
+	return interval->growth[budget->state] > budget_allowance(budget, interval->elapsed);
 }
 
 static bool over_budget(const struct balloon_run *run)
 {
+	if (!run->opts->nr_budgets)
+		return exceeds(&run->interval, &default_budget);
 	for_each_of(budget, run->opts->budgets, run->opts->nr_budgets) {
-		if (run->interval.growth[budget->state] >
-		    budget_allowance(budget, run->interval.elapsed))
+		if (exceeds(&run->interval, budget))
 			return true;
 	}
 	return false;
 }
 
-/* A report tells of the balloon's present size only if that has stood still since before it. */
-static enum decision decide(struct balloon_run *run, bool have_host, s64 *size)
-{
-	const struct virtio_balloon *device = &run->device;
-	bool moving = device->size != run->reading.balloon;
-	s64 least = MIN(device->size, device->target);
-
-	run->reading.balloon = device->size;
-	run->reading.guest = device->available;
-	if (moving)
-		run->spent = device->reported;
-	*size = device->target;
-	if (over_budget(run)) {
-		*size = balance_relieve(&run->balance, least);
-		return least ? RELIEVE : HOLD;
-	}
-	if (!have_host || device->reported == run->spent ||
-	    (run->opts->budgets && run->interval.gap))
-		return WAIT;
-
-	run->spent = device->reported;
-	*size = balance_step(&run->balance, &run->reading);
-	return *size == device->size ? HOLD : *size > device->size ? INFLATE : DEFLATE;
-}
-
-static void print_json(const struct balloon_run *run, enum decision decision, s64 size)
+static void print_json(const struct balloon_run *run, enum balance_decision decision, s64 size)
 {
 	json_on_one_line();
 	provenance_json(run->opts, "balloon");
 	json_u64("offset_ns", monotonic_ns() - run->began);
-	json_s64("host_available", run->reading.host);
+	json_s64("host_available", run->host_available);
 	json_s64("host_critical", run->balance.host_critical);
-	json_s64("guest_available", run->reading.guest);
+	json_s64("guest_available", run->balance.report.guest);
 	json_s64("guest_critical", run->balance.guest_critical);
-	json_s64("balloon", run->reading.balloon);
+	json_s64("balloon", run->device.size);
 	json_string("decision", decision_names[decision]);
 	json_s64("target", size);
 	json_bool("dry_run", run->opts->balloon.dry_run);
-	for (int state = PSISCOPE_MEM_SOME; state <= PSISCOPE_MEM_FULL && !run->interval.gap;
-	     state++)
+	for (int state = PSISCOPE_MEM_SOME; state <= PSISCOPE_MEM_FULL; state++)
 		json_hundredths(psiscope_state_names[state], interval_level(&run->interval, state));
 	json_close('}');
 }
 
-static void print_text(const struct balloon_run *run, enum decision decision, s64 size)
+static void print_text(const struct balloon_run *run, enum balance_decision decision, s64 size)
 {
 	printf("%7.1f s %11s %11s %11s", (double)(monotonic_ns() - run->began) / NSEC_PER_SEC,
-	       bytes(run->reading.host).s, bytes(run->reading.guest).s,
-	       bytes(run->reading.balloon).s);
+	       bytes(run->host_available).s, bytes(run->balance.report.guest).s,
+	       bytes(run->device.size).s);
 	for (int state = PSISCOPE_MEM_SOME; state <= PSISCOPE_MEM_FULL; state++)
-		printf(" %9s",
-		       run->interval.gap ? "-" : percent(interval_level(&run->interval, state)).s);
+		printf(" %9s", percent(interval_level(&run->interval, state)).s);
 	printf("  %s", decision_names[decision]);
-	if (decision > HOLD)
+	if (decision != BALANCE_WAIT && decision != BALANCE_HOLD)
 		printf(" to %s", bytes(size).s);
 	putchar('\n');
+}
+
+static int print_step(struct balloon_run *run, enum balance_decision decision, s64 size)
+{
+	struct pollfd output = { .fd = STDOUT_FILENO, .events = POLLOUT };
+
+	/* To wait for a reader would leave the guest squeezed and unwatched. */
+	if (!poll(&output, 1, 0)) {
+		run->unprinted++;
+		return 0;
+	}
+	if (run->opts->format == FORMAT_JSON)
+		print_json(run, decision, size);
+	else
+		print_text(run, decision, size);
+	if (fflush(stdout))
+		return fail("cannot write standard output: %m");
+	return 0;
 }
 
 static void print_heading(const struct balloon_run *run)
@@ -158,36 +176,71 @@ static void print_heading(const struct balloon_run *run)
 	       "mem_some", "mem_full", "DECISION");
 }
 
-static int step(const struct psiscope_snapshot *snap, void *arg)
+static void observe(struct balloon_run *run)
 {
-	struct balloon_run *run = arg;
-	s64 reported = run->device.reported, size;
-	enum decision decision;
-	sigset_t pending;
-	bool have_host;
+	const struct balance_sample sample = {
+		.now = monotonic_ns(),
+		.balloon = run->device.size,
+		.target = run->device.target,
+		.report_id = run->device.reported,
+		.available = run->device.available,
+		.free_or_cached = run->device.free_or_cached,
+	};
 
-	if (!run->before) {
-		copy_snapshot(&run->before, snap);
-		return 0;
-	}
+	balance_observe(&run->balance, &sample);
+}
+
+static int step(struct balloon_run *run, const struct psiscope_snapshot *snap)
+{
+	enum balance_decision decision;
+	s64 host = -1, size;
+
 	interval_measure(&run->interval, run->before, snap);
 	interval_bridge(&run->interval, run->before, snap);
 	copy_snapshot(&run->before, snap);
 
-	if (virtio_balloon_read(&run->device))
+	if (!read_host(run))
+		host = run->host_available;
+	else if (monotonic_ns() - run->host_read_at > SILENCE_NS)
 		return -1;
-	have_host = !read_host(run);
-	if (have_host && run->device.reported != reported)
-		run->heard = monotonic_ns();
-	if (monotonic_ns() - run->heard > SILENCE_NS)
-		return have_host ? fail("the guest has stopped reporting its memory") : -1;
 
-	decision = decide(run, have_host, &size);
+	decision = balance_decide(&run->balance, host, over_budget(run), &size);
 	if (!run->opts->balloon.dry_run && virtio_balloon_resize(&run->device, size))
 		return -1;
-	(run->opts->format == FORMAT_JSON ? print_json : print_text)(run, decision, size);
-	if (fflush(stdout))
-		return fail("cannot write standard output: %m");
+	return print_step(run, decision, size);
+}
+
+static bool step_is_due(const struct balloon_run *run, u64 elapsed)
+{
+	if (elapsed >= run->next_step || elapsed >= run->opts->duration)
+		return true;
+	/* A dry run never meets the guest's need, and would take a step at every tick. */
+	return balance_urgent(&run->balance) && !run->opts->balloon.dry_run;
+}
+
+static int tick(const struct psiscope_snapshot *snap, void *arg)
+{
+	struct balloon_run *run = arg;
+	u64 elapsed = monotonic_ns() - run->began;
+	sigset_t pending;
+
+	if (options_enabled(run->opts, snap))
+		return -1;
+	if (!run->before) {
+		copy_snapshot(&run->before, snap);
+		return 0;
+	}
+	if (virtio_balloon_read(&run->device))
+		return -1;
+	observe(run);
+	if (monotonic_ns() - run->balance.reported_at > SILENCE_NS)
+		return fail("the guest has stopped reporting its memory");
+
+	if (step_is_due(run, elapsed)) {
+		run->next_step = (elapsed / run->step_ns + 1) * run->step_ns;
+		if (step(run, snap))
+			return -1;
+	}
 	sigpending(&pending);
 	return sigismember(&pending, SIGQUIT);
 }
@@ -197,30 +250,56 @@ static s64 size_or(u64 given, s64 usual)
 	return given == U64_MAX ? usual : (s64)MIN(given, U64_MAX >> 12);
 }
 
-static int balance(struct balloon_run *run)
+static int choose_levels(struct balloon_run *run)
 {
-	const struct options *opts = run->opts;
-	struct sampler sampler = {
-		.interval = options_interval(opts, NSEC_PER_SEC), .duration = opts->duration,
-		.sample = step, .arg = run,
-	};
+	const struct balloon_options *given = &run->opts->balloon;
 	s64 ram = run->device.ram;
 
 	run->balance = (struct balance){
 		.ram = ram,
-		.guest_critical = size_or(opts->balloon.guest_critical, ram / 8),
-		.host_critical = size_or(opts->balloon.host_critical, run->host_total / 16),
-		.bias = size_or(opts->balloon.bias, ram / 32),
+		.guest_critical = size_or(given->guest_critical, balance_default_critical(ram)),
+		.guest_critical_given = given->guest_critical != U64_MAX,
+		.host_critical = size_or(given->host_critical, run->host_total / 16),
+		.bias = size_or(given->bias, ram / 32),
 	};
 	if (MAX(run->balance.guest_critical, run->balance.bias) > ram)
 		return fail("--guest-critical and --bias cannot exceed the guest's %s",
 			    bytes(ram).s);
-	run->reading.balloon = run->device.size;
+	return 0;
+}
+
+static int balance(struct balloon_run *run)
+{
+	const struct options *opts = run->opts;
+	struct sampler sampler = { .duration = opts->duration, .sample = tick, .arg = run };
+	u64 ticks_per_step;
+
+	/* virtio_balloon_start() is the first change to QEMU, so what can be refused is before it. */
+	if (virtio_balloon_open(&run->device, opts->balloon.qmp) || choose_levels(run) ||
+	    virtio_balloon_start(&run->device))
+		return -1;
+	observe(run);
+
+	run->step_ns = options_interval(opts, NSEC_PER_SEC);
+	ticks_per_step = howmany(run->step_ns, TICK_NS);
+	sampler.interval = howmany(run->step_ns, ticks_per_step);
+	run->next_step = run->step_ns;
 	run->began = monotonic_ns();
-	run->heard = run->began;
 	if (opts->format == FORMAT_TEXT)
 		print_heading(run);
 	return sampler_run(&sampler, opts);
+}
+
+static int put_back(struct balloon_run *run)
+{
+	s64 size = balance_final_size(&run->balance);
+
+	if (virtio_balloon_close(&run->device, size))
+		return -1;
+	if (run->device.resized && size != run->balance.first_size)
+		notice("the balloon is left at %s, since the guest may not bear the %s that it had",
+		       bytes(size).s, bytes(run->balance.first_size).s);
+	return 0;
 }
 
 static int check_options(const struct options *opts)
@@ -235,7 +314,7 @@ static int check_options(const struct options *opts)
 			return fail("--max %s: balloon takes a share of mem_some or mem_full, as in mem_some=10%%",
 				    budget->text);
 	}
-	return 0;
+	return options_enabled(opts, NULL);
 }
 
 int balloon_main(struct options *opts)
@@ -254,14 +333,16 @@ int balloon_main(struct options *opts)
 		sigaddset(&held, *number);
 	sigprocmask(SIG_BLOCK, &held, NULL);
 
-	err = virtio_balloon_open(&run.device, opts->balloon.qmp) ?: balance(&run);
+	err = balance(&run);
 	/* The first failure is the one to report. */
 	cause = xstrdup(err ? failure() : "");
-	if (virtio_balloon_close(&run.device) && !err)
+	if (put_back(&run) && !err)
 		err = -1;
 	else
 		set_failure("%s", cause);
 	free(cause);
+	if (run.unprinted)
+		notice("steps left out because standard output was full: %lu", run.unprinted);
 	free(run.before);
 	interval_free(&run.interval);
 	return err;

@@ -28,6 +28,13 @@ static s64 amount_of(struct json_object *object, const char *key)
 	return member && value >= 0 && value < MAX_AMOUNT ? value : -1;
 }
 
+static size_t length_of(struct json_object *list)
+{
+	if (!json_object_is_type(list, json_type_array))
+		return 0;
+	return json_object_array_length(list);
+}
+
 static struct json_object *get_property(struct virtio_balloon *balloon, const char *name)
 {
 	return qmp_run(balloon->qmp, "qom-get", "path", json_object_new_string(balloon->path),
@@ -49,10 +56,8 @@ static int find_device(struct virtio_balloon *balloon)
 	for_each_of(home, homes, ARRAY_SIZE(homes)) {
 		struct json_object *list = qmp_run(balloon->qmp, "qom-list", "path",
 						   json_object_new_string(*home), NULL);
-		size_t nr = json_object_is_type(list, json_type_array) ?
-			    json_object_array_length(list) : 0;
 
-		for (size_t i = 0; i < nr; i++) {
+		for (size_t i = 0; i < length_of(list); i++) {
 			struct json_object *child = json_object_array_get_idx(list, i);
 
 			if (!begins(text_of(child, "type"), "child<virtio-balloon"))
@@ -87,11 +92,22 @@ int virtio_balloon_read(struct virtio_balloon *balloon)
 
 	answer = get_property(balloon, "guest-stats");
 	stats = json_object_object_get(answer, "stats");
+	balloon->available = amount_of(stats, "stat-available-memory");
 	unused = amount_of(stats, "stat-free-memory");
 	cache = amount_of(stats, "stat-disk-caches");
-	balloon->available = unused < 0 || cache < 0 ? -1 : unused + cache;
+	balloon->free_or_cached = -1;
+	if (unused >= 0 && cache >= 0)
+		balloon->free_or_cached = unused + cache;
 	balloon->reported = amount_of(answer, "last-update");
 	return answer ? 0 : -1;
+}
+
+/* No other figure will do: free memory includes the kernel's reserves, and the cache tmpfs. */
+static int check_report(const struct virtio_balloon *balloon)
+{
+	if (balloon->available < 0)
+		return fail("the guest's balloon driver does not report its available memory");
+	return 0;
 }
 
 static int await_report(struct virtio_balloon *balloon)
@@ -106,8 +122,7 @@ static int await_report(struct virtio_balloon *balloon)
 		if (virtio_balloon_read(balloon))
 			return -1;
 	}
-	return balloon->available < 0 ?
-	       fail("the guest's balloon driver does not report its page cache") : 0;
+	return check_report(balloon);
 }
 
 int virtio_balloon_open(struct virtio_balloon *balloon, const char *socket)
@@ -124,10 +139,17 @@ int virtio_balloon_open(struct virtio_balloon *balloon, const char *socket)
 		return fail("QEMU gives the guest no memory");
 	if (find_device(balloon) || virtio_balloon_read(balloon))
 		return -1;
-	balloon->first_size = balloon->size;
 	balloon->target = balloon->size;
+	/* A driver reports once when it is loaded, without being asked. */
+	if (balloon->reported > 0)
+		return check_report(balloon);
+	return 0;
+}
 
-	answer = get_property(balloon, INTERVAL);
+int virtio_balloon_start(struct virtio_balloon *balloon)
+{
+	struct json_object *answer = get_property(balloon, INTERVAL);
+
 	balloon->first_interval = json_object_get_int64(answer);
 	if (!answer || set_interval(balloon, 1))
 		return -1;
@@ -155,17 +177,16 @@ static void await_size(struct virtio_balloon *balloon)
 	}
 }
 
-int virtio_balloon_close(struct virtio_balloon *balloon)
+int virtio_balloon_close(struct virtio_balloon *balloon, s64 size)
 {
 	int err = 0;
 
-	if (balloon->resized && virtio_balloon_resize(balloon, balloon->first_size)) {
-		notice("could not give the balloon its former size, %s",
-		       bytes(balloon->first_size).s);
+	if (balloon->resized && virtio_balloon_resize(balloon, size)) {
+		notice("could not put the balloon back to %s", bytes(size).s);
 		err = -1;
 	}
-	if (!err && balloon->polling)
-		err = set_interval(balloon, balloon->first_interval);
+	if (balloon->polling && set_interval(balloon, balloon->first_interval))
+		err = -1;
 	if (!err && balloon->resized)
 		await_size(balloon);
 	if (balloon->qmp)
