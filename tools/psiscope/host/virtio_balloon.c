@@ -125,6 +125,23 @@ static int await_report(struct virtio_balloon *balloon)
 	return check_report(balloon);
 }
 
+/* Of the memory that is plugged in, the balloon counts DIMMs, but not NVDIMMs or virtio-mem. */
+static int add_dimms(struct virtio_balloon *balloon)
+{
+	struct json_object *list = qmp_run(balloon->qmp, "query-memory-devices", NULL);
+
+	if (!list)
+		return -1;
+	for (size_t i = 0; i < length_of(list); i++) {
+		struct json_object *device = json_object_array_get_idx(list, i);
+		s64 size = amount_of(json_object_object_get(device, "data"), "size");
+
+		if (!strcmp(text_of(device, "type"), "dimm") && size > 0)
+			balloon->ram += size;
+	}
+	return 0;
+}
+
 int virtio_balloon_open(struct virtio_balloon *balloon, const char *socket)
 {
 	struct json_object *answer;
@@ -133,8 +150,9 @@ int virtio_balloon_open(struct virtio_balloon *balloon, const char *socket)
 	answer = balloon->qmp ? qmp_run(balloon->qmp, "query-memory-size-summary", NULL) : NULL;
 	if (!answer)
 		return -1;
-	balloon->ram =
-		amount_of(answer, "base-memory") + MAX(amount_of(answer, "plugged-memory"), 0);
+	balloon->ram = amount_of(answer, "base-memory");
+	if (amount_of(answer, "plugged-memory") > 0 && add_dimms(balloon))
+		return -1;
 	if (balloon->ram < 1 << 20)
 		return fail("QEMU gives the guest no memory");
 	if (find_device(balloon) || virtio_balloon_read(balloon))
