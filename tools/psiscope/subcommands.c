@@ -110,8 +110,9 @@ const struct subcommand subcommands[] = {
 		"balance a guest's memory with its host's, and show the cost",
 		"Move memory through a QEMU guest's balloon so that both sides keep the same\n"
 		"room above their critical levels, and print the guest's pressure at each\n"
-		"step. --max gives memory back while that is too high.",
-		"  psiscope balloon --qmp vm.qmp --from /dev/shm/vm.ram --max mem_some=10%\n",
+		"step. Memory goes back when the guest runs short, and while its pressure is\n"
+		"over --max, which is mem_some=10% by default.",
+		"  psiscope balloon --qmp vm.qmp --from /dev/shm/vm.ram --max mem_some=5%\n",
 	},
 	{}
 };
