@@ -45,6 +45,12 @@ fast_disk()
 	[ -z "${DEVICE-}" ] || echo "$DEVICE rbps=max wbps=max riops=max wiops=max" >"$CGROUP/io.max"
 }
 
+freeze()
+{
+	fsfreeze --freeze "$PSI_TEST_DIR"
+	at_exit "fsfreeze --unfreeze $PSI_TEST_DIR 2>/dev/null || true"
+}
+
 kept_sampling()
 {
 	local longest
@@ -76,7 +82,7 @@ under_thrashing_up_to_an_oom_kill()
 on_a_frozen_file_system()
 {
 	record_from_disk
-	fsfreeze --freeze "$PSI_TEST_DIR"
+	freeze
 	sleep 6
 	fsfreeze --unfreeze "$PSI_TEST_DIR"
 	kept_sampling
@@ -119,7 +125,7 @@ the_queue_holds_five_minutes_in_32_mib()
 	many_cgroups 100
 	load cpu -n 4 -g "$CGROUP"
 	record_from_disk --rate 20
-	fsfreeze --freeze "$PSI_TEST_DIR"
+	freeze
 	sleep 15
 	locked=$(awk '/^VmLck/ { print $2 }' "/proc/$RECORDER/status")
 	fsfreeze --unfreeze "$PSI_TEST_DIR"

@@ -12,31 +12,43 @@ static int by_path(const void *left, const void *right)
 	return strcmp(a->path, b->path);
 }
 
-static struct series *find_series(const struct tally *tally, const char *path)
+/* In a container, both the system and the top of the mount have the path "/". */
+static bool is_chosen(const struct tally *tally, const struct psiscope_group *group)
 {
-	const struct series key = { .path = (char *)path };
+	return !strcmp(group->path, tally->path) &&
+	       (group->id == PSISCOPE_ROOT_CGROUP) == tally->system;
+}
+
+static const char *path_of(const struct tally *tally, const struct psiscope_group *group)
+{
+	return is_chosen(tally, group) || strcmp(group->path, "/") != 0 ? group->path : "/.";
+}
+
+static struct series *find_series(const struct tally *tally, const struct psiscope_group *group)
+{
+	const struct series key = { .path = (char *)path_of(tally, group) };
 	struct series **found = tfind(&key, &tally->by_path, by_path);
 
 	return found ? *found : NULL;
 }
 
-static struct series *series_of(struct tally *tally, const char *path)
+static struct series *series_of(struct tally *tally, const struct track *track)
 {
-	struct series *series = find_series(tally, path);
+	struct series *series = find_series(tally, &track->group);
 
 	if (series)
 		return series;
 	series = xzalloc(sizeof(*series));
-	series->path = xstrdup(path);
+	series->path = xstrdup(path_of(tally, &track->group));
 	*APPEND(tally->series, tally->nr_series) = series;
 	return xtsearch(series, &tally->by_path, by_path);
 }
 
 static bool is_tallied(const struct tally *tally, const struct track *track)
 {
-	if (tally->descendants)
-		return path_within(track->group.path, tally->path);
-	return !strcmp(track->group.path, tally->path);
+	while (tally->descendants && track->parent && !is_chosen(tally, &track->group))
+		track = track->parent;
+	return is_chosen(tally, &track->group);
 }
 
 /* The part of a hole that lies outside the run, ns. */
@@ -77,7 +89,7 @@ static void add_last_moments(struct tally *tally, const struct track *track, u64
 		u64 most = above ? MIN(above->growth[s - s % 2], inside) : inside;
 
 		if (most)
-			series_of(tally, track->group.path)->doubt[s] += most;
+			series_of(tally, track)->doubt[s] += most;
 	}
 }
 
@@ -88,9 +100,9 @@ static void add_track(struct tally *tally, const struct frame *frame, const stru
 	if (track->parts & PART_GONE)
 		add_last_moments(tally, track, inside);
 	else if (!track->states)
-		series_of(tally, track->group.path)->switched_off = true;
+		series_of(tally, track)->switched_off = true;
 	else if (track->parts & PART_GROWTH && frame->elapsed)
-		add_growth(series_of(tally, track->group.path), track, inside, outside);
+		add_growth(series_of(tally, track), track, inside, outside);
 }
 
 /* Returns whether a life in @scene, which is to be the tally's next, is the worst of its series. */
@@ -99,7 +111,7 @@ static bool note_lives(struct tally *tally, const struct scene *scene)
 	bool any = false;
 
 	for_each_of(entry, scene->table.entries, scene->table.nr) {
-		struct series *series = find_series(tally, entry->group.path);
+		struct series *series = find_series(tally, &entry->group);
 
 		for (int s = 0; series && s < PSISCOPE_NR_STALLS; s++) {
 			if (entry->window.growth[s] <= series->worst[s].stall)
@@ -124,25 +136,24 @@ void tally_end(struct tally *tally)
 		scene_free(&scene);
 }
 
+/* A cgroup may have been switched off before the run, and so never be among the changed. */
+static void begin(struct tally *tally, const struct frame *frame, const struct track *top)
+{
+	series_of(tally, top);
+	for_each_of(track, frame->tracks, frame->nr_tracks) {
+		if (!(*track)->states && !((*track)->parts & PART_GONE) && is_tallied(tally, *track))
+			series_of(tally, *track)->switched_off = true;
+	}
+}
+
 void tally_add(struct tally *tally, const struct frame *frame, const struct track *top)
 {
-	bool marks_beginning = !tally->begun && !track_is_new(frame, top);
-
-	if (!tally->begun && !top)
-		return;
-	/* Any track may have been switched off before the run, and so not be among the changed. */
-	for (size_t i = 0; !tally->begun && i < frame->nr_tracks; i++) {
-		const struct track *track = frame->tracks[i];
-
-		series_of(tally, tally->path);
-		if (!track->states && !(track->parts & PART_GONE) && is_tallied(tally, track))
-			series_of(tally, track->group.path)->switched_off = true;
+	if (!tally->nr_series) {
+		begin(tally, frame, top);
+		if (!track_is_new(frame, top))
+			return;
 	}
-	tally->begun = true;
 	tally->gone = !top;
-	if (marks_beginning)
-		return;
-
 	for_each_of(track, frame->changed, frame->nr_changed) {
 		if (is_tallied(tally, *track))
 			add_track(tally, frame, *track);

@@ -29,12 +29,12 @@ struct series {
 };
 
 /**
- * struct tally - start it zeroed, with the first four set
+ * struct tally - start it zeroed, with the first five set
  * @path: of the chosen cgroup
+ * @system: whether that is the system's group
  * @descendants: whether those below it have series too
  * @from: the run's beginning by the frames' clock, or 0 for that of the frames
  * @to: and its end, or 0. These two matter only where they cut a hole.
- * @begun: whether the chosen cgroup has been met
  * @gone: whether the latest frame lacks it
  * @elapsed: the time in which it was seen, ns
  * @series: the chosen cgroup's first
@@ -46,10 +46,10 @@ struct series {
  */
 struct tally {
 	const char *path;
+	bool system;
 	bool descendants;
 	u64 from;
 	u64 to;
-	bool begun;
 	bool gone;
 	u64 elapsed;
 	struct series **series;
@@ -60,7 +60,10 @@ struct tally {
 	size_t nr_scenes;
 };
 
-/* @top is the chosen cgroup's track, or NULL. The first frame only marks the beginning. */
+/*
+ * @top is the chosen cgroup's track, or NULL in a later frame that lacks it.
+ * The first frame only marks the beginning, unless the cgroup was made in it.
+ */
 void tally_add(struct tally *tally, const struct frame *frame, const struct track *top);
 
 /* After the last frame: complete @scenes. */

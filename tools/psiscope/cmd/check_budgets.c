@@ -43,6 +43,7 @@ static int choose_group(struct budgets *b, const struct frame *frame)
 	b->group.path = xstrdup(track->group.path);
 	b->tally = (struct tally){
 		.path = b->group.path,
+		.system = b->group.id == PSISCOPE_ROOT_CGROUP,
 		.descendants = opts->all,
 		.from = opts->asked.from,
 		.to = opts->asked.to,

@@ -77,7 +77,7 @@ void coverage_end(struct coverage *c)
 	u64 to = opts->asked.to;
 	size_t before = 0;
 
-	if (!to && opts->window && !opts->asked.from)
+	if (opts->window)
 		to = c->first.now + opts->window;
 	for_each_of(damage, opts->src->damage, opts->src->nr_damage) {
 		const struct gap gap = {

@@ -44,6 +44,13 @@ void gatherer_close(struct gatherer *g)
 	free(g->no_stalls);
 }
 
+static bool path_within(const char *path, const char *top)
+{
+	size_t len = strlen(top);
+
+	return len == 1 || (!strncmp(path, top, len) && (!path[len] || path[len] == '/'));
+}
+
 static bool was_idle(const struct psiscope_snapshot *before, const struct psiscope_snapshot *after)
 {
 	for (u32 i = 0; before->nr_cpus == after->nr_cpus && i < after->nr_cpus; i++) {

@@ -23,7 +23,7 @@ struct balloon_options {
 
 /*
  * The span that was asked for, by a recording's clock, before it grew to the samples around it.
- * An end that was not given is 0. @clipped is whether a --duration reaches beyond the recording.
+ * An end that is the recording's is 0. @clipped is whether a --duration reaches beyond the recording.
  */
 struct asked_span {
 	u64 from;

@@ -141,10 +141,17 @@ static int find_span(struct options *opts, struct span *span)
 		return -1;
 	opts->asked.from = asked_time(&span->since);
 	opts->asked.to = asked_time(&span->until);
-	if (!opts->window)
-		return 0;
-	apply_duration(opts, span);
-	return locate(opts, span);
+	if (opts->window) {
+		apply_duration(opts, span);
+		if (locate(opts, span))
+			return -1;
+	}
+	/* A span that reaches an end of the recording takes in whatever was lost there. */
+	if (opts->asked.from <= opts->src->clock.first.now)
+		opts->asked.from = 0;
+	if (opts->asked.to >= opts->src->clock.last.now)
+		opts->asked.to = 0;
+	return 0;
 }
 
 static int choose(struct options *opts)

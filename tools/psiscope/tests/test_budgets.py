@@ -132,6 +132,14 @@ class WholeRuns(Case):
         self.assertRegex(self.text(fixture("recording-3.psi"), "check", "--all", "--max", "cpu_some=2s",
                                    status=1), r"cpu_some of /web was 4\.0\d s")
 
+    def test_the_top_of_a_container_is_not_the_system(self):
+        # Both have the path "/". The NUL keeps them apart only for Flight.
+        flight = Flight("/\0")
+        flight.sample({"/": {"io_some": 300}, "/\0": {"io_some": 500}})
+        got = self.json(flight.data(), "check", "--all", "--max", "io_some=400ms", status=1)
+        self.assertEqual([(b["cgroup"], b["stall_ns"]) for b in got["budgets"]],
+                         [("/", "300000000"), ("/.", "500000000")])
+
     def test_the_last_moments_of_a_cgroup_are_bounded_by_its_parent(self):
         for status, limit in (2, 1499), (0, 1500):
             self.psiscope(self.restarted(parent=300), "check", "--cgroup", "svc", "--max",

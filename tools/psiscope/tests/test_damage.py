@@ -86,6 +86,11 @@ class Damage(Case):
                               (2, "--since", "17"), (0, "--duration", "10")):
             self.psiscope(data, "check", "--max", "cpu_some=100%", *span, status=status)
 
+    def test_a_span_to_an_end_has_what_was_lost_there(self):
+        for index, *span in ((0, "--since", "0"), (0, "--since", "2026-03-01"), (39, "--until", "-0")):
+            self.psiscope(recording().data(self.damaged(index, 50)), "check", "--max", "cpu_some=100%",
+                          *span, status=2)
+
     def test_the_time_without_a_recorder_is_no_loss(self):
         flight = recording()
         flight.restart(3600, "/a")

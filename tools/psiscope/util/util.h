@@ -108,14 +108,6 @@ static inline bool spells(const char *text, size_t len, const char *word)
 	return !strncmp(text, word, len) && !word[len];
 }
 
-/* Whether the cgroup at @path is that at @top, or lies below it. */
-static inline bool path_within(const char *path, const char *top)
-{
-	size_t len = strlen(top);
-
-	return len == 1 || (!strncmp(path, top, len) && (!path[len] || path[len] == '/'));
-}
-
 /* The place of @name in a list that ends in NULL, or -1. */
 int name_index(const char *const *names, const char *name);
 
