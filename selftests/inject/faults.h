@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Ways to damage a live psi_group. */
+/* Ways to damage a live psi_group, and to stall a task. */
 #ifndef PSISCOPE_INJECT_FAULTS_H
 #define PSISCOPE_INJECT_FAULTS_H
 
@@ -14,7 +14,8 @@
  * @state: in the kernel's numbering
  * @aggregator: likewise
  * @counter: likewise
- * @number: ms, ns, a change or a value
+ * @number: ms, ns, a change, a value or a site
+ * @missed: whether kprobes is to miss the call
  */
 struct inject_fault {
 	struct psiscope_ref ref;
@@ -23,6 +24,7 @@ struct inject_fault {
 	int aggregator;
 	int counter;
 	int number;
+	bool missed;
 };
 
 /* See main.c for what they do. The caller serialises them. */
@@ -36,5 +38,7 @@ int inject_hold(const struct inject_fault *fault);
 int inject_dawdle(const struct inject_fault *fault);
 int inject_release(const struct inject_fault *fault);
 int inject_scratch(const struct inject_fault *fault);
+int inject_enter(const struct inject_fault *fault);
+int inject_leave(const struct inject_fault *fault);
 
 #endif

@@ -25,6 +25,12 @@
  *	End either of those early.
  * scratch
  *	Make the kernel aggregate an underflow in a scratch group.
+ * enter SITE probed|missed
+ *	Call psi_memstall_enter() for the writer, from inject_site_SITE(), where SITE
+ *	is 0 to 15. With "missed", kprobes misses the call. EBUSY if it is in a stall.
+ *	A writer that exits without "leave" stays in the counter "memstall" for good.
+ * leave probed|missed
+ *	Call psi_memstall_leave() likewise, from inject_site_of_leave().
  */
 #include <linux/debugfs.h>
 #include <linux/module.h>
@@ -50,6 +56,8 @@ static const struct command {
 	{ "dawdle",	"gan",	 inject_dawdle },
 	{ "release",	"",	 inject_release },
 	{ "scratch",	"",	 inject_scratch },
+	{ "enter",	"np",	 inject_enter },
+	{ "leave",	"p",	 inject_leave },
 };
 
 static DEFINE_MUTEX(command_lock);
@@ -103,6 +111,11 @@ static int parse_argument(struct inject_fault *fault, char kind, const char *wor
 		fault->counter = match_string(psiscope_flag_names,
 					      PSISCOPE_NR_COUNTS, word);
 		return fault->counter;
+	case 'p':
+		fault->missed = !strcmp(word, "missed");
+		if (!fault->missed && strcmp(word, "probed"))
+			return -EINVAL;
+		return 0;
 	default:
 		return kstrtoint(word, 10, &fault->number);
 	}

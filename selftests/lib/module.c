@@ -107,13 +107,18 @@ char *expect_no_error(void)
 	return text;
 }
 
-void inject_command(const char *command)
+void need_injector(void)
 {
 	/* No package installs the injector, so a machine may well lack it. */
 	if (!load("psiscope_inject")) {
 		EXPECT(expected("inject") != 1);
 		skip("needs psiscope_inject.ko");
 	}
+}
+
+void inject_command(const char *command)
+{
+	need_injector();
 	if (write_file(FAULT, command))
 		fail("the injector refused '%s': %s", command, strerror(errno));
 }

@@ -57,6 +57,9 @@ char *await_finding(const char *words);
 /** expect_no_error() - "check" must find none; returns its text */
 char *expect_no_error(void);
 
+/** need_injector() - load the injector, or skip the case for lack of it */
+void need_injector(void);
+
 /** inject_command() - give the injector a command, or skip the case for lack of it */
 void inject_command(const char *command);
 #define inject(...)	inject_command(format(__VA_ARGS__))
