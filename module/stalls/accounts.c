@@ -157,6 +157,16 @@ static struct psiscope_account *open_account(struct chain *chain, struct task_st
 	return account;
 }
 
+/*
+ * A task that exits in a memory stall or in iowait keeps that flag until it is freed,
+ * but psiscope_follow_death() will not come again to close an account for it. Ask
+ * under the chain's lock: a task is TASK_DEAD before that function takes the lock.
+ */
+static bool is_dead(const struct task_struct *task)
+{
+	return READ_ONCE(task->__state) & TASK_DEAD;
+}
+
 static void set_sites(struct psiscope_account *account, const char *const *sites)
 {
 	int wait;
@@ -186,7 +196,7 @@ static void follow(struct chain *chain, struct task_struct *task, u64 now,
 		set_waits(account, 0, now);
 		account = find(chain, task, who.cgroup);
 	}
-	if (!account && waits) {
+	if (!account && waits && !is_dead(task)) {
 		account = open_account(chain, task);
 		if (!account)
 			psiscope_pool_lose(hweight32(waits));

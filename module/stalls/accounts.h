@@ -20,7 +20,7 @@ void psiscope_accounts_stop(void);
 void psiscope_follow(struct task_struct *task, u64 now, const char *const *sites);
 /* It is about to leave its CPU for another, queued or else being woken. */
 void psiscope_follow_migration(struct task_struct *task, u64 now, bool queued);
-/* It has run for the last time. Every task must come here before it is freed. */
+/* It has run for the last time. A task with an account must come here before it is freed. */
 void psiscope_follow_death(struct task_struct *task, u64 now);
 
 /**

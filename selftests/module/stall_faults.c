@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The file "stalls", with memory stalls that the injector leaks, or hides from kprobes. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../lib/group.h"
+#include "../lib/module.h"
+#include "../lib/text.h"
+
+#define STALLS		PSISCOPE "stalls"
+
+/* The injector's stall lasts at least STALL_NS, and what follows it AFTERWARDS_NS. */
+#define STALL_NS	(50 * MS)
+#define AFTERWARDS_NS	(300 * MS)
+
+static void prepare(void)
+{
+	need("stalls");
+	need_disposable();
+	need_injector();
+}
+
+static void start_accounting(void)
+{
+	MUST(open(STALLS, O_RDONLY | O_CLOEXEC));
+}
+
+/*
+ * Run @body in a task named "subject", on the last usable CPU, until it stops itself
+ * or exits. It is not reaped.
+ */
+static pid_t run_subject(const struct group *group, void (*body)(void))
+{
+	int cpu = usable_cpus() - 1;
+	siginfo_t end;
+	pid_t pid;
+
+	pid = MUST(fork());
+	if (!pid) {
+		pin(cpu);
+		enter(group);
+		set_name("subject");
+		body();
+		_exit(0);
+	}
+	MUST(waitid(P_PID, pid, &end, WEXITED | WSTOPPED | WNOWAIT));
+	EXPECT(end.si_code == CLD_STOPPED || (end.si_code == CLD_EXITED && !end.si_status));
+	return pid;
+}
+
+/* The scheduler's clock and the test's may run at slightly different rates. */
+static void expect_stall_time(const char *line, s64 least, s64 most)
+{
+	EXPECT_IN(number(line, "ns"), least * 9 / 10, most * 11 / 10);
+}
+
+static void leak_a_stall(void)
+{
+	inject("enter 0 probed");
+	sleep_ns(STALL_NS);
+}
+
+/* Returns a zombie that has left its CPU for the last time, and still holds TSK_MEMSTALL. */
+static pid_t make_stalled_zombie(void)
+{
+	pid_t zombie = run_subject(new_group(NULL, NULL), leak_a_stall);
+
+	/* The count that is wrong in its cgroup goes away with the cgroup. */
+	undo_with("count 1 %d memstall -1", usable_cpus() - 1);
+	AWAIT(find_line(read_file(PSISCOPE "tasks"), "task tid=%d flags=memstall", zombie));
+	return zombie;
+}
+
+/* Leave RCU the time to free it, so that KASAN reports any later use. */
+static void reap(pid_t zombie)
+{
+	MUST(waitpid(zombie, NULL, 0));
+	sleep_ns(AFTERWARDS_NS);
+}
+
+static void a_task_that_died_in_a_stall_gets_no_account(void)
+{
+	char *while_zombie, *once_freed;
+	pid_t zombie;
+
+	prepare();
+	zombie = make_stalled_zombie();
+	start_accounting();
+	while_zombie = read_file(STALLS);
+	reap(zombie);
+	once_freed = read_file(STALLS);
+
+	NO_LINE(while_zombie, "stall tid=%d", zombie);
+	NO_LINE(once_freed, "stall tid=%d", zombie);
+	NO_LINE(once_freed, "stall comm=subject");
+	LINE(once_freed, "stalls lost=0");
+}
+
+static void a_leaked_stall_ends_with_its_task(void)
+{
+	s64 start, lifetime;
+	pid_t zombie;
+	char *text;
+
+	prepare();
+	start_accounting();
+	start = now_ns();
+	zombie = make_stalled_zombie();
+	lifetime = now_ns() - start;
+	reap(zombie);
+
+	text = read_file(STALLS);
+	NO_LINE(text, "stall tid=%d", zombie);
+	expect_stall_time(LINE(text, "stall tid=0 state=mem count=1 site=inject_site_0 comm=subject"),
+			  STALL_NS, lifetime);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct test_case cases[] = {
+		LONG(a_task_that_died_in_a_stall_gets_no_account),
+		LONG(a_leaked_stall_ends_with_its_task),
+		{}
+	};
+
+	run_cases(cases, argv);
+}
