@@ -129,6 +129,29 @@ static __always_inline void set_waits(struct psiscope_account *account, unsigned
 	account->waits = waits;
 }
 
+/*
+ * kprobes can miss the return of psi_memstall_leave(), and on_switch() ignores a task
+ * that goes to sleep without flags. So the next event may come long after the stall
+ * ended. If the stall is gone, end it at the last time that it was seen.
+ */
+static noinline void confirm_memstall(struct psiscope_account *account, u64 now)
+{
+	const struct task_struct *task = account->task;
+
+	/* Between two CPUs a task has no psi_flags, but keeps in_memstall. */
+	if (READ_ONCE(task->psi_flags) & TSK_MEMSTALL || task->in_memstall)
+		account->confirmed = max(account->confirmed, now);
+	else
+		set_waits(account, account->waits & ~WAITS(MEM), account->confirmed);
+}
+
+/* Every event calls this before it changes an account's waits. */
+static __always_inline void check_memstall(struct psiscope_account *account, u64 now)
+{
+	if (account->waits & WAITS(MEM))
+		confirm_memstall(account, now);
+}
+
 /* With the pool empty, give up the account in this chain that has been quiet for longest. */
 static struct psiscope_account *evict(struct chain *chain)
 {
@@ -175,8 +198,8 @@ static void set_sites(struct psiscope_account *account, const char *const *sites
 		account->site[wait] = account->site[wait] ?: sites[wait];
 }
 
-static void follow(struct chain *chain, struct task_struct *task, u64 now,
-		   const char *const *sites)
+static __always_inline void follow(struct chain *chain, struct task_struct *task, u64 now,
+				   const char *const *sites)
 {
 	struct psiscope_account *account = find(chain, task, 0);
 	const char *carried[PSISCOPE_NR_WAITS];
@@ -188,6 +211,8 @@ static void follow(struct chain *chain, struct task_struct *task, u64 now,
 	/* For a stall that ends now, and was under way at the start. */
 	if (account && sites)
 		set_sites(account, sites);
+	if (account)
+		check_memstall(account, now);
 
 	psiscope_identify(&who, task);
 	if (account && account->ledger.who.cgroup != who.cgroup) {
@@ -224,6 +249,21 @@ void psiscope_follow(struct task_struct *task, u64 now, const char *const *sites
 	raw_spin_unlock(&chain->lock);
 }
 
+void psiscope_follow_memstall(struct task_struct *task, u64 now, const char *site)
+{
+	const char *sites[PSISCOPE_NR_WAITS] = { [PSISCOPE_WAIT_MEM] = site };
+	struct chain *chain = chain_of(task);
+	struct psiscope_account *account;
+
+	raw_spin_lock(&chain->lock);
+	/* A stall that has just ended lasted until @now, though its flag is gone. */
+	account = find(chain, task, 0);
+	if (account)
+		account->confirmed = max(account->confirmed, now);
+	follow(chain, task, now, sites);
+	raw_spin_unlock(&chain->lock);
+}
+
 /* PSI has taken its flags away, for now. The stalls that will go on stay open, to count once. */
 void psiscope_follow_migration(struct task_struct *task, u64 now, bool queued)
 {
@@ -232,6 +272,8 @@ void psiscope_follow_migration(struct task_struct *task, u64 now, bool queued)
 
 	raw_spin_lock(&chain->lock);
 	account = find(chain, task, 0);
+	if (account)
+		check_memstall(account, now);
 	if (account && !queued) {
 		set_waits(account, account->waits & WAITS(MEM), now);
 		account->paused = account->waits ? now : 0;
@@ -262,6 +304,7 @@ void psiscope_follow_death(struct task_struct *task, u64 now)
 
 	raw_spin_lock(&chain->lock);
 	while ((account = find(chain, task, 0))) {
+		check_memstall(account, now);
 		set_waits(account, 0, now);
 		/* It may never have waited since its exec. */
 		memcpy(account->ledger.who.comm, task->comm, PSISCOPE_COMM_LEN);
@@ -272,25 +315,48 @@ void psiscope_follow_death(struct task_struct *task, u64 now)
 	raw_spin_unlock(&chain->lock);
 }
 
+/*
+ * A task that keeps its CPU has no event that would make up for a missed probe, so a
+ * read does. Returns the time up to which the account's stalls under way have lasted.
+ */
+static u64 update_for_copy(struct chain *chain, struct psiscope_account *account)
+{
+	const struct task_struct *task = account->task;
+	u64 now;
+
+	if (account->paused)
+		return account->paused;
+
+	now = cpu_clock(task_cpu(task));
+	/* Only the account of the task's latest cgroup may have a stall under way. */
+	if (READ_ONCE(task->psi_flags) & TSK_MEMSTALL && account == find(chain, task, 0))
+		set_waits(account, account->waits | WAITS(MEM), now);
+	check_memstall(account, now);
+	return now;
+}
+
 /* As psiscope_pool_copy(). */
 static unsigned int copy_chain(struct chain *chain, struct psiscope_ledger *to, unsigned int room,
 			       u64 *dropped)
 {
-	const struct psiscope_account *account;
+	struct psiscope_account *account;
 	unsigned int count = 0;
 
 	raw_spin_lock(&chain->lock);
 	hlist_for_each_entry(account, &chain->accounts, node) {
 		struct psiscope_ledger *ledger = to + count;
+		u64 now;
 
 		if (count++ >= room)
 			continue;
-		*ledger = account->ledger;
-		if (!account->task)
+		if (!account->task) {
+			*ledger = account->ledger;
 			continue;
+		}
+		now = update_for_copy(chain, account);
+		*ledger = account->ledger;
 		memcpy(ledger->who.comm, account->task->comm, PSISCOPE_COMM_LEN);
-		*dropped += enter(ledger, account, account->waits,
-				  account->paused ?: cpu_clock(task_cpu(account->task)));
+		*dropped += enter(ledger, account, account->waits, now);
 	}
 	raw_spin_unlock(&chain->lock);
 	return count;

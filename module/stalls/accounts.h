@@ -12,12 +12,14 @@ int psiscope_accounts_start(void);
 void psiscope_accounts_stop(void);
 
 /*
- * These three need interrupts off. @now is by the clock of the task's CPU.
+ * These four need interrupts off. @now is by the clock of the task's CPU.
  *
  * The task's flags or cgroup may have changed. @sites, if given, has for each
  * psiscope_wait the site of a stall that has none yet.
  */
 void psiscope_follow(struct task_struct *task, u64 now, const char *const *sites);
+/* It has just returned from psi_memstall_enter() or psi_memstall_leave(), called by @site. */
+void psiscope_follow_memstall(struct task_struct *task, u64 now, const char *site);
 /* It is about to leave its CPU for another, queued or else being woken. */
 void psiscope_follow_migration(struct task_struct *task, u64 now, bool queued);
 /* It has run for the last time. A task with an account must come here before it is freed. */

@@ -24,16 +24,6 @@
 /* Set only while all hooks are in place: an account must not miss its task's death. */
 static bool live __read_mostly;
 
-static void follow(struct task_struct *task, const char *const *sites)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	if (READ_ONCE(live))
-		psiscope_follow(task, psiscope_change_time(task), sites);
-	local_irq_restore(flags);
-}
-
 static noinline void follow_sleep(struct task_struct *task, u64 now)
 {
 	const char *sites[PSISCOPE_NR_WAITS] = { [PSISCOPE_WAIT_IO] = psiscope_site_of_sleep() };
@@ -52,7 +42,10 @@ static void on_switch(void *unused, bool preempt, struct task_struct *prev,
 	if (!READ_ONCE(live))
 		return;
 
-	/* With no flag left, it was not stalled on the CPU and is not now. */
+	/*
+	 * With no flag left, it is not stalled. If its account still has a memory stall,
+	 * whose end kprobes missed, confirm_memstall() ends that at the next event.
+	 */
 	if (prev->psi_flags && !(prev_state & TASK_DEAD)) {
 		if (prev->psi_flags & TSK_IOWAIT)
 			follow_sleep(prev, now);
@@ -76,27 +69,49 @@ static void on_migrate(void *unused, struct task_struct *task, int to)
 		psiscope_follow_migration(task, psiscope_change_time(task), READ_ONCE(task->on_rq));
 }
 
-/* Only the outermost of nested memory stalls counts. */
-static int before_memstall(struct kretprobe_instance *instance, struct pt_regs *regs)
+static void follow_current(void)
 {
-	return current->in_memstall;
-}
-
-/* Their flags say whether the matching call found a stall under way. */
-static int before_memstall_ends(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	return !!*(unsigned long *)psiscope_argument(regs, 0);
-}
-
-/* The caller of the end stands in for that of a beginning from before the start. */
-static int after_memstall(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	const char *sites[PSISCOPE_NR_WAITS] = {};
 	unsigned long flags;
 
 	local_irq_save(flags);
-	sites[PSISCOPE_WAIT_MEM] = psiscope_site_at(get_kretprobe_retaddr(instance));
-	follow(current, sites);
+	if (READ_ONCE(live))
+		psiscope_follow(current, local_clock(), NULL);
+	local_irq_restore(flags);
+}
+
+static int before_memstall(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	/* Only the outermost of nested memory stalls counts. */
+	if (current->in_memstall)
+		return 1;
+	/* If the end of the previous stall was missed, this one must not continue it. */
+	follow_current();
+	return 0;
+}
+
+static int before_memstall_ends(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const unsigned long *nested = (void *)psiscope_argument(regs, 0);
+
+	if (*nested)
+		return 1;
+	/*
+	 * Confirm that the stall has lasted until now. A preemption or a read may find
+	 * its flag gone before after_memstall() runs, and then ends it at this time.
+	 */
+	follow_current();
+	return 0;
+}
+
+/* A stall whose beginning was not seen is named after the caller of psi_memstall_leave(). */
+static int after_memstall(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (READ_ONCE(live))
+		psiscope_follow_memstall(current, psiscope_change_time(current),
+					 psiscope_site_at(get_kretprobe_retaddr(instance)));
 	local_irq_restore(flags);
 	return 0;
 }
@@ -123,7 +138,13 @@ static int before_move(struct kretprobe_instance *instance, struct pt_regs *regs
 
 static int after_move(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	follow(*argument_of(instance), NULL);
+	struct task_struct *task = *argument_of(instance);
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (READ_ONCE(live))
+		psiscope_follow(task, psiscope_change_time(task), NULL);
+	local_irq_restore(flags);
 	return 0;
 }
 

@@ -20,6 +20,7 @@
  * @site: and where, if known
  * @blamed: up to when the wait for a CPU has its holders in @ledger
  * @paused: when PSI stopped counting the task, between two CPUs; else 0
+ * @confirmed: the last time at which the memory stall was seen to be under way
  * @ledger: the stalls that are over
  */
 struct psiscope_account {
@@ -31,6 +32,7 @@ struct psiscope_account {
 	const char *site[PSISCOPE_NR_WAITS];
 	u64 blamed;
 	u64 paused;
+	u64 confirmed;
 	struct psiscope_ledger ledger;
 };
 

@@ -17,16 +17,30 @@
 #define STALL_NS	(50 * MS)
 #define AFTERWARDS_NS	(300 * MS)
 
+/* The most that the task "subject" can have been stalled, by its own clock. It is shared. */
+static s64 *stalled_at_most;
+
 static void prepare(void)
 {
 	need("stalls");
 	need_disposable();
 	need_injector();
+	stalled_at_most = mmap(NULL, sizeof(*stalled_at_most), PROT_READ | PROT_WRITE,
+			       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	EXPECT(stalled_at_most != MAP_FAILED);
 }
 
 static void start_accounting(void)
 {
 	MUST(open(STALLS, O_RDONLY | O_CLOEXEC));
+}
+
+static void spin_for(s64 ns)
+{
+	s64 end = now_ns() + ns;
+
+	while (now_ns() < end)
+		;
 }
 
 /*
@@ -119,11 +133,163 @@ static void a_leaked_stall_ends_with_its_task(void)
 			  STALL_NS, lifetime);
 }
 
+static void stall_and_miss_the_end(void)
+{
+	s64 start = now_ns();
+
+	inject("enter 0 probed");
+	sleep_ns(STALL_NS);
+	inject("leave missed");
+	*stalled_at_most = now_ns() - start;
+}
+
+/* Returns the text of "stalls". */
+static char *expect_stall_ended_in_time(void (*body)(void))
+{
+	char *text;
+
+	prepare();
+	start_accounting();
+	run_subject(whole_system, body);
+	sleep_ns(AFTERWARDS_NS);
+
+	text = read_file(STALLS);
+	LINE(text, "stalls lost=1");
+	expect_stall_time(LINE(text, "stall state=mem count=1 site=inject_site_0 comm=subject"),
+			  STALL_NS, *stalled_at_most);
+	return text;
+}
+
+static void miss_the_end_and_sleep(void)
+{
+	stall_and_miss_the_end();
+	sleep_ns(AFTERWARDS_NS);
+	raise(SIGSTOP);
+}
+
+static void after_a_missed_leave_a_sleep_is_no_stall(void)
+{
+	expect_stall_ended_in_time(miss_the_end_and_sleep);
+}
+
+static void miss_the_end_and_stop(void)
+{
+	stall_and_miss_the_end();
+	raise(SIGSTOP);
+}
+
+static void after_a_missed_leave_a_sleep_under_way_is_no_stall(void)
+{
+	expect_stall_ended_in_time(miss_the_end_and_stop);
+}
+
+static void miss_the_end_and_run_until_exit(void)
+{
+	stall_and_miss_the_end();
+	spin_for(AFTERWARDS_NS);
+}
+
+static void after_a_missed_leave_running_is_no_stall(void)
+{
+	expect_stall_ended_in_time(miss_the_end_and_run_until_exit);
+}
+
+static void miss_the_end_and_stall_again(void)
+{
+	stall_and_miss_the_end();
+	inject("enter 1 probed");
+	sleep_ns(AFTERWARDS_NS);
+	inject("leave probed");
+	raise(SIGSTOP);
+}
+
+static void after_a_missed_leave_the_next_stall_is_a_new_one(void)
+{
+	char *text = expect_stall_ended_in_time(miss_the_end_and_stall_again);
+	char *line = LINE(text, "stall state=mem count=1 site=inject_site_1 comm=subject");
+
+	EXPECT_GE(number(line, "ns"), AFTERWARDS_NS * 9 / 10);
+}
+
+/* The command subtracts one reading from the next, so a line must not shrink. */
+static void a_missed_leave_keeps_the_time_already_shown(void)
+{
+	const char *pattern = "stall state=mem count=1 site=inject_site_0";
+	char *during;
+
+	prepare();
+	start_accounting();
+	inject("enter 0 probed");
+	spin_for(STALL_NS);
+	during = read_file(STALLS);
+	inject("leave missed");
+
+	EXPECT_GE(number(LINE(during, "%s", pattern), "ns"), STALL_NS * 9 / 10);
+	EXPECT_GE(number(LINE(read_file(STALLS), "%s", pattern), "ns"),
+		  number(LINE(during, "%s", pattern), "ns"));
+}
+
+static void expect_stall_found_late(void (*body)(void))
+{
+	char *text;
+
+	prepare();
+	start_accounting();
+	run_subject(whole_system, body);
+
+	text = read_file(STALLS);
+	LINE(text, "stalls lost=1");
+	EXPECT_EQ(count_lines(text, "stall state=mem comm=subject"), 1);
+	expect_stall_time(LINE(text, "stall state=mem count=1 site=inject_site_of_leave comm=subject"),
+			  STALL_NS, *stalled_at_most);
+}
+
+static void miss_the_beginning_and_sleep(void)
+{
+	s64 start = now_ns();
+
+	inject("enter 0 missed");
+	sleep_ns(STALL_NS);
+	inject("leave probed");
+	*stalled_at_most = now_ns() - start;
+	sleep_ns(AFTERWARDS_NS);
+	raise(SIGSTOP);
+}
+
+static void after_a_missed_enter_a_switch_finds_the_stall(void)
+{
+	expect_stall_found_late(miss_the_beginning_and_sleep);
+}
+
+static void miss_the_beginning_and_read(void)
+{
+	s64 start = now_ns();
+
+	inject("enter 0 missed");
+	read_file(STALLS);
+	spin_for(STALL_NS);
+	inject("leave probed");
+	*stalled_at_most = now_ns() - start;
+	raise(SIGSTOP);
+}
+
+static void after_a_missed_enter_a_read_finds_the_stall(void)
+{
+	expect_stall_found_late(miss_the_beginning_and_read);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
 		LONG(a_task_that_died_in_a_stall_gets_no_account),
 		LONG(a_leaked_stall_ends_with_its_task),
+		LONG(after_a_missed_leave_a_sleep_is_no_stall),
+		LONG(after_a_missed_leave_a_sleep_under_way_is_no_stall),
+		LONG(after_a_missed_leave_running_is_no_stall),
+		LONG(after_a_missed_leave_the_next_stall_is_a_new_one),
+		LONG(a_missed_leave_keeps_the_time_already_shown),
+		LONG(after_a_missed_enter_a_switch_finds_the_stall),
+		LONG(after_a_missed_enter_a_read_finds_the_stall),
 		{}
 	};
 
