@@ -116,34 +116,48 @@ static int after_memstall(struct kretprobe_instance *instance, struct pt_regs *r
 	return 0;
 }
 
-static void **argument_of(struct kretprobe_instance *instance)
+/**
+ * struct call - what a return probe keeps from the function's entry
+ * @argument: the first one
+ * @began: the time, for cgroup_move_task() alone
+ */
+struct call {
+	void *argument;
+	u64 began;
+};
+
+static struct call *call_of(struct kretprobe_instance *instance)
 {
-	return (void **)instance->data;
+	return (struct call *)instance->data;
 }
 
 static int keep_argument(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	*argument_of(instance) = (void *)psiscope_argument(regs, 0);
+	call_of(instance)->argument = (void *)psiscope_argument(regs, 0);
 	return 0;
 }
 
-/* This spares every fork a return probe. */
 static int before_move(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	const struct task_struct *task = (void *)psiscope_argument(regs, 0);
+	struct task_struct *task = (void *)psiscope_argument(regs, 0);
 
-	keep_argument(instance, regs);
-	return !READ_ONCE(task->psi_flags);
+	/* Spare every fork a return probe. Any other task may be woken before it is moved. */
+	if (READ_ONCE(task->__state) & TASK_NEW)
+		return 1;
+	*call_of(instance) = (struct call) { .argument = task, .began = local_clock() };
+	return 0;
 }
 
 static int after_move(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	struct task_struct *task = *argument_of(instance);
+	const struct call *call = call_of(instance);
+	struct task_struct *task = call->argument;
 	unsigned long flags;
 
 	local_irq_save(flags);
+	/* Moving a task without flags leaves the group's time of last change as old as it was. */
 	if (READ_ONCE(live))
-		psiscope_follow(task, psiscope_change_time(task), NULL);
+		psiscope_follow(task, max(psiscope_change_time(task), call->began), NULL);
 	local_irq_restore(flags);
 	return 0;
 }
@@ -152,13 +166,13 @@ static int after_throttle(struct kretprobe_instance *instance, struct pt_regs *r
 {
 	/* It returns a bool: false if it found some more quota after all. */
 	if ((u8)regs_return_value(regs))
-		psiscope_throttle_begins(*argument_of(instance), local_clock());
+		psiscope_throttle_begins(call_of(instance)->argument, local_clock());
 	return 0;
 }
 
 static int after_unthrottle(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	psiscope_throttle_ends(*argument_of(instance), local_clock());
+	psiscope_throttle_ends(call_of(instance)->argument, local_clock());
 	return 0;
 }
 
@@ -243,7 +257,7 @@ static int attach_probes(void)
 			.probe.entry_handler = functions[i].before,
 			.probe.handler = functions[i].after,
 			.probe.maxactive = num_possible_cpus() + SPARE_INSTANCES,
-			.probe.data_size = sizeof(void *),
+			.probe.data_size = sizeof(struct call),
 		};
 	}
 	err = psiscope_returns_register(probes, nr_probes);
