@@ -81,6 +81,23 @@ static void the_oldest_site_makes_room_and_is_counted(struct kunit *test)
 	KUNIT_EXPECT_NULL(test, strstr(lines(test, ledger), "site=b"));
 }
 
+static void a_full_ledger_fits_only_its_own_sites(struct kunit *test)
+{
+	struct psiscope_tally known = { 1, 1, 1, sites[0], PSISCOPE_WAIT_IO };
+	struct psiscope_tally other_wait = { 1, 1, 1, sites[0], PSISCOPE_WAIT_MEM };
+	struct psiscope_tally other_site = { 1, 1, 1, sites[PSISCOPE_LEDGER_SITES], PSISCOPE_WAIT_IO };
+	struct psiscope_ledger *ledger = new_ledger(test);
+	int i;
+
+	for (i = 0; i < PSISCOPE_LEDGER_SITES; i++) {
+		KUNIT_EXPECT_TRUE(test, psiscope_ledger_fits(ledger, &other_site));
+		stall(ledger, PSISCOPE_WAIT_IO, sites[i], 1);
+	}
+	KUNIT_EXPECT_TRUE(test, psiscope_ledger_fits(ledger, &known));
+	KUNIT_EXPECT_FALSE(test, psiscope_ledger_fits(ledger, &other_wait));
+	KUNIT_EXPECT_FALSE(test, psiscope_ledger_fits(ledger, &other_site));
+}
+
 static void the_least_holder_loses_its_name_but_not_its_time(struct kunit *test)
 {
 	struct psiscope_ledger *ledger = full_ledger(test);
@@ -136,6 +153,7 @@ static void merging_adds_all_but_the_longest(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(each_state_and_site_has_a_line),
 	KUNIT_CASE(the_oldest_site_makes_room_and_is_counted),
+	KUNIT_CASE(a_full_ledger_fits_only_its_own_sites),
 	KUNIT_CASE(the_least_holder_loses_its_name_but_not_its_time),
 	KUNIT_CASE(a_stale_holder_goes_before_a_small_one),
 	KUNIT_CASE(a_crowd_of_one_name_shares_a_place),

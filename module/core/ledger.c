@@ -2,6 +2,19 @@
 #include "ledger.h"
 #include "names.h"
 
+bool psiscope_ledger_fits(const struct psiscope_ledger *ledger, const struct psiscope_tally *tally)
+{
+	int i;
+
+	for (i = 0; i < PSISCOPE_LEDGER_SITES; i++) {
+		const struct psiscope_tally *held = &ledger->sites[i];
+
+		if (!held->count || (held->site == tally->site && held->wait == tally->wait))
+			return true;
+	}
+	return false;
+}
+
 u64 psiscope_ledger_add(struct psiscope_ledger *ledger, const struct psiscope_tally *tally)
 {
 	struct psiscope_tally *sites = ledger->sites, sum;

@@ -85,6 +85,9 @@ static inline void psiscope_tally_add(struct psiscope_tally *sum, const struct p
 		sum->max_ns = tally->max_ns;
 }
 
+/* Whether @tally, of I/O or memory, can be added without dropping another site. */
+bool psiscope_ledger_fits(const struct psiscope_ledger *ledger, const struct psiscope_tally *tally);
+
 /* These two return how many older stalls they dropped to make room. */
 u64 psiscope_ledger_add(struct psiscope_ledger *ledger, const struct psiscope_tally *tally);
 u64 psiscope_ledger_merge(struct psiscope_ledger *ledger, const struct psiscope_ledger *other);

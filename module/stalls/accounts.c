@@ -77,49 +77,39 @@ static struct psiscope_tally stall_of(const struct psiscope_account *account,
 	return (struct psiscope_tally) { ns, ns, 1, account->site[wait], wait };
 }
 
-static noinline u64 enter_at_site(struct psiscope_ledger *ledger,
-				  const struct psiscope_account *account, enum psiscope_wait wait,
-				  u64 now)
+/* This and set_waits() are on the path of every switch, where calls add up. */
+static __always_inline void enter_cpu_wait(struct psiscope_ledger *ledger,
+					   const struct psiscope_account *account, u64 now)
+{
+	struct psiscope_tally stall = stall_of(account, PSISCOPE_WAIT_CPU, now);
+
+	psiscope_tally_add(&ledger->cpu, &stall);
+	blame(ledger, account, now);
+}
+
+static noinline void enter_at_site(struct psiscope_account *account, enum psiscope_wait wait,
+				   u64 now)
 {
 	struct psiscope_tally stall = stall_of(account, wait, now);
 
-	return psiscope_ledger_add(ledger, &stall);
-}
-
-/*
- * Enter some of the stalls under way in @ledger. Returns how many older ones that
- * dropped. This and the next are on the path of every switch, where calls add up.
- */
-static __always_inline u64 enter(struct psiscope_ledger *ledger,
-				 const struct psiscope_account *account, unsigned int waits, u64 now)
-{
-	u64 dropped = 0;
-
-	if (waits & WAITS(CPU)) {
-		struct psiscope_tally stall = stall_of(account, PSISCOPE_WAIT_CPU, now);
-
-		psiscope_tally_add(&ledger->cpu, &stall);
-		blame(ledger, account, now);
-	}
-	if (waits & WAITS(IO))
-		dropped += enter_at_site(ledger, account, PSISCOPE_WAIT_IO, now);
-	if (waits & WAITS(MEM))
-		dropped += enter_at_site(ledger, account, PSISCOPE_WAIT_MEM, now);
-	return dropped;
+	psiscope_pool_add(account, &stall);
 }
 
 static __always_inline void set_waits(struct psiscope_account *account, unsigned int waits, u64 now)
 {
 	unsigned int beginning = waits & ~account->waits;
-	u64 dropped;
+	unsigned int ending = account->waits & ~waits;
 
 	if (account->paused) {
 		account->since[PSISCOPE_WAIT_MEM] += now - min(now, account->paused);
 		account->paused = 0;
 	}
-	dropped = enter(&account->ledger, account, account->waits & ~waits, now);
-	if (dropped)
-		psiscope_pool_lose(dropped);
+	if (ending & WAITS(CPU))
+		enter_cpu_wait(&account->ledger, account, now);
+	if (ending & WAITS(IO))
+		enter_at_site(account, PSISCOPE_WAIT_IO, now);
+	if (ending & WAITS(MEM))
+		enter_at_site(account, PSISCOPE_WAIT_MEM, now);
 	if (beginning & WAITS(CPU))
 		account->blamed = now;
 	for (; beginning; beginning &= beginning - 1) {
@@ -163,7 +153,7 @@ static struct psiscope_account *evict(struct chain *chain)
 	}
 	if (oldest) {
 		hlist_del(&oldest->node);
-		psiscope_pool_lose(psiscope_ledger_count(&oldest->ledger));
+		psiscope_pool_discard(oldest);
 	}
 	return oldest;
 }
@@ -335,28 +325,59 @@ static u64 update_for_copy(struct chain *chain, struct psiscope_account *account
 	return now;
 }
 
+/* Add @stall to the first of @count ledgers that it fits, or to one more. Returns their count. */
+static unsigned int add_to_copy(struct psiscope_ledger *ledgers, unsigned int count,
+				struct psiscope_tally stall)
+{
+	unsigned int i = 0;
+
+	while (i < count && !psiscope_ledger_fits(&ledgers[i], &stall))
+		i++;
+	if (i == count) {
+		memset(&ledgers[i], 0, sizeof(ledgers[i]));
+		ledgers[i].who = ledgers[0].who;
+		ledgers[i].tgid = ledgers[0].tgid;
+		count++;
+	}
+	psiscope_ledger_add(&ledgers[i], &stall);
+	return count;
+}
+
+/* As psiscope_account_copy(), with the stalls under way, which may need one more ledger. */
+static unsigned int copy_living(struct chain *chain, struct psiscope_account *account,
+				struct psiscope_ledger *to, unsigned int room)
+{
+	u64 now = update_for_copy(chain, account);
+	unsigned int i, count = psiscope_account_copy(account, to, room);
+
+	if (count >= room)
+		return count + 1;
+
+	for (i = 0; i < count; i++)
+		memcpy(to[i].who.comm, account->task->comm, PSISCOPE_COMM_LEN);
+	if (account->waits & WAITS(CPU))
+		enter_cpu_wait(to, account, now);
+	if (account->waits & WAITS(IO))
+		count = add_to_copy(to, count, stall_of(account, PSISCOPE_WAIT_IO, now));
+	if (account->waits & WAITS(MEM))
+		count = add_to_copy(to, count, stall_of(account, PSISCOPE_WAIT_MEM, now));
+	return count;
+}
+
 /* As psiscope_pool_copy(). */
-static unsigned int copy_chain(struct chain *chain, struct psiscope_ledger *to, unsigned int room,
-			       u64 *dropped)
+static unsigned int copy_chain(struct chain *chain, struct psiscope_ledger *to, unsigned int room)
 {
 	struct psiscope_account *account;
 	unsigned int count = 0;
 
 	raw_spin_lock(&chain->lock);
 	hlist_for_each_entry(account, &chain->accounts, node) {
-		struct psiscope_ledger *ledger = to + count;
-		u64 now;
+		unsigned int done = min(count, room);
 
-		if (count++ >= room)
-			continue;
-		if (!account->task) {
-			*ledger = account->ledger;
-			continue;
-		}
-		now = update_for_copy(chain, account);
-		*ledger = account->ledger;
-		memcpy(ledger->who.comm, account->task->comm, PSISCOPE_COMM_LEN);
-		*dropped += enter(ledger, account, account->waits, now);
+		if (account->task)
+			count += copy_living(chain, account, to + done, room - done);
+		else
+			count += psiscope_account_copy(account, to + done, room - done);
 	}
 	raw_spin_unlock(&chain->lock);
 	return count;
@@ -368,19 +389,17 @@ static void copy_all(struct psiscope_stalls *copy, unsigned int room)
 	unsigned int i, done;
 
 	copy->count = 0;
-	copy->lost = 0;
 	for (i = 0; i < NR_CHAINS + PSISCOPE_POOL_PARTS; i++) {
 		done = min(copy->count, room);
 		local_irq_disable();
 		if (i < NR_CHAINS)
-			copy->count += copy_chain(&chains[i], copy->ledgers + done, room - done,
-						  &copy->lost);
+			copy->count += copy_chain(&chains[i], copy->ledgers + done, room - done);
 		else
 			copy->count += psiscope_pool_copy(i - NR_CHAINS, copy->ledgers + done,
 							  room - done);
 		local_irq_enable();
 	}
-	copy->lost += psiscope_pool_lost();
+	copy->lost = psiscope_pool_lost();
 }
 
 int psiscope_accounts_copy(struct psiscope_stalls *copy)

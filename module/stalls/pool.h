@@ -21,6 +21,8 @@
  * @blamed: up to when the wait for a CPU has its holders in @ledger
  * @paused: when PSI stopped counting the task, between two CPUs; else 0
  * @confirmed: the last time at which the memory stall was seen to be under way
+ * @extension: an account that holds the sites for which @ledger has no room, or NULL.
+ *	It is in no list, and uses only its ledger's sites and its own @extension.
  * @ledger: the stalls that are over
  */
 struct psiscope_account {
@@ -33,6 +35,7 @@ struct psiscope_account {
 	u64 blamed;
 	u64 paused;
 	u64 confirmed;
+	struct psiscope_account *extension;
 	struct psiscope_ledger ledger;
 };
 
@@ -43,6 +46,12 @@ void psiscope_pool_stop(void);
 /* An account with any contents, or NULL if living tasks have them all. */
 struct psiscope_account *psiscope_pool_take(void);
 
+/* Add a stall for I/O or memory to an account, which may take an extension for its site. */
+void psiscope_pool_add(struct psiscope_account *account, const struct psiscope_tally *stall);
+
+/* Count all of an account's stalls as lost, and take back its extensions. */
+void psiscope_pool_discard(struct psiscope_account *account);
+
 /* Take back an account that is in no chain, and keep its stalls under its name. */
 void psiscope_pool_fold(struct psiscope_account *account);
 
@@ -52,6 +61,10 @@ unsigned int psiscope_pool_used(void);
 /* Count stalls that are in no ledger; the sum of those. */
 void psiscope_pool_lose(u64 stalls);
 u64 psiscope_pool_lost(void);
+
+/* Copy an account's ledger and its extensions', as many as fit in @room. Returns how many it has. */
+unsigned int psiscope_account_copy(const struct psiscope_account *account,
+				   struct psiscope_ledger *to, unsigned int room);
 
 /* Exited tasks' ledgers come in this many parts, each quick to copy. */
 #define PSISCOPE_POOL_PARTS	1024

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The file "stalls", with memory stalls that the injector leaks, or hides from kprobes. */
+/* The file "stalls", with memory stalls that the injector makes, leaks or hides from kprobes. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -12,6 +12,10 @@
 #include "../lib/text.h"
 
 #define STALLS		PSISCOPE "stalls"
+#define ACCOUNTS	"/sys/module/psiscope/parameters/stall_accounts"
+
+/* The injector's sites, which take three accounts. */
+#define NR_SITES	16
 
 /* The injector's stall lasts at least STALL_NS, and what follows it AFTERWARDS_NS. */
 #define STALL_NS	(50 * MS)
@@ -278,6 +282,99 @@ static void after_a_missed_enter_a_read_finds_the_stall(void)
 	expect_stall_found_late(miss_the_beginning_and_read);
 }
 
+static void stall_at_sites(int count)
+{
+	for (int site = 0; site < count; site++) {
+		inject("enter %d probed", site);
+		inject("leave probed");
+	}
+}
+
+static void stall_at_every_site(void)
+{
+	stall_at_sites(NR_SITES);
+}
+
+/* Each site is first read while its stall is under way, and so is in no ledger yet. */
+static void every_site_keeps_its_line(void)
+{
+	char *text;
+
+	prepare();
+	start_accounting();
+	for (int site = 0; site < NR_SITES; site++) {
+		inject("enter %d probed", site);
+		text = read_file(STALLS);
+		inject("leave probed");
+		LINE(text, "stalls lost=0");
+		for (int shown = 0; shown <= site; shown++)
+			LINE(text, "stall tid=%d tgid=%d count=1 site=inject_site_%d", getpid(),
+			     getpid(), shown);
+	}
+	stall_at_every_site();
+
+	text = read_file(STALLS);
+	LINE(text, "stalls lost=0");
+	for (int site = 0; site < NR_SITES; site++) {
+		EXPECT_EQ(count_lines(text, "stall site=inject_site_%d", site), 1);
+		LINE(text, "stall tid=%d count=2 site=inject_site_%d", getpid(), site);
+	}
+}
+
+static void stall_at_one_site(void)
+{
+	stall_at_sites(1);
+}
+
+/* The second task makes the sum grow, and the third finds each of its sites there. */
+static void every_site_keeps_its_line_when_tasks_exit(void)
+{
+	char *text;
+
+	prepare();
+	start_accounting();
+	run_subject(whole_system, stall_at_one_site);
+	run_subject(whole_system, stall_at_every_site);
+	run_subject(whole_system, stall_at_every_site);
+
+	/* The last may still be on its CPU. */
+	AWAIT(find_line(text = read_file(STALLS), "stall tid=0 count=3 site=inject_site_0"));
+	LINE(text, "stalls lost=0");
+	for (int site = 1; site < NR_SITES; site++) {
+		EXPECT_EQ(count_lines(text, "stall site=inject_site_%d", site), 1);
+		LINE(text, "stall tid=0 tgid=0 count=2 site=inject_site_%d comm=subject", site);
+	}
+}
+
+/*
+ * Each task has a name of its own and takes three accounts, so the oldest sums must make
+ * room. If a sum gave back only one of its three, the pool would run dry before the last.
+ */
+static void a_sum_that_makes_room_gives_back_all_its_accounts(void)
+{
+	const int tasks = 80;
+	char *text;
+
+	prepare();
+	at_exit(write_file, ACCOUNTS, read_file(ACCOUNTS));
+	MUST(write_file(ACCOUNTS, "100"));
+	start_accounting();
+	for (int i = 0; i < tasks; i++) {
+		if (!MUST(fork())) {
+			set_name(format("subject%d", i));
+			stall_at_every_site();
+			_exit(0);
+		}
+		expect_children(1);
+	}
+
+	AWAIT(find_line(text = read_file(STALLS), "stall tid=0 comm=subject%d", tasks - 1));
+	EXPECT_EQ(count_lines(text, "stall state=mem count=1 comm=subject%d", tasks - 1), NR_SITES);
+	NO_LINE(text, "stall comm=subject0");
+	EXPECT_GE(number(LINE(text, "stalls"), "lost") + count_lines(text, "stall state=mem"),
+		  tasks * NR_SITES);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
@@ -290,6 +387,9 @@ int main(int argc, char **argv)
 		LONG(a_missed_leave_keeps_the_time_already_shown),
 		LONG(after_a_missed_enter_a_switch_finds_the_stall),
 		LONG(after_a_missed_enter_a_read_finds_the_stall),
+		LONG(every_site_keeps_its_line),
+		LONG(every_site_keeps_its_line_when_tasks_exit),
+		LONG(a_sum_that_makes_room_gives_back_all_its_accounts),
 		{}
 	};
 
