@@ -77,7 +77,7 @@ static int refuse_outside(const struct clock_map *map, const struct bound *bound
 	set_failure("--%s %s is outside the recording, which spans %s to %s (%s)", bound->option,
 		    bound->text, bound_word(map, 0, map->first.wall).s,
 		    bound_word(map, length, map->last.wall).s, long_duration(length).s);
-	if (map->stepped)
+	if (map->steps)
 		add_to_failure("Its clock was stepped in between");
 	return -1;
 }
@@ -228,6 +228,7 @@ static void add_passes(struct lookup *lookup, u64 wall)
 {
 	const struct clock_map *map = lookup->map;
 	bool exact = !lookup->moment.whole_day && clock_map_passes(map, wall);
+	const struct stretch *latest = NULL;
 
 	for_each_of(stretch, map->stretches, map->nr) {
 		struct pass pass = { stretch, wall };
@@ -236,6 +237,9 @@ static void add_passes(struct lookup *lookup, u64 wall)
 			continue;
 		if (!is_reached(lookup, pass))
 			continue;
+		if (exact && latest && latest->steps == stretch->steps)
+			continue;
+		latest = stretch;
 		*APPEND(lookup->passes, lookup->nr_passes) = pass;
 		if (!exact && !lookup->moment.whole_day)
 			return;

@@ -104,6 +104,15 @@ static const char *why_unseen(struct budgets *b, const struct sampler *sampler, 
 	return NULL;
 }
 
+/* So that the reasons' percentages are of the same time as the budget's. */
+static void shorten_windows(struct budgets *b, struct cgroup_table *table)
+{
+	for_each_of(entry, table->entries, table->nr) {
+		if (cgroup_table_within(table, entry->group.id, b->group.id))
+			entry->window.elapsed = MIN(entry->window.elapsed, b->elapsed);
+	}
+}
+
 /* The frames begin before the command does and end after it, perhaps by seconds. */
 static void keep_to_command(struct budgets *b, const struct child *child)
 {
@@ -116,6 +125,8 @@ static void keep_to_command(struct budgets *b, const struct child *child)
 		memcpy(chosen->stall, metered.stall, sizeof(chosen->stall));
 	else
 		b->elapsed = MIN(b->elapsed, b->tally.elapsed);
+	for (size_t i = 0; b->opts->isolate && i < b->tally.nr_scenes; i++)
+		shorten_windows(b, &b->tally.scenes[i].table);
 }
 
 static void spend(struct budgets *b, const struct budget *budget, const struct series *series)

@@ -130,3 +130,12 @@ class Covers(Case):
         got = self.json(fixture("recording-3.psi"), "explain", "--since", "2026-12-30 02:21:32", "-d", "2")
         self.assertEqual(got["reasons"][0]["cgroup"], "/job")
         self.assertRegex(self.text(fixture("recording-3.psi"), "episodes"), r"\n2026-12-30 02:21:31 +4\.99 s")
+
+    def test_a_restart_within_a_second_leaves_it_one_time(self):
+        flight = Flight()
+        flight.sample(step=SECOND + SECOND // 10)
+        flight.now, flight.wall = flight.now + SECOND // 2, flight.wall + SECOND // 2
+        flight.restart(0)
+        flight.stall("/", io_some=100)
+        self.assertIn("explain --since '2026-03-01 03:00:01' ",
+                      self.text(flight.data(), "episodes", "--since", "03:00:01"))

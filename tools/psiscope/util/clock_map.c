@@ -26,11 +26,12 @@ void clock_map_add(struct clock_map *map, u64 now, u64 wall, bool gap)
 	if (!wall)
 		return;
 
-	map->stepped |= map->nr && is_step(before, after);
+	map->steps += map->nr && is_step(before, after);
 	if (!map->nr || gap || is_step(before, after)) {
 		struct stretch *stretch = APPEND(map->stretches, map->nr);
 
 		stretch->first = after;
+		stretch->steps = map->steps;
 		/* Views date the start of an interval from its end, so by the clock as it is now. */
 		if (before.now && !gap) {
 			stretch->first.now = before.now;
@@ -53,10 +54,15 @@ bool stretch_passes(const struct stretch *stretch, u64 wall, u64 length)
 
 size_t clock_map_passes(const struct clock_map *map, u64 wall)
 {
+	const struct stretch *latest = NULL;
 	size_t passes = 0;
 
-	for_each_of(stretch, map->stretches, map->nr)
-		passes += stretch_passes(stretch, wall, NSEC_PER_SEC);
+	for_each_of(stretch, map->stretches, map->nr) {
+		if (!stretch_passes(stretch, wall, NSEC_PER_SEC))
+			continue;
+		passes += !latest || latest->steps != stretch->steps;
+		latest = stretch;
+	}
 	return passes;
 }
 

@@ -9,10 +9,14 @@
 
 #include "calendar.h"
 
-/* A part of a recording in which both clocks ran alike, and no samples are missing. */
+/*
+ * A part of a recording in which both clocks ran alike, and no samples are missing.
+ * @steps is how often the time of day has been stepped before it.
+ */
 struct stretch {
 	struct instant first;
 	struct instant last;
+	size_t steps;
 };
 
 /**
@@ -21,14 +25,14 @@ struct stretch {
  * @last: its last sample
  * @stretches: oldest first
  * @nr: their number, which is 0 if the recording has no time of day
- * @stepped: whether the time of day was ever stepped
+ * @steps: how often the time of day was stepped
  */
 struct clock_map {
 	struct instant first;
 	struct instant last;
 	struct stretch *stretches;
 	size_t nr;
-	bool stepped;
+	size_t steps;
 };
 
 /* Add the next sample. @wall is 0 if it is unknown; @gap says whether samples are missing. */
@@ -38,7 +42,7 @@ void clock_map_free(struct clock_map *map);
 /* Whether the time of day in @stretch was ever within @length ns from @wall on. */
 bool stretch_passes(const struct stretch *stretch, u64 wall, u64 length);
 
-/* How many stretches passed the second that begins at @wall. */
+/* How often the second that begins at @wall was passed. A gap within it leaves it one pass. */
 size_t clock_map_passes(const struct clock_map *map, u64 wall);
 
 /* Whether a gap, or a step forward, leaves out @wall just before @stretch. */
