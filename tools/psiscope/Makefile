@@ -5,6 +5,7 @@
 
 O ?= .
 PREFIX ?= /usr/local
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 FUZZ_CC ?= clang
@@ -107,16 +108,18 @@ fuzz: $(fuzzers)
 bin := $(DESTDIR)$(PREFIX)/bin/psiscope
 man := $(DESTDIR)$(PREFIX)/share/man/man1/psiscope.1
 completion := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/psiscope
-unit := $(DESTDIR)$(PREFIX)/lib/systemd/system/psiscope-record.service
+service := $(DESTDIR)$(UNITDIR)/psiscope-record.service
+slice := $(DESTDIR)$(UNITDIR)/psiscope.slice
 
 install: $(O)/psiscope
 	install -D -m 755 $< "$(bin)"
 	install -D -m 644 psiscope.1 "$(man)"
 	install -D -m 644 psiscope.bash "$(completion)"
-	install -D -m 644 psiscope-record.service "$(unit)"
+	install -D -m 644 psiscope-record.service "$(service)"
+	install -D -m 644 psiscope.slice "$(slice)"
 
 uninstall:
-	rm -f "$(bin)" "$(man)" "$(completion)" "$(unit)"
+	rm -f "$(bin)" "$(man)" "$(completion)" "$(service)" "$(slice)"
 
 # A goal that follows it needs what the probe found.
 clean:
