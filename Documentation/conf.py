@@ -2,6 +2,7 @@
 # Sphinx's configuration, for "make docs".
 
 project = "psiscope"
+version = release = "1.1"
 author = "The psiscope maintainers"
 highlight_language = "none"
 html_show_copyright = False

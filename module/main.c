@@ -54,3 +54,4 @@ module_exit(psiscope_exit);
 
 MODULE_DESCRIPTION("Raw pressure stall information in debugfs");
 MODULE_LICENSE("GPL");
+MODULE_VERSION("1.1");

@@ -7,7 +7,7 @@
 #include "source/source.h"
 #include "util/output.h"
 
-#define PSISCOPE_VERSION	"1.0"
+#define PSISCOPE_VERSION	"1.1"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KTAP };
 
