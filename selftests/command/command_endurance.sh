@@ -69,10 +69,9 @@ under_thrashing_up_to_an_oom_kill()
 	record_from_disk
 	slow_disk riops=10 rbps=131072
 	echo 96M >"$CGROUP/memory.max"
-	# Each takes 4 MiB, and leaves less for the page cache.
+	# Each leaves less for the page cache, and is a smaller task than the recorder.
 	until grep -q '^oom_kill [1-9]' "$CGROUP/memory.events"; do
-		spawn_in "$CGROUP/load" sh -c 'echo 1000 >/proc/self/oom_score_adj
-			exec psiscope-load hog --size 4 -t 300' >/dev/null 2>&1
+		spawn_in "$CGROUP/load" psiscope-load hog --size 4 -t 300 >/dev/null 2>&1
 		sleep 0.3
 	done
 	sleep 5
@@ -146,7 +145,7 @@ an_ordinary_user_locks_what_the_limit_allows()
 
 a_command_keeps_the_callers_priority()
 {
-	local show="cut -d ' ' -f 19,40,41 /proc/self/stat; ulimit -l"
+	local show="cut -d ' ' -f 19,40,41 /proc/self/stat; ulimit -l; cat /proc/self/oom_score_adj"
 
 	need cgroups
 	# shellcheck disable=SC2016

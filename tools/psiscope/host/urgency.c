@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include "text_file.h"
 #include "urgency.h"
 #include "util/util.h"
 
@@ -12,6 +15,8 @@
 /* No part of the program is this large, and no guest's RAM this small. */
 #define MAPPING_MAX	(16UL << 20)
 #define HIGHEST_NICE	(-20)
+#define OOM_SCORE_ADJ	"/proc/self/oom_score_adj"
+#define OOM_EXEMPT	"-1000"
 /* Each sample moves the average cost by one part in so many. */
 #define COST_PART	8
 
@@ -79,6 +84,17 @@ static void set_realtime(struct urgency *urgency, bool realtime)
 		sched_setscheduler(0, urgency->policy, &urgency->param);
 }
 
+/* With its pages locked, the recorder is the largest task beside a crowd of small ones. */
+static void set_oom_score_adj(const char *value)
+{
+	int fd = open(OOM_SCORE_ADJ, O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	write_all(fd, value, strlen(value));
+	close(fd);
+}
+
 void urgency_begin(struct urgency *urgency, bool maps_guest)
 {
 	*urgency = (struct urgency){
@@ -87,7 +103,10 @@ void urgency_begin(struct urgency *urgency, bool maps_guest)
 	};
 	sched_getparam(0, &urgency->param);
 	getrlimit(RLIMIT_MEMLOCK, &urgency->memlock);
+	snprintf(urgency->oom_score_adj, sizeof(urgency->oom_score_adj), "%s",
+		 text_file(AT_FDCWD, OOM_SCORE_ADJ));
 
+	set_oom_score_adj(OOM_EXEMPT);
 	setpriority(PRIO_PROCESS, 0, HIGHEST_NICE);
 	set_realtime(urgency, true);
 	lock_memory(urgency, maps_guest);
@@ -111,4 +130,5 @@ void urgency_end(const struct urgency *urgency)
 	sched_setscheduler(0, urgency->policy, &urgency->param);
 	setpriority(PRIO_PROCESS, 0, urgency->nice);
 	setrlimit(RLIMIT_MEMLOCK, &urgency->memlock);
+	set_oom_score_adj(urgency->oom_score_adj);
 }
