@@ -60,6 +60,8 @@ no_cgroup_no_run()
 # budget KEY: that member of the first budget in "out".
 budget() { sed -n "/\"budgets\"/,\$s/.*\"$1\": \"*\([0-9]*\).*/\1/p" out | head -n 1; }
 
+has_sampled() { find "/proc/$PID/fd" -type l -exec readlink {} \; | grep -q snapshot.bin; }
+
 an_interrupted_run_does_not_pass()
 {
 	need cgroups
@@ -69,7 +71,7 @@ an_interrupted_run_does_not_pass()
 	expect_match "$(cat out)" 'cannot be judged, as the run was interrupted'
 
 	spawn psiscope check --max mem_full=100% --duration 300 >out 2>err
-	await grep -q '^SigBlk:.*[1-9a-f]' "/proc/$PID/status"
+	await has_sampled
 	sleep 1.5
 	kill "$PID"
 	run 2 wait "$PID"
@@ -100,6 +102,7 @@ a_command_that_leaves_its_cgroup_does_not_pass()
 	local leave job
 
 	need cgroups
+	[ -e /proc/1/task/1/children ] || skip "needs CONFIG_PROC_CHILDREN"
 	make_cgroup psiscope-test
 	leave="echo 0 >$CGROUP/cgroup.procs"
 	# The command itself; a child that sleeps; and one that works, and is gone by the first look.
