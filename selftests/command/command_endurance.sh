@@ -95,7 +95,7 @@ on_a_saturated_disk()
 	record_from_disk
 	slow_disk wbps=16384 wiops=2
 	[ "$(cat /proc/sys/vm/dirty_bytes)" = 0 ] || setting=dirty_bytes
-	at_exit "echo $(cat /proc/sys/vm/$setting) >/proc/sys/vm/$setting"
+	at_exit "echo $(cat "/proc/sys/vm/$setting") >/proc/sys/vm/$setting"
 	echo 4194304 >/proc/sys/vm/dirty_bytes
 	spawn_in "$CGROUP/load" dd if=/dev/zero "of=$DISK/bulk" bs=1M count=200 2>/dev/null
 	sleep 8
