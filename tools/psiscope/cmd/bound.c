@@ -152,7 +152,7 @@ static u64 pass_now(struct pass pass)
 	return stretch_now(pass.stretch, pass.wall);
 }
 
-static u64 bound_now(const struct bound *bound)
+u64 bound_now(const struct bound *bound)
 {
 	if (bound->stretch)
 		return stretch_now(bound->stretch, bound->time);
@@ -253,18 +253,13 @@ static int by_age(const void *left, const void *right)
 	return compare(pass_now(*a), pass_now(*b));
 }
 
-static u64 distance(u64 a, u64 b)
-{
-	return MAX(a, b) - MIN(a, b);
-}
-
 /* The pass that is nearest to the offset in parentheses. */
 static struct pass nearest_pass(const struct lookup *lookup)
 {
 	struct pass best = lookup->passes[0];
 
 	for_each_of(pass, lookup->passes, lookup->nr_passes) {
-		if (distance(pass_now(*pass), lookup->near) < distance(pass_now(best), lookup->near))
+		if (abs_diff(pass_now(*pass), lookup->near) < abs_diff(pass_now(best), lookup->near))
 			best = *pass;
 	}
 	return best;

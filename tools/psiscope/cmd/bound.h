@@ -28,6 +28,9 @@ struct bound {
  */
 int bounds_parse(const struct clock_map *map, struct bound *since, struct bound *until);
 
+/* Where a parsed bound is, by the recording's clock. */
+u64 bound_now(const struct bound *bound);
+
 /**
  * bound_word() - a text that bounds_parse() takes for just this moment
  * @map: the recording's clock

@@ -196,10 +196,11 @@ static int watch_frame(const struct psiscope_snapshot *snap, void *arg)
 	struct watch *watch = arg;
 	const struct options *opts = watch->seen->opts;
 	const struct frame *frame = opts->src->ops->frame(opts->src);
+	const struct track *top = frame_chosen(frame, &opts->group);
 
 	copy_snapshot(&watch->seen->scene.snap, snap);
-	history_add(&watch->history, frame, frame_chosen(frame, &opts->group));
-	coverage_add(&watch->seen->coverage, frame, frame_chosen(frame, &opts->group));
+	history_add(&watch->history, frame, top);
+	coverage_add(&watch->seen->coverage, frame, top);
 	return 0;
 }
 

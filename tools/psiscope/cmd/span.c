@@ -102,15 +102,13 @@ static u64 asked_time(const struct bound *bound)
 {
 	if (!bound->text)
 		return 0;
-	return bound->stretch ? stretch_now(bound->stretch, bound->time) : bound->time;
+	return bound_now(bound);
 }
 
 /* A --duration counts from the sample at its other end, unless a gap puts that far away. */
 static u64 duration_base(const struct bound *bound, u64 asked)
 {
-	u64 distance = MAX(bound->sample, asked) - MIN(bound->sample, asked);
-
-	return distance > SAMPLE_NEAR_NS ? asked : bound->sample;
+	return abs_diff(bound->sample, asked) > SAMPLE_NEAR_NS ? asked : bound->sample;
 }
 
 static void apply_duration(struct options *opts, struct span *span)

@@ -13,11 +13,9 @@ bool is_hole(u64 elapsed, u64 interval)
 
 void pace_add(struct pace *pace, u64 elapsed)
 {
-	u64 difference = MAX(elapsed, pace->latest) - MIN(elapsed, pace->latest);
-
 	if (pace->latest)
 		pace->pairs++;
-	if (pace->latest && difference <= elapsed / STEADY_PART) {
+	if (pace->latest && abs_diff(elapsed, pace->latest) <= elapsed / STEADY_PART) {
 		if (!pace->steady || elapsed < pace->shortest)
 			pace->shortest = elapsed;
 		pace->steady++;

@@ -97,6 +97,11 @@ static inline int compare(u64 a, u64 b)
 	return (a > b) - (a < b);
 }
 
+static inline u64 abs_diff(u64 a, u64 b)
+{
+	return MAX(a, b) - MIN(a, b);
+}
+
 static inline bool begins(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));
