@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# make O=dir [runner|model|bench|fuzzer]: the programs that load a build of a tree.
+# make O=dir PROGRAM...: what loads a build of a tree, and what reports on it.
 
 O ?= .
 FUZZ_CC ?= clang
@@ -10,35 +10,62 @@ compile = $(flags) -g -fvisibility=hidden -MMD -MP -c -o $@ $<
 link = -rdynamic -o $@ $^ -ldl -lm
 sanitize := -fsanitize=address,undefined -fno-sanitize-recover=all
 
+# Without Debian's gcc-multilib, only the host's own directory has the asm/ headers.
+narrow = -m32 -msse2 -mfpmath=sse -idirafter /usr/include/$(shell $(CC) -print-multiarch)
+
 kernel := $(wildcard kernel/*.c)
+oracle := $(wildcard oracle/*.c)
+harness := $(wildcard runner/*.c steps/*.c)
 # In the order in which they run and are reported.
-suites := states averages workers triggers files lifetime races schedules events defects
-harness := $(patsubst %.c,$(O)/plain/%.o,$(wildcard runner/*.c steps/*.c) tap.c) \
-	   $(kernel:%.c=$(O)/checked/%.o) $(patsubst %.c,$(O)/fast/%.o,$(wildcard oracle/*.c))
+suites := states averages workers triggers files lifetime clocks words races wakeups ordering \
+	  schedules events defects
+traced_suites := races wakeups ordering
+objects = $(patsubst %.c,$(O)/$(1)/%.o,$(2))
+tests = $(patsubst %,tests/%.c,$(1))
 
 vpath tap.c ../../selftests/lib
 vpath monitor.c ../../module/core
 
-runner model bench fuzzer: %: $(O)/hosted-%
+programs := runner traced narrow report model bench fuzzer
+$(programs): %: $(O)/hosted-%
 	@:
 
 # Only the stand-in kernel touches PSI's memory, and the rest compiles faster plain.
-$(O)/hosted-runner: $(harness) $(suites:%=$(O)/plain/tests/%.o)
+checked := $(call objects,checked,$(kernel)) $(call objects,fast,$(oracle)) \
+	   $(call objects,plain,$(harness))
+
+$(O)/hosted-runner: $(checked) $(call objects,plain,$(call tests,$(suites)) $(wildcard fixes/*.c))
 	$(CC) $(sanitize) $(link)
 
-# This judges psiscope by the tree, and so has no part in a tree's verdict.
-$(O)/hosted-model: $(harness) $(O)/plain/tests/model.o $(O)/plain/monitor.o
-	$(CC) $(sanitize) $(link)
-
-$(O)/hosted-bench: $(patsubst %.c,$(O)/fast/%.o,$(kernel) bench.c)
+# Without AddressSanitizer a trial starts several times as fast.
+$(O)/hosted-traced: $(call objects,plain,$(kernel) $(harness) $(call tests,$(traced_suites))) \
+		    $(call objects,fast,$(oracle))
 	$(CC) $(link)
 
-$(O)/hosted-fuzzer: $(patsubst %.c,$(O)/fuzz/%.o,$(kernel) tests/fuzz.c)
+$(O)/hosted-narrow: $(call objects,narrow,$(kernel) $(oracle) $(harness) \
+				$(call tests,$(filter-out $(traced_suites),$(suites))))
+	$(CC) -m32 $(link)
+
+$(O)/hosted-report: $(call objects,plain,$(wildcard report/*.c) runner/results.c tap.c)
+	$(CC) -o $@ $^
+
+# This judges psiscope by the tree, and so has no part in a tree's verdict.
+$(O)/hosted-model: $(checked) $(call objects,plain,tests/model.c monitor.c)
+	$(CC) $(sanitize) $(link)
+
+$(O)/hosted-bench: $(call objects,fast,$(kernel) bench.c)
+	$(CC) $(link)
+
+$(O)/hosted-fuzzer: $(call objects,fuzz,$(kernel) tests/fuzz.c)
 	$(FUZZ_CC) $(sanitize) -fsanitize=fuzzer $(link)
 
 $(O)/plain/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(compile)
+
+$(O)/narrow/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(narrow) $(compile)
 
 $(O)/checked/%.o: %.c
 	@mkdir -p $(@D)
@@ -58,4 +85,4 @@ $(O)/fuzz/%.o: %.c
 flags:
 	@echo $(flags)
 
-.PHONY: runner model bench fuzzer flags
+.PHONY: $(programs) flags

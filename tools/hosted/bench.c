@@ -129,7 +129,11 @@ static void measure(const struct tree *build, const struct load *load, double *n
 	second = runnable_task(group);
 	first = runnable_task(group);
 	self->task = first;
-	rq = load->run == memstall ? cpu_rq(0) : lock_rq(cpu_rq(0));
+	rq = cpu_rq(0);
+	if (load->run != memstall) {
+		local_irq_disable();
+		spin_lock(&rq->lock);
+	}
 	time_events(load);
 	*ns = time_events(load);
 	_exit(0);

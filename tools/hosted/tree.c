@@ -1,10 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The tree's own files, compiled as they are, and the calls that core.c and
- * cgroup.c make to them. "build" finds out the TREE_* facts; signatures are told
- * apart by their types. Our names start with hosted_, as they share psi.c's scope.
+ * cgroup.c make to them. The script "survey" writes survey.h, with the TREE_* facts;
+ * signatures are told apart by their types. Our names start with hosted_, as they
+ * share psi.c's scope.
  */
 #include "standin/api.h"
+#include "survey.h"
+
+#ifdef TREE_EMBEDS_GROUP
+#include <linux/psi_types.h>
+#endif
+#include "standin/cgroup.h"
+
+#ifdef USER_HEADER
+#include USER_HEADER
+#endif
 
 #include <linux/sched/loadavg.h>
 #include <linux/psi.h>
@@ -12,6 +23,10 @@
 #include <kernel/sched/psi.c>
 
 #include "tree.h"
+
+#if defined(CONFIG_IRQ_TIME_ACCOUNTING) && TREE_IRQ_TIME
+#define HOSTED_IRQ_TIME		1
+#endif
 
 #define HAS_TYPE(function, ...) __builtin_types_compatible_p(typeof(function), __VA_ARGS__)
 /* Call a function as if it had that type, which is only done if it has. */
@@ -40,17 +55,19 @@ static bool hosted_disabled(void)
 /*
  * The hooks take the flags since 1a6151017ee5. Before, they took a bool, which
  * meant a migration in trees with delayed dequeue, and a wakeup or sleep in others.
+ * A wakeup that migrates is no wakeup, unless the task has sched_psi_wake_requeue.
  */
 #define TAKES_BOOL(hook)	HAS_TYPE(hook, void (struct task_struct *, bool))
 
 static void hosted_enqueue(struct task_struct *task, int flags)
 {
-	bool migrated = flags & ENQUEUE_MIGRATED, woken = flags & ENQUEUE_WAKEUP;
+	bool migrated = flags & ENQUEUE_MIGRATED;
+	bool woken = (flags & ENQUEUE_WAKEUP) && (TREE_WAKE_REQUEUE || !migrated);
 
 	if (!TAKES_BOOL(psi_enqueue))
 		psi_enqueue(task, flags);
 	else if (!(flags & ENQUEUE_RESTORE))
-		psi_enqueue(task, TREE_DELAYED_DEQUEUE ? migrated : woken && !migrated);
+		psi_enqueue(task, TREE_DELAYED_DEQUEUE ? migrated : woken);
 }
 
 static void hosted_dequeue(struct task_struct *task, int flags)
@@ -70,7 +87,7 @@ static void hosted_dequeue(struct task_struct *task, int flags)
 static void hosted_account_irqtime(struct rq *rq, struct task_struct *curr,
 				   struct task_struct *next)
 {
-#ifdef CONFIG_IRQ_TIME_ACCOUNTING
+#ifdef HOSTED_IRQ_TIME
 	_Static_assert(HAS_TYPE(psi_account_irqtime, IRQTIME_BY_PSI) ||
 		       HAS_TYPE(psi_account_irqtime, IRQTIME_BY_CALLER),
 		       "psi_account_irqtime() has unknown arguments");
@@ -85,28 +102,41 @@ static void hosted_account_irqtime(struct rq *rq, struct task_struct *curr,
 #endif
 }
 
+/* Where cgroup_psi() is not in psi.h, it does not know that the root has psi_system. */
+static struct psi_group *hosted_group(struct cgroup *cgroup)
+{
+#ifdef cgroup_psi
+	if (!cgroup->parent)
+		return &psi_system;
+#endif
+	return cgroup_psi(cgroup);
+}
+
 static void hosted_cgroup_enable(struct cgroup *cgroup, bool enable)
 {
-	cgroup_psi(cgroup)->TREE_ENABLED = enable;
+#if TREE_HIDING
+	hosted_group(cgroup)->TREE_ENABLED = enable;
 	if (enable)
-		psi_cgroup_restart(cgroup_psi(cgroup));
+		psi_cgroup_restart(hosted_group(cgroup));
+#endif
 }
 
 static const enum psi_res hosted_resources[NR_RESOURCES] = {
 	[RES_IO] = PSI_IO,
 	[RES_MEMORY] = PSI_MEM,
 	[RES_CPU] = PSI_CPU,
-#ifdef CONFIG_IRQ_TIME_ACCOUNTING
+#ifdef HOSTED_IRQ_TIME
 	[RES_IRQ] = PSI_IRQ,
 #endif
 };
 
 static int hosted_show(struct seq_file *seq, struct cgroup *cgroup, enum resource resource)
 {
-	return psi_show(seq, cgroup_psi(cgroup), hosted_resources[resource]);
+	return psi_show(seq, hosted_group(cgroup), hosted_resources[resource]);
 }
 
-/* Each version added an argument at the end. */
+/* The oldest takes the text's length. Each after the next added an argument at the end. */
+#define CREATE_SIZED	struct psi_trigger *(struct psi_group *, char *, size_t, enum psi_res)
 #define CREATE(...) \
 	struct psi_trigger *(struct psi_group *, char *, enum psi_res, ##__VA_ARGS__)
 #define CREATE_3	CREATE()
@@ -119,10 +149,11 @@ static void *hosted_trigger_create(struct cgroup *cgroup, char *text, enum resou
 				   struct kernfs_open_file *of, bool *needs_monitor)
 {
 	enum psi_res res = hosted_resources[resource];
-	struct psi_group *group = cgroup_psi(cgroup);
+	struct psi_group *group = hosted_group(cgroup);
 
-	_Static_assert(CREATES(CREATE_3) || CREATES(CREATE_4) || CREATES(CREATE_5) ||
-		       CREATES(CREATE_6), "psi_trigger_create() has unknown arguments");
+	_Static_assert(CREATES(CREATE_SIZED) || CREATES(CREATE_3) || CREATES(CREATE_4) ||
+		       CREATES(CREATE_5) || CREATES(CREATE_6),
+		       "psi_trigger_create() has unknown arguments");
 
 	if (CREATES(CREATE_6))
 		return AS(psi_trigger_create, CREATE_6)(group, text, res, of->file, of,
@@ -132,13 +163,15 @@ static void *hosted_trigger_create(struct cgroup *cgroup, char *text, enum resou
 		return AS(psi_trigger_create, CREATE_5)(group, text, res, of->file, of);
 	if (CREATES(CREATE_4))
 		return AS(psi_trigger_create, CREATE_4)(group, text, res, of->file);
-	return AS(psi_trigger_create, CREATE_3)(group, text, res);
+	if (CREATES(CREATE_3))
+		return AS(psi_trigger_create, CREATE_3)(group, text, res);
+	return AS(psi_trigger_create, CREATE_SIZED)(group, text, strlen(text), res);
 }
 
 #ifdef TREE_START_MONITOR
 static int hosted_start_monitor(struct cgroup *cgroup)
 {
-	return TREE_START_MONITOR(cgroup_psi(cgroup));
+	return TREE_START_MONITOR(hosted_group(cgroup));
 }
 #else
 #define hosted_start_monitor NULL
@@ -150,13 +183,21 @@ static void hosted_trigger_destroy(void *trigger)
 }
 
 const struct tree hosted_tree = {
+	.series		= SERIES(TREE_VERSION, TREE_PATCHLEVEL),
 	.hz		= HZ,
-	.irq_time	= IS_ENABLED(CONFIG_IRQ_TIME_ACCOUNTING),
+	.traced		= IS_ENABLED(HOSTED_TRACED),
+#ifdef HOSTED_IRQ_TIME
+	.irq_time	= true,
+	.irq_time_by_caller = HAS_TYPE(psi_account_irqtime, IRQTIME_BY_CALLER),
+#endif
 	.default_off	= IS_ENABLED(CONFIG_PSI_DEFAULT_DISABLED),
 	.delayed_dequeue = TREE_DELAYED_DEQUEUE,
 	.proxy_exec	= TREE_PROXY_EXEC,
 	.irq_time_switch = TREE_IRQ_TIME_SWITCH,
-	.unprivileged	= !CREATES(CREATE_3),
+	.unprivileged	= !CREATES(CREATE_SIZED) && !CREATES(CREATE_3),
+	.cpu_full	= TREE_CPU_FULL,
+	.hiding		= TREE_HIDING,
+	.cgroup_switch	= TREE_CGROUP_SWITCH,
 	.percpu_start	= __start_percpu,
 	.percpu_end	= __stop_percpu,
 	.parameter	= hosted_parameter,
@@ -168,6 +209,9 @@ const struct tree hosted_tree = {
 	.ttwu_dequeue	= psi_ttwu_dequeue,
 	.sched_switch	= psi_sched_switch,
 	.account_irqtime = hosted_account_irqtime,
+#if TREE_TASK_TICK
+	.task_tick	= psi_task_tick,
+#endif
 	.memstall_enter	= psi_memstall_enter,
 	.memstall_leave	= psi_memstall_leave,
 	.cgroup_alloc	= psi_cgroup_alloc,

@@ -7,12 +7,12 @@
 
 const struct tree *tree;
 struct machine machine;
-const struct cred all_capabilities = { ~0ULL };
 
 /* Whoever makes system calls. It is on no run queue, so it adds no pressure. */
 struct task caller;
 
 static void ignore_time(u64 ns) { }
+static void ignore_tick(struct task *task, bool whole) { }
 static void ignore_work(struct group *group) { }
 static void ignore_thread(struct task *thread) { }
 static void ignore_event(struct handle *handle) { }
@@ -24,7 +24,8 @@ static void fail_on_complaint(const char *text)
 }
 
 const struct observer *observer = &silent_observer, silent_observer = {
-	ignore_time, ignore_work, ignore_thread, ignore_event, ignore_release, fail_on_complaint,
+	ignore_time, ignore_tick, ignore_work, ignore_thread, ignore_event, ignore_release,
+	fail_on_complaint,
 };
 
 const struct tree *load_build(const char *path)
@@ -36,12 +37,24 @@ const struct tree *load_build(const char *path)
 	return dlsym(library, "hosted_tree");
 }
 
+static void on_fiber_end(void)
+{
+	expect_no_locks();
+	publish_stores();
+}
+
+static void on_release(void)
+{
+	reveal_stores();
+	observer->released();
+}
+
 void kernel_boot(const struct tree *build, const struct machine *wanted)
 {
-	fiber_hooks = (struct fiber_hooks){ expect_no_locks, observer->released };
 	const char *psi = wanted->psi ?: build->default_off ? "1" : "";
 	char word[32];
 
+	fiber_hooks = (struct fiber_hooks){ on_fiber_end, publish_stores, on_release };
 	tree = build;
 	machine = *wanted;
 	clock_boot();

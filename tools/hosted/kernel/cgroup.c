@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What cgroup.c and kernfs do for PSI: the life of a cgroup, and its pressure files. */
 #include <errno.h>
+#include <sanitizer/asan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +34,7 @@ bool is_within(const struct group *group, const struct group *top)
 struct group *cgroup_mkdir(struct group *parent, const char *name)
 {
 	static u64 last_id = 1;
-	struct group *group = malloc(sizeof(*group));
+	struct group *group = aligned_alloc(_Alignof(struct group), sizeof(*group));
 	int error;
 
 	*group = (struct group){
@@ -91,6 +92,8 @@ void cgroup_rmdir(struct group *group)
 	mutex_unlock(&cgroup_mutex);
 	synchronize_rcu();
 	tree->cgroup_free(&group->cgroup);
+	expect_unpinned(group->cgroup.room, EMBEDDED_BYTES, "is freed");
+	ASAN_POISON_MEMORY_REGION(group->cgroup.room, EMBEDDED_BYTES);
 	while (*link != group)
 		link = &(*link)->next;
 	*link = group->next;
@@ -108,22 +111,29 @@ void cgroup_set_pressure(struct group *group, bool enable)
 
 void cgroup_attach(struct task *task, struct group *group)
 {
+	static spinlock_t css_set_lock = { .mark = INITIALISED, .usage = USED_IN_IRQ };
+
+	local_irq_disable();
+	spin_lock(&css_set_lock);
 	task->group = group;
-	preempt_disable();
 	tree->move_task(&task->core, &group->set);
-	preempt_enable();
+	spin_unlock(&css_set_lock);
+	local_irq_enable();
 	if (task->core.cgroups != &group->set)
 		kernel_fault("%s is not in %s after the move", task->core.comm, group->path);
 }
 
 void kernfs_notify(struct kernfs_node *node)
 {
-	wake_up(&node->pollers);
+	node->event++;
+	wake_queue(&node->pollers, TASK_INTERRUPTIBLE, 0);
 }
 
 __poll_t kernfs_generic_poll(struct kernfs_open_file *of, poll_table *table)
 {
 	poll_wait(of->file, &of->kn->pollers, table);
+	if (of->event != of->kn->event)
+		return DEFAULT_POLLMASK | EPOLLERR | EPOLLPRI;
 	return DEFAULT_POLLMASK;
 }
 
@@ -134,6 +144,7 @@ static int open_file(struct inode *inode, struct file *file)
 	if (!cgroup_psi_enabled() || handle->group->hidden)
 		return -ENOENT;
 	handle->of = (struct kernfs_open_file){ &handle->group->files[handle->resource], file };
+	handle->of.event = handle->of.kn->event;
 	return 0;
 }
 
@@ -145,6 +156,7 @@ static ssize_t read_file(struct file *file, char *to, size_t size, loff_t *posit
 
 	if (handle->drained)
 		return -ENODEV;
+	handle->of.event = handle->of.kn->event;
 	error = tree->show(&seq, &handle->group->cgroup, handle->resource);
 	memcpy(to, seq.buf, min(size, seq.count));
 	return error ?: (ssize_t)min(size, seq.count);
@@ -165,11 +177,13 @@ static int add_trigger(struct handle *handle, char *text)
 		error = tree->start_monitor(cgroup);
 		mutex_lock(&cgroup_mutex);
 	}
-	if (error)
+	if (error) {
 		tree->trigger_destroy(trigger);
-	else
-		handle->trigger = trigger;
-	return error;
+		return error;
+	}
+	publish_stores();
+	handle->trigger = trigger;
+	return 0;
 }
 
 static ssize_t write_file(struct file *file, const char *from, size_t size, loff_t *position)

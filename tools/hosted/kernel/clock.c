@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Virtual time, which passes only in advance(), and timers that fire on their tick. */
+/*
+ * Virtual time, and timers that fire on their tick. Time passes in advance(), and on a
+ * machine with a clock_cost also whenever PSI reads a clock, which is how PSI would notice.
+ */
 #include "kernel.h"
 
 #define MAX_TIMERS	256
 
 u64 now, jiffy;
 unsigned long jiffies, timer_interrupts, clock_reads;
+bool kernel_is_busy;
 
 static struct armed {
 	struct timer_list *timer;
@@ -13,6 +17,7 @@ static struct armed {
 	int cpu;
 } armed[MAX_TIMERS];
 static int nr_armed;
+static struct timer_list *running_timer;
 
 static void set_time(u64 time)
 {
@@ -27,24 +32,65 @@ void clock_boot(void)
 	set_time(machine.clock);
 }
 
+/* Only a reclaimer is sampled by the tick, so other CPUs are spared theirs. */
+static void tick_until(u64 time)
+{
+	u64 start = now;
+
+	for (int cpu = 0; cpu < machine.cpus; cpu++) {
+		struct task *task = running_on(cpu);
+
+		if (!task || !task->memstalls || is_claimed(cpu))
+			continue;
+		for (u64 tick = (start / jiffy + 1) * jiffy; tick <= time; tick += jiffy) {
+			set_time(tick);
+			sched_tick(cpu);
+			observer->tick(task, tick - start >= jiffy);
+		}
+	}
+}
+
+static void elapse_until(u64 time, bool ticks)
+{
+	if (time <= now)
+		return;
+	/* No store stays unseen for longer than an operation takes. */
+	if (!kernel_is_busy)
+		reveal_stores();
+	observer->elapse(time - now);
+	if (ticks && tree->task_tick && !machine.clock_cost)
+		tick_until(time);
+	set_time(time);
+}
+
 static u64 read_clock(u64 offset)
 {
-	u64 time;
-
 	interleave("before it reads the clock");
 	clock_reads++;
-	time = now + offset;
+	self->has_read_clock = true;
+	self->clock_read = now;
+	kernel_is_busy = true;
+	elapse_until(now + machine.clock_cost, false);
+	kernel_is_busy = false;
 	interleave("after it has read the clock");
-	return time;
+	return self->clock_read + offset;
+}
+
+/* It runs level with the others, but from another start. */
+u64 ktime_get_ns(void)
+{
+	return read_clock(NSEC_PER_SEC / 3);
 }
 
 u64 sched_clock(void)
 {
-	return read_clock(0);
+	return read_clock(self->cpu * machine.skew);
 }
 
 u64 cpu_clock(int cpu)
 {
+	if (!machine.unstable_clock)
+		return sched_clock();
 	return read_clock(cpu * machine.skew);
 }
 
@@ -79,6 +125,7 @@ int mod_timer(struct timer_list *timer, unsigned long expires)
 	long ticks;
 
 	interleave("before it sets a timer");
+	publish_stores();
 	was_pending = disarm(timer);
 	if (!timer->function)
 		return 0;
@@ -99,9 +146,24 @@ int del_timer(struct timer_list *timer)
 	return disarm(timer);
 }
 
+int del_timer_sync(struct timer_list *timer)
+{
+	interleave("before it deletes a timer");
+	AWAIT(running_timer != timer, "a timer's function to end");
+	return disarm(timer);
+}
+
 int timer_shutdown(struct timer_list *timer)
 {
 	int was_pending = del_timer(timer);
+
+	timer->function = NULL;
+	return was_pending;
+}
+
+int timer_shutdown_sync(struct timer_list *timer)
+{
+	int was_pending = del_timer_sync(timer);
 
 	timer->function = NULL;
 	return was_pending;
@@ -117,25 +179,31 @@ static const struct armed *earliest(void)
 	return first;
 }
 
-static void elapse_until(u64 time)
+u64 next_own_timer(void)
 {
-	if (time <= now)
-		return;
-	observer->elapse(time - now);
-	set_time(time);
+	u64 due = 0;
+
+	for (int i = 0; i < nr_armed; i++)
+		if (!armed[i].timer->for_work && (!due || armed[i].due < due))
+			due = armed[i].due;
+	return due;
 }
 
-static void fire(struct armed entry)
+void fire_next_timer(void)
 {
+	struct armed entry = *earliest();
 	int cpu = self->cpu;
 
-	elapse_until(entry.due);
 	disarm(entry.timer);
+	timer_interrupts += !entry.timer->for_work;
 	self->cpu = entry.cpu;
-	timer_interrupts++;
+	self->in_timer = true;
+	running_timer = entry.timer;
 	preempt_disable();
 	entry.timer->function(entry.timer);
 	preempt_enable();
+	running_timer = NULL;
+	self->in_timer = false;
 	self->cpu = cpu;
 }
 
@@ -145,10 +213,12 @@ void advance(u64 ns, bool frozen)
 	u64 end = now + ns;
 
 	if (frozen) {
-		elapse_until(end);
+		elapse_until(end, false);
 		return;
 	}
-	for (settle(); (next = earliest()) && next->due <= end; settle())
-		fire(*next);
-	elapse_until(end);
+	for (settle(); (next = earliest()) && next->due <= end; settle()) {
+		elapse_until(next->due, true);
+		fire_next_timer();
+	}
+	elapse_until(end, true);
 }

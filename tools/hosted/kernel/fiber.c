@@ -3,8 +3,6 @@
 
 #include "fiber.h"
 
-#define STACK_BYTES	(256 << 10)
-
 struct fiber main_fiber, *self = &main_fiber, *held_fiber;
 struct fiber_hooks fiber_hooks;
 
@@ -57,6 +55,7 @@ struct fiber *fiber_start(void (*run)(void *argument), void *argument)
 	fiber->argument = argument;
 	fiber->task = self->task;
 	fiber->cpu = self->cpu;
+	fiber->remote = false;
 	fiber->hold_here = NULL;
 	progress++;
 	return fiber;
@@ -113,6 +112,7 @@ bool release_fiber(void)
 
 void fiber_wait(const char *what)
 {
+	fiber_hooks.waits();
 	progress += !self->waits_for;
 	self->waits_for = what;
 	if (self != &main_fiber) {
@@ -143,7 +143,7 @@ struct task_struct *get_current(void)
 	return self->task;
 }
 
-int smp_processor_id(void)
+int raw_smp_processor_id(void)
 {
 	return self->cpu;
 }

@@ -10,14 +10,27 @@
 
 #include "../standin/services.h"
 
+#define STACK_BYTES	(256 << 10)
+
 /**
- * struct fiber - a thread of control
+ * struct fiber - a thread of control, which lies just above its stack
  * @run: NULL once it has ended, when the fiber is free to be used again
  * @task: what PSI sees as "current"
  * @cpu: where it runs
+ * @remote: it calls the scheduler's hooks from @cpu, not from their task's CPU
  * @atomic: how many sections without preemption it is in
  * @rcu: how many RCU read sections
  * @mutexes: how many it holds
+ * @irq_locks: how many spinlocks it holds that an interrupt can take
+ * @rq_locks: how many of those are a run queue's
+ * @in_timer: it runs a timer's function
+ * @in_rmw: it is within an atomic read-modify-write
+ * @before_rmw: smp_mb__before_atomic() waits for one
+ * @after_rmw: it has stored nothing since one
+ * @sequence_read: the seqcount that it found at @sequence, with no read barrier since
+ * @odd_reads: how often in a row it has found a seqcount odd
+ * @has_read_clock: it has read a clock at @clock_read, since it last locked a run queue
+ * @entered_seqcount: when it last began to write under one
  * @asleep: it does not run until someone clears this
  * @waits_for: in words, while it is in AWAIT()
  * @hold_here: asked at each interleave() whether to hold the fiber there
@@ -26,7 +39,13 @@ struct fiber {
 	void (*run)(void *argument);
 	void *argument;
 	struct task_struct *task;
-	int cpu, atomic, rcu, mutexes;
+	int cpu, atomic, rcu, mutexes, irq_locks, rq_locks;
+	bool remote, irqs_off, in_timer;
+	bool in_rmw, before_rmw, after_rmw;
+	const seqcount_t *sequence_read;
+	unsigned int sequence, odd_reads;
+	bool has_read_clock;
+	u64 clock_read, entered_seqcount;
 	bool asleep;
 	const char *waits_for;
 	bool (*hold_here)(const char *where);
@@ -37,9 +56,10 @@ struct fiber {
 /* The fiber that runs, the first of the list of all, and the one that is held, if any. */
 extern struct fiber *self, main_fiber, *held_fiber;
 
-/* Called in a fiber that has come to its end, and when the held one is released. */
+/* Called in a fiber that has come to its end or must wait, and when the held one is released. */
 extern struct fiber_hooks {
 	void (*ended)(void);
+	void (*waits)(void);
 	void (*released)(void);
 } fiber_hooks;
 

@@ -13,6 +13,9 @@
  * @cpus: possible CPUs, all online at first
  * @clock: sched_clock() at boot
  * @skew: each CPU's clock is this many ns ahead of the one before
+ * @unstable_clock: the kernel knows that, so cpu_clock() reads the clock of the CPU that
+ *	it is asked for, not the caller's
+ * @clock_cost: the time that passes after each reading of a clock
  * @psi: the value of psi= on the command line; NULL to switch PSI on in the usual way
  * @no_cgroup_pressure: cgroup_disable=pressure
  * @no_irq_time: IRQ time accounting is switched off at run time
@@ -20,9 +23,9 @@
  */
 struct machine {
 	int cpus;
-	u64 clock, skew;
+	u64 clock, skew, clock_cost;
 	const char *psi;
-	bool no_cgroup_pressure, no_irq_time, housekeeping;
+	bool unstable_clock, no_cgroup_pressure, no_irq_time, housekeeping;
 };
 
 /**
@@ -65,6 +68,7 @@ struct handle;
 /**
  * struct observer - who is told what happens
  * @elapse: time is about to pass, with every task as it is
+ * @tick: a tick has sampled this reclaimer; @whole if nothing has changed since the last
  * @working: a work item that PSI set up for this group is about to run
  * @waking: a kernel thread has been woken, and is about to go on
  * @event: a poller has been woken, and found POLLPRI
@@ -73,6 +77,7 @@ struct handle;
  */
 struct observer {
 	void (*elapse)(u64 ns);
+	void (*tick)(struct task *task, bool whole);
 	void (*working)(struct group *group);
 	void (*waking)(struct task *thread);
 	void (*event)(struct handle *handle);
@@ -85,7 +90,6 @@ extern const struct tree *tree;
 extern const struct observer *observer, silent_observer;
 extern struct machine machine;
 extern struct task caller;
-extern const struct cred all_capabilities;
 
 /** load_build() - load what ../build has made, or exit */
 const struct tree *load_build(const char *path);
@@ -99,19 +103,67 @@ extern u64 now, jiffy;
 /* How often PSI's own timers have fired, which leaves out those of delayed work. */
 extern unsigned long timer_interrupts;
 extern unsigned long clock_reads;
+/* The time that passes now is a clock_cost, in the middle of some operation. */
+extern bool kernel_is_busy;
 
 void clock_boot(void);
 
 /** advance() - let time pass; timers fire on time, unless the machine is @frozen */
 void advance(u64 ns, bool frozen);
 
-/* lock.c */
+/** next_own_timer() - when the first of PSI's own timers is due, or 0 if none is pending */
+u64 next_own_timer(void);
+
+/** fire_next_timer() - run the timer that is due first; there must be one */
+void fire_next_timer(void);
+
+/* context.c */
+bool is_preemptible(const struct fiber *fiber);
 void expect_no_locks(void);
+
+/* cred.c */
+extern const struct cred all_capabilities;
+
+/* lock.c: the bits of a lock's usage */
+enum {
+	USED_FOR_RQ			= 0x01,
+	USED_IN_IRQ			= 0x02,
+	USED_IN_TIMER			= 0x04,
+	USED_WITH_IRQS_ON		= 0x08,
+	USED_IN_TIMER_WITH_IRQS_ON	= 0x10,
+};
+
+/* seqcount.c */
+/* A writer has entered a seqcount later than the last time that it read the clock. */
+extern bool stale_clock_written;
+
+/* rcu.c */
 void run_rcu_callbacks(void);
+
+/* order.c */
+/* Which of a fiber's stores others do not see: any since a full barrier, or all but the newest. */
+enum delay { DELAY_ALL, DELAY_ALL_BUT_LAST, NR_DELAYS };
+
+/** record_store() - the running fiber is about to write there */
+void record_store(void *address, size_t size);
+
+/** publish_stores() - all that the running fiber has written can be seen by others */
+void publish_stores(void);
+
+/** stores_to_withhold() - how many of the running fiber's stores may be delayed in that way */
+int stores_to_withhold(enum delay delay);
+
+/** withhold_stores() - take them out of memory, just before the fiber is held */
+void withhold_stores(enum delay delay);
+
+/** reveal_stores() - put them back, if any are withheld */
+void reveal_stores(void);
 
 /* memory.c */
 /* The allocation that this counts down to 0 fails. */
 extern int failing_allocation;
+/* The byte that fills memory which is not zeroed. */
+extern u8 garbage;
 
 void memory_boot(void);
 bool allocation_fails(void);
@@ -142,17 +194,39 @@ struct task *running_on(int cpu);
  */
 void claim(struct task *task, int other_cpu);
 void unclaim(void);
+bool is_claimed(int cpu);
 
 void sched_wake(struct task *task, int cpu);
 
+/** sched_prepare_to_block() - a running task has set its state, and has not called schedule() */
+void sched_prepare_to_block(struct task *task, bool iowait);
+
+/**
+ * struct sleep - how a task leaves its run queue
+ * @iowait: until I/O completes
+ * @delayed: the fair class keeps it there for now
+ * @special: it stops or exits
+ */
+struct sleep {
+	bool iowait, delayed, special;
+};
+
 /** sched_block() - the first half of going to sleep; sched_switch() is the second */
-void sched_block(struct task *task, bool iowait, bool delayed);
+void sched_block(struct task *task, struct sleep how);
 
 /** sched_switch() - put a task of that CPU on it, or NULL to leave it idle */
 void sched_switch(int cpu, struct task *next);
-void sched_finish_dequeue(struct task *task);
+
+/* Who ends a delayed dequeue. The fair class tells PSI nothing; the others call dequeue_task(). */
+enum finisher { BY_FAIR_CLASS, BY_WAIT_TASK_INACTIVE, BY_CLASS_CHANGE, NR_FINISHERS };
+
+void sched_finish_dequeue(struct task *task, enum finisher by);
 void sched_migrate(struct task *task, int cpu);
-void sched_requeue(struct task *task);
+
+/* Why a task is taken off its run queue and put straight back. Each has flags of its own. */
+enum change { NEW_NICE, NEW_NODE, NEW_GROUP, NEW_CLASS, NR_CHANGES };
+
+void sched_requeue(struct task *task, enum change change);
 void sched_memstall(struct task *task, bool enter);
 void sched_interrupt(int cpu, u64 ns);
 void sched_tick(int cpu);
@@ -168,6 +242,14 @@ struct task *start_thread(int (*function)(void *), void *data, int cpu, const ch
 /** psi_thread() - the @n'th of the live threads that PSI has created, or NULL */
 struct task *psi_thread(int n);
 
+/** wake_thread() - wake it if it sleeps in one of the @states; returns whether it did */
+int wake_thread(struct task_struct *task, unsigned int states);
+void expect_may_wake(void);
+
+/* work.c */
+extern unsigned long works_armed_by_themselves;
+
+/* wait.c */
 /** poll_forget() - take a poller off its wait queues */
 void poll_forget(poll_table *table);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's log, its parsers, which differ from the C library's, and its load decay. */
+/* The kernel's log, its parsers, which differ from the C library's, and its arithmetic. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
@@ -82,8 +82,10 @@ int kernel_sscanf(const char *text, const char *format, ...)
 			break;
 		text += digits;
 		converted++;
-		if (longs)
+		if (longs == 2)
 			*va_arg(args, u64 *) = value;
+		else if (longs)
+			*va_arg(args, unsigned long *) = value;
 		else
 			*va_arg(args, u32 *) = value;
 	}
@@ -120,6 +122,35 @@ int kstrtobool(const char *text, bool *result)
 	else
 		return -EINVAL;
 	return 0;
+}
+
+u64 div64_u64(u64 dividend, u64 divisor)
+{
+	if (!divisor)
+		kernel_fault("PSI divides by zero");
+	return dividend / divisor;
+}
+
+s64 div64_s64(s64 dividend, s64 divisor)
+{
+	if (!divisor)
+		kernel_fault("PSI divides by zero");
+	return dividend / divisor;
+}
+
+/* A bit of @b at a time, since 32-bit compilers have no wider type for the product. */
+u64 mul_u64_u64_div_u64(u64 a, u64 b, u64 divisor)
+{
+	u64 whole = div64_u64(a, divisor), part = a % divisor, quotient = 0, rest = 0;
+
+	if (divisor >> 62)
+		unsupplied("mul_u64_u64_div_u64() with a divisor over 62 bits");
+	for (int bit = 63; bit >= 0; bit--) {
+		rest = 2 * rest + (b >> bit & 1) * part;
+		quotient = 2 * quotient + (b >> bit & 1) * whole + rest / divisor;
+		rest %= divisor;
+	}
+	return quotient;
 }
 
 /* The power by squaring, each product rounded to the nearest 1/2048. */

@@ -1,38 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Locks, seqcounts and RCU, with the checks that a debugging kernel would make. */
+/* Spinlocks and mutexes, with the checks that lockdep would make. */
 #include "kernel.h"
-
-#define MAX_CALLBACKS	64
-
-static struct callback {
-	void (*function)(void *argument);
-	void *argument;
-} callbacks[MAX_CALLBACKS];
-static int nr_callbacks;
-
-void preempt_disable(void)
-{
-	self->atomic++;
-}
-
-void preempt_enable(void)
-{
-	if (!self->atomic--)
-		kernel_fault("preemption is enabled once too often");
-}
-
-void might_sleep(void)
-{
-	if (self->atomic || self->rcu)
-		kernel_fault("a function that may sleep is called in atomic context");
-}
-
-void expect_no_locks(void)
-{
-	if (self->atomic || self->rcu || self->mutexes)
-		kernel_fault("PSI returns with %s", self->mutexes ? "a mutex held" :
-			     self->rcu ? "an RCU read section open" : "a spinlock held");
-}
 
 void lock_init(struct lock *lock)
 {
@@ -50,7 +18,10 @@ static void acquire(struct lock *lock, const char *what)
 	expect_initialised(lock->mark, what);
 	interleave("before it takes a lock");
 	AWAIT(!lock->owner, what);
+	if (held_fiber && lock->last_owner == held_fiber)
+		reveal_stores();
 	lock->owner = self;
+	self->sequence_read = NULL;
 }
 
 static void release(struct lock *lock)
@@ -59,17 +30,46 @@ static void release(struct lock *lock)
 	if (!lock_is_held(lock))
 		kernel_fault("a lock is dropped that is not held");
 	lock->owner = NULL;
+	lock->last_owner = self;
+}
+
+/* An interrupt or a timer that wants a lock which its own CPU holds waits for ever. */
+static void check_usage(struct lock *lock)
+{
+	if (self->irq_locks)
+		lock->usage |= USED_IN_IRQ;
+	if (self->in_timer)
+		lock->usage |= USED_IN_TIMER;
+	if (!self->irqs_off)
+		lock->usage |= self->in_timer ? USED_IN_TIMER_WITH_IRQS_ON : USED_WITH_IRQS_ON;
+
+	if ((lock->usage & USED_IN_IRQ) &&
+	    (lock->usage & (USED_WITH_IRQS_ON | USED_IN_TIMER_WITH_IRQS_ON)))
+		kernel_fault("%s is taken with interrupts on, so a tick or a wakeup can deadlock",
+			     lock->usage & USED_FOR_RQ ? "a run queue's lock" :
+							 "a spinlock that the scheduler takes too");
+	if ((lock->usage & USED_IN_TIMER) && (lock->usage & USED_WITH_IRQS_ON))
+		kernel_fault("a spinlock that a timer takes too is taken with interrupts on");
 }
 
 void spin_lock(spinlock_t *lock)
 {
+	check_usage(lock);
 	preempt_disable();
 	acquire(lock, "a spinlock");
+	lock->held_as = lock->usage;
+	self->irq_locks += !!(lock->held_as & USED_IN_IRQ);
+	if (lock->usage & USED_FOR_RQ) {
+		self->rq_locks++;
+		self->has_read_clock = false;
+	}
 }
 
 void spin_unlock(spinlock_t *lock)
 {
 	release(lock);
+	self->irq_locks -= !!(lock->held_as & USED_IN_IRQ);
+	self->rq_locks -= !!(lock->held_as & USED_FOR_RQ);
 	preempt_enable();
 }
 
@@ -83,6 +83,7 @@ void mutex_lock(struct mutex *mutex)
 
 int mutex_trylock(struct mutex *mutex)
 {
+	interleave("before it tries a lock");
 	if (mutex->lock.owner)
 		return 0;
 	mutex_lock(mutex);
@@ -95,101 +96,4 @@ void mutex_unlock(struct mutex *mutex)
 	self->mutexes--;
 	unpin(mutex);
 	interleave("after it has dropped a mutex");
-}
-
-void write_seqcount_begin(seqcount_t *count)
-{
-	if (!self->atomic)
-		kernel_fault("a seqcount is written while preemption is on");
-	interleave("before it enters the seqcount");
-	count->sequence++;
-}
-
-void write_seqcount_end(seqcount_t *count)
-{
-	interleave("before it leaves the seqcount");
-	count->sequence++;
-	interleave("after it has left the seqcount");
-}
-
-unsigned int read_seqcount_begin(const seqcount_t *count)
-{
-	AWAIT(!(count->sequence & 1), "a seqcount that stays odd");
-	return count->sequence;
-}
-
-int read_seqcount_retry(const seqcount_t *count, unsigned int start)
-{
-	interleave("before it checks the seqcount");
-	return count->sequence != start;
-}
-
-void rcu_read_lock(void)
-{
-	self->rcu++;
-}
-
-void rcu_read_unlock(void)
-{
-	if (!self->rcu--)
-		kernel_fault("an RCU read section is left that was not entered");
-}
-
-bool rcu_read_lock_held(void)
-{
-	return self->rcu || self->atomic;
-}
-
-static bool has_readers(void)
-{
-	for (const struct fiber *fiber = &main_fiber; fiber; fiber = fiber->next)
-		if (fiber->rcu || fiber->atomic)
-			return true;
-	return false;
-}
-
-void synchronize_rcu(void)
-{
-	might_sleep();
-	interleave("while it waits for an RCU grace period");
-	AWAIT(!has_readers(), "an RCU grace period");
-}
-
-static void after_rcu(void (*function)(void *), void *argument)
-{
-	if (nr_callbacks == MAX_CALLBACKS)
-		kernel_fault("%d RCU callbacks are waiting", nr_callbacks);
-	callbacks[nr_callbacks++] = (struct callback){ function, argument };
-}
-
-static void call_head(void *argument)
-{
-	struct rcu_head *head = argument;
-
-	head->func(head);
-}
-
-void call_rcu(struct rcu_head *head, void (*func)(struct rcu_head *))
-{
-	head->func = func;
-	after_rcu(call_head, head);
-}
-
-static void call_kfree(void *memory)
-{
-	kfree(memory);
-}
-
-void free_after_rcu(void *memory)
-{
-	after_rcu(call_kfree, memory);
-}
-
-void run_rcu_callbacks(void)
-{
-	while (nr_callbacks && !has_readers()) {
-		struct callback callback = callbacks[--nr_callbacks];
-
-		callback.function(callback.argument);
-	}
 }

@@ -8,11 +8,11 @@
 #include "kernel.h"
 
 #define CACHE_LINE	64
-#define GARBAGE		0xa5
 #define PERCPU_BYTES	(256 << 10)
 #define MAX_RECORDS	1024
 
 int nr_cpu_ids, failing_allocation;
+u8 garbage = 0xa5;
 unsigned long percpu_offsets[MAX_CPUS];
 
 struct record {
@@ -95,7 +95,7 @@ void *kmalloc(size_t size, gfp_t flags)
 	if (!may_allocate(flags) || posix_memalign(&memory, CACHE_LINE, size))
 		return NULL;
 	add(&allocations, (struct record){ .address = memory, .size = size });
-	return memset(memory, flags & __GFP_ZERO ? 0 : GARBAGE, size);
+	return memset(memory, flags & __GFP_ZERO ? 0 : garbage, size);
 }
 
 void kfree(const void *memory)
@@ -103,6 +103,8 @@ void kfree(const void *memory)
 	if (!memory)
 		return;
 	interleave("before it frees memory");
+	publish_stores();
+	reveal_stores();
 	expect_unpinned(memory, take(&allocations, memory).size, "is freed");
 	free((void *)memory);
 }
@@ -155,6 +157,8 @@ void free_percpu(void *pointer)
 	if (!pointer)
 		return;
 	interleave("before it frees per-CPU memory");
+	publish_stores();
+	reveal_stores();
 	size = take(&allocations, pointer).size;
 	for (int cpu = 0; cpu < nr_cpu_ids; cpu++) {
 		expect_unpinned(on_cpu(pointer, cpu), size, "is freed");

@@ -3,7 +3,6 @@
  * A scheduler without a policy: its user says who runs. It calls PSI's hooks in
  * the order, under the locks and with the task in the state that core.c does.
  */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -30,6 +29,7 @@ void task_init(struct task *task, struct group *group, int cpu, const char *name
 			.cpu = cpu,
 			.cgroups = &group->set,
 			.cred = &all_capabilities,
+			.pi_lock = { .mark = INITIALISED, .usage = USED_IN_IRQ },
 		},
 		.group = group,
 	};
@@ -59,6 +59,7 @@ void sched_boot(void)
 		idle->on_cpu = 1;
 		cpus[i].rq = (struct rq){ .curr = idle, .idle = idle, .cpu = i };
 		lock_init(&cpus[i].rq.lock);
+		cpus[i].rq.lock.usage = USED_IN_IRQ | USED_FOR_RQ;
 	}
 }
 
@@ -86,14 +87,14 @@ struct task *running_on(int cpu)
 	return rq->curr == rq->idle ? NULL : container_of(rq->curr, struct task, core);
 }
 
-static bool is_free(int cpu)
+bool is_claimed(int cpu)
 {
-	return cpu < 0 || !cpus[cpu].claimant;
+	return cpu >= 0 && cpus[cpu].claimant;
 }
 
 void claim(struct task *task, int other_cpu)
 {
-	AWAIT(is_free(task->core.cpu) && is_free(other_cpu), "a CPU");
+	AWAIT(!is_claimed(task->core.cpu) && !is_claimed(other_cpu), "a CPU");
 	cpus[task->core.cpu].claimant = self;
 	if (other_cpu >= 0)
 		cpus[other_cpu].claimant = self;
@@ -101,50 +102,80 @@ void claim(struct task *task, int other_cpu)
 
 void unclaim(void)
 {
+	publish_stores();
 	for (int i = 0; i < machine.cpus; i++)
 		if (cpus[i].claimant == self)
 			cpus[i].claimant = NULL;
 }
 
-struct rq *lock_rq(struct rq *rq)
+struct rq *lock_task_rq(struct task_struct *task)
 {
-	spin_lock(&rq->lock);
-	return rq;
+	if (!lock_is_held(&task->pi_lock))
+		kernel_fault("a task's run queue is locked without its pi_lock");
+	for (;;) {
+		struct rq *rq = cpu_rq(task->cpu);
+
+		spin_lock(&rq->lock);
+		if (rq->cpu == task->cpu)
+			return rq;
+		spin_unlock(&rq->lock);
+	}
 }
 
-/* Where a fiber was before it went to act on a CPU. */
+/* Where a fiber was before it went to act on a CPU, and the lock that it took there. */
 struct visit {
 	struct task_struct *task;
-	struct rq *locked;
 	int cpu;
+	spinlock_t *lock;
+	unsigned long irq_flags;
 };
 
-static struct visit enter(int cpu, bool lock)
+static struct visit enter(int cpu, spinlock_t *lock)
 {
-	struct visit visit = { self->task, lock ? lock_rq(cpu_rq(cpu)) : NULL, self->cpu };
+	struct visit visit = { self->task, self->cpu, lock };
 
+	if (lock) {
+		visit.irq_flags = irq_save();
+		spin_lock(lock);
+	}
 	self->task = cpu_rq(cpu)->curr;
 	self->cpu = cpu;
-	if (lock)
-		visit.locked->clock = now + cpu * machine.skew;
+	return visit;
+}
+
+static struct visit enter_rq(int cpu, struct rq *rq)
+{
+	struct visit visit = enter(cpu, &rq->lock);
+
+	rq->clock = now + rq->cpu * machine.skew;
 	return visit;
 }
 
 static void leave(const struct visit *visit)
 {
-	if (visit->locked)
-		spin_unlock(&visit->locked->lock);
+	if (visit->lock) {
+		spin_unlock(visit->lock);
+		local_irq_restore(visit->irq_flags);
+	}
 	self->task = visit->task;
 	self->cpu = visit->cpu;
 }
 
-/* Act as that CPU until the end of the block, with or without its run queue's lock. */
-#define ON_CPU(cpu)	struct visit visit __maybe_unused __cleanup(leave) = enter(cpu, false)
-#define ON_RQ(cpu)	struct visit visit __maybe_unused __cleanup(leave) = enter(cpu, true)
+/* Wakeups, migrations and changes of priority may be done by any CPU. */
+static int acting_cpu(const struct task_struct *p)
+{
+	return self->remote ? self->cpu : p->cpu;
+}
+
+/* Until the end of the block, act as a CPU, and hold a lock with interrupts off if one is given. */
+#define VISIT			struct visit visit __maybe_unused __cleanup(leave)
+#define ON_CPU(cpu, lock)	VISIT = enter(cpu, lock)
+#define ON_RQ(cpu)		VISIT = enter_rq(cpu, cpu_rq(cpu))
+#define ON_TASK_RQ(p)		VISIT = enter_rq(acting_cpu(p), cpu_rq((p)->cpu))
 
 static void enqueue(struct task_struct *p, int flags)
 {
-	ON_RQ(p->cpu);
+	ON_TASK_RQ(p);
 
 	if (flags & ENQUEUE_DELAYED)
 		p->se.sched_delayed = false;
@@ -152,25 +183,31 @@ static void enqueue(struct task_struct *p, int flags)
 	p->on_rq = TASK_ON_RQ_QUEUED;
 }
 
-static void dequeue(struct task_struct *p, int flags)
+static void leave_old_cpu(struct task_struct *p, int new_cpu)
 {
-	ON_RQ(p->cpu);
+	ON_CPU(self->remote ? self->cpu : new_cpu, &p->pi_lock);
 
-	tree->dequeue(p, flags);
+	tree->ttwu_dequeue(p);
 }
 
 void sched_wake(struct task *task, int cpu)
 {
 	struct task_struct *p = &task->core;
-	int flags = task->started ? ENQUEUE_WAKEUP : ENQUEUE_INITIAL;
+	int flags = ENQUEUE_WAKEUP;
 
 	if (p->se.sched_delayed) {
 		flags = ENQUEUE_DELAYED;
-	} else if (task->started && cpu != p->cpu) {
-		preempt_disable();
-		tree->ttwu_dequeue(p);
-		preempt_enable();
-		flags |= ENQUEUE_MIGRATED;
+	} else if (!task->started) {
+		flags = ENQUEUE_INITIAL;
+		p->__state = TASK_RUNNING;
+	} else {
+		p->__state = TASK_WAKING;
+		if (cpu != p->cpu) {
+			leave_old_cpu(p, cpu);
+			flags |= ENQUEUE_MIGRATED | ENQUEUE_RQ_SELECTED;
+		} else if (self->remote) {
+			flags |= ENQUEUE_RQ_SELECTED;
+		}
 	}
 	p->cpu = cpu;
 	task->started = true;
@@ -180,16 +217,29 @@ void sched_wake(struct task *task, int cpu)
 	p->__state = TASK_RUNNING;
 }
 
-void sched_block(struct task *task, bool iowait, bool delayed)
+void sched_prepare_to_block(struct task *task, bool iowait)
+{
+	task->core.__state = iowait ? TASK_UNINTERRUPTIBLE : TASK_INTERRUPTIBLE;
+	task->core.in_iowait = iowait;
+}
+
+void sched_block(struct task *task, struct sleep how)
 {
 	struct task_struct *p = &task->core;
+	int flags = DEQUEUE_SLEEP | DEQUEUE_NOCLOCK;
 
 	task->runnable = false;
-	task->iowait = iowait;
-	p->__state = TASK_INTERRUPTIBLE;
-	p->in_iowait = iowait;
-	dequeue(p, DEQUEUE_SLEEP | DEQUEUE_NOCLOCK);
-	if (delayed)
+	task->iowait = how.iowait;
+	sched_prepare_to_block(task, how.iowait);
+	if (how.special) {
+		p->__state = __TASK_STOPPED;
+		flags |= DEQUEUE_SPECIAL;
+	}
+
+	ON_RQ(p->cpu);
+
+	tree->dequeue(p, flags);
+	if (how.delayed)
 		p->se.sched_delayed = true;
 	else
 		p->on_rq = 0;
@@ -201,43 +251,67 @@ void sched_switch(int cpu, struct task *task)
 	struct rq *rq = cpu_rq(cpu);
 	struct task_struct *prev = rq->curr, *next = task ? &task->core : rq->idle;
 
-	if (prev == next)
-		return;
-	rq->curr = next;
-	tree->account_irqtime(rq, prev, next);
-	tree->sched_switch(prev, next, !prev->on_rq || prev->se.sched_delayed);
-	prev->on_cpu = 0;
-	next->on_cpu = 1;
+	if (prev != next) {
+		rq->curr = next;
+		tree->account_irqtime(rq, prev, next);
+		tree->sched_switch(prev, next, !prev->on_rq || prev->se.sched_delayed);
+		prev->on_cpu = 0;
+		next->on_cpu = 1;
+	}
 	/* A task that was woken from I/O clears this only once it runs. */
 	next->in_iowait = false;
+	next->__state = TASK_RUNNING;
 }
 
-/* The fair class does this by itself, and PSI is not told. */
-void sched_finish_dequeue(struct task *task)
+void sched_finish_dequeue(struct task *task, enum finisher by)
 {
-	task->core.se.sched_delayed = false;
-	task->core.on_rq = 0;
+	struct task_struct *p = &task->core;
+
+	ON_TASK_RQ(p);
+
+	if (by == BY_WAIT_TASK_INACTIVE)
+		tree->dequeue(p, DEQUEUE_SLEEP | DEQUEUE_DELAYED);
+	else if (by == BY_CLASS_CHANGE)
+		tree->dequeue(p, DEQUEUE_SLEEP | DEQUEUE_DELAYED | DEQUEUE_NOCLOCK);
+	p->se.sched_delayed = false;
+	p->on_rq = 0;
+}
+
+static void deactivate(struct task_struct *p, int flags, int new_cpu)
+{
+	ON_TASK_RQ(p);
+
+	p->on_rq = TASK_ON_RQ_MIGRATING;
+	tree->dequeue(p, flags);
+	p->cpu = new_cpu;
 }
 
 void sched_migrate(struct task *task, int cpu)
 {
-	task->core.on_rq = TASK_ON_RQ_MIGRATING;
-	dequeue(&task->core, DEQUEUE_NOCLOCK);
-	task->core.cpu = cpu;
-	enqueue(&task->core, ENQUEUE_MIGRATED);
+	/* The load balancer has updated the clocks, where a CPU that pushes a task has not. */
+	deactivate(&task->core, self->remote ? DEQUEUE_NOCLOCK : 0, cpu);
+	enqueue(&task->core, ENQUEUE_MIGRATED | (self->remote ? ENQUEUE_NOCLOCK : 0));
 }
 
-void sched_requeue(struct task *task)
+void sched_requeue(struct task *task, enum change change)
 {
-	ON_RQ(task->core.cpu);
+	static const int flags[NR_CHANGES][2] = {
+		[NEW_NICE]	= { DEQUEUE_NOCLOCK, ENQUEUE_NOCLOCK },
+		[NEW_NODE]	= { 0, ENQUEUE_NOCLOCK },
+		[NEW_GROUP]	= { DEQUEUE_NOCLOCK | DEQUEUE_MOVE, ENQUEUE_NOCLOCK | ENQUEUE_MOVE },
+		[NEW_CLASS]	= { DEQUEUE_NOCLOCK | DEQUEUE_MOVE | DEQUEUE_CLASS,
+				    ENQUEUE_NOCLOCK | ENQUEUE_MOVE | ENQUEUE_CLASS | ENQUEUE_HEAD },
+	};
 
-	tree->dequeue(&task->core, DEQUEUE_SAVE | DEQUEUE_MOVE | DEQUEUE_NOCLOCK);
-	tree->enqueue(&task->core, ENQUEUE_RESTORE | ENQUEUE_MOVE | ENQUEUE_NOCLOCK);
+	ON_TASK_RQ(&task->core);
+
+	tree->dequeue(&task->core, DEQUEUE_SAVE | flags[change][0]);
+	tree->enqueue(&task->core, ENQUEUE_RESTORE | flags[change][1]);
 }
 
 void sched_memstall(struct task *task, bool enter_stall)
 {
-	ON_CPU(task->core.cpu);
+	ON_CPU(task->core.cpu, NULL);
 
 	if (enter_stall) {
 		/* Callers do not initialise it, so give it the value that does most harm. */
@@ -269,18 +343,6 @@ void sched_tick(int cpu)
 	ON_RQ(cpu);
 
 	tree->account_irqtime(cpu_rq(cpu), cpu_rq(cpu)->curr, NULL);
-}
-
-bool capable(int capability)
-{
-	return self->task->cred->cap_effective >> capability & 1;
-}
-
-int set_policy(struct task_struct *task, int policy, int priority, bool check_permission)
-{
-	if (check_permission && priority && !capable(CAP_SYS_NICE))
-		return -EPERM;
-	task->policy = policy;
-	task->rt_priority = priority;
-	return 0;
+	if (tree->task_tick)
+		tree->task_tick(cpu_rq(cpu));
 }

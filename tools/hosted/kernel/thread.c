@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Kernel threads and wait queues. A thread that is woken preempts whatever its CPU
- * runs, as PSI is told, and takes no time unless it is held.
+ * Kernel threads. One that is woken preempts whatever its CPU runs, as PSI is told.
  */
 #include <errno.h>
 #include <stdio.h>
@@ -14,7 +13,7 @@
  * @preempted: who gets the CPU back
  * @waker_cpu: where it was last woken
  * @bound: it stays on its CPU, and is not PSI's
- * @woken: since it last prepared to wait
+ * @sleep_state: the TASK_* state in which schedule() would leave it, until it is woken
  */
 struct thread {
 	struct task task;
@@ -24,21 +23,13 @@ struct thread {
 	struct task *preempted;
 	struct thread *next;
 	int waker_cpu, result;
-	bool bound, woken, should_stop, ended;
-};
-
-/* Either a thread or a poller. */
-struct waiter {
-	wait_queue_head_t *queue;
-	struct thread *thread;
-	poll_table *poller;
-	struct waiter *next;
+	unsigned int sleep_state;
+	bool bound, should_stop, ended;
 };
 
 bool (*hold_thread_here)(const char *where);
 
 static struct thread *threads;
-static struct waiter *waiters;
 
 static struct thread *as_thread(struct task_struct *task)
 {
@@ -64,7 +55,7 @@ static void take_cpu(struct thread *thread)
 static void give_cpu(struct thread *thread)
 {
 	self->hold_here = NULL;
-	sched_block(&thread->task, false, false);
+	sched_block(&thread->task, (struct sleep){ });
 	sched_switch(self->cpu, thread->preempted);
 	unclaim();
 }
@@ -84,7 +75,11 @@ static struct thread *new_thread(int (*function)(void *), void *data, int cpu, c
 {
 	struct thread *thread = malloc(sizeof(*thread));
 
-	*thread = (struct thread){ .function = function, .data = data };
+	*thread = (struct thread){
+		.function = function,
+		.data = data,
+		.sleep_state = TASK_UNINTERRUPTIBLE,
+	};
 	task_init(&thread->task, &root_group, cpu, name);
 	thread->task.core.flags = PF_KTHREAD;
 	return thread;
@@ -108,6 +103,7 @@ struct task_struct *kthread_create(int (*function)(void *), void *data, const ch
 	might_sleep();
 	if (tree->start_monitor && lock_is_held(&cgroup_mutex.lock))
 		kernel_fault("a thread is forked under cgroup_mutex, which forks can wait for");
+	publish_stores();
 	interleave("while it forks a thread");
 	if (allocation_fails())
 		return ERR_PTR(-ENOMEM);
@@ -129,17 +125,32 @@ struct task *psi_thread(int n)
 	return thread ? &thread->task : NULL;
 }
 
-int wake_up_process(struct task_struct *task)
+void expect_may_wake(void)
+{
+	if (self->rq_locks)
+		kernel_fault("a task is woken under a run queue's lock, which the wakeup may need");
+}
+
+int wake_thread(struct task_struct *task, unsigned int states)
 {
 	struct thread *thread = as_thread(task);
 
-	thread->woken = true;
+	if (!(thread->sleep_state & states))
+		return 0;
+	thread->sleep_state = TASK_RUNNING;
 	thread->waker_cpu = self->cpu;
 	if (!thread->fiber)
 		thread->fiber = fiber_start(thread_main, thread);
 	else if (!thread->ended)
 		fiber_wake(thread->fiber);
 	return 1;
+}
+
+int wake_up_process(struct task_struct *task)
+{
+	expect_may_wake();
+	publish_stores();
+	return wake_thread(task, TASK_NORMAL);
 }
 
 bool kthread_should_stop(void)
@@ -168,101 +179,34 @@ int kthread_stop(struct task_struct *task)
 	return result;
 }
 
-void init_waitqueue_head(wait_queue_head_t *queue)
+static struct thread *sleeping_thread(void)
 {
-	expect_unpinned(queue, sizeof(*queue), "is set up anew");
-	queue->mark = INITIALISED;
+	if (!(self->task->flags & PF_KTHREAD))
+		unsupplied("sleeping in a system call");
+	return as_thread(self->task);
 }
 
-static void add_waiter(struct waiter waiter)
+void __set_current_state(unsigned int state)
 {
-	expect_initialised(waiter.queue->mark, "a wait queue");
-	pin(waiter.queue, waiter.poller ? "a wait queue that epoll still holds" :
-					  "a wait queue on which a thread sleeps");
-	waiter.next = waiters;
-	waiters = malloc(sizeof(waiter));
-	*waiters = waiter;
+	struct thread *thread = sleeping_thread();
+
+	if (state != TASK_RUNNING)
+		interleave("before it prepares to sleep");
+	record_store(&thread->sleep_state, sizeof(thread->sleep_state));
+	thread->sleep_state = state;
 }
 
-/* Remove each waiter that has one of the members that are given. */
-static void remove_waiters(struct waiter like)
+void schedule(void)
 {
-	struct waiter **link = &waiters, *waiter;
-
-	while ((waiter = *link)) {
-		if (waiter->queue == like.queue || (like.thread && waiter->thread == like.thread) ||
-		    (like.poller && waiter->poller == like.poller)) {
-			*link = waiter->next;
-			unpin(waiter->queue);
-			free(waiter);
-		} else {
-			link = &waiter->next;
-		}
-	}
-}
-
-void wait_finish(void)
-{
-	remove_waiters((struct waiter){ .thread = as_thread(self->task) });
-}
-
-void wait_prepare(wait_queue_head_t *queue)
-{
-	struct thread *thread = as_thread(self->task);
+	struct thread *thread = sleeping_thread();
 
 	might_sleep();
-	wait_finish();
-	add_waiter((struct waiter){ .queue = queue, .thread = thread });
-	thread->woken = false;
-}
-
-void wait_sleep(void)
-{
-	struct thread *thread = as_thread(self->task);
-
-	if (thread->woken)
+	interleave("before it sleeps");
+	publish_stores();
+	if (thread->sleep_state == TASK_RUNNING)
 		return;
 	give_cpu(thread);
-	if (!thread->woken)
+	if (thread->sleep_state != TASK_RUNNING)
 		fiber_sleep();
 	take_cpu(thread);
-}
-
-void wake_up(wait_queue_head_t *queue)
-{
-	expect_initialised(queue->mark, "a wait queue");
-	for (struct waiter *waiter = waiters; waiter; waiter = waiter->next) {
-		if (waiter->queue != queue)
-			continue;
-		if (waiter->thread)
-			wake_up_process(&waiter->thread->task.core);
-		else
-			waiter->poller->woken = true;
-	}
-}
-
-void wake_up_pollfree(wait_queue_head_t *queue)
-{
-	wake_up(queue);
-	remove_waiters((struct waiter){ .queue = queue });
-}
-
-bool wq_has_sleeper(wait_queue_head_t *queue)
-{
-	struct waiter *waiter = waiters;
-
-	while (waiter && waiter->queue != queue)
-		waiter = waiter->next;
-	return waiter;
-}
-
-void poll_wait(struct file *file, wait_queue_head_t *queue, poll_table *table)
-{
-	if (table)
-		add_waiter((struct waiter){ .queue = queue, .poller = table });
-}
-
-void poll_forget(poll_table *table)
-{
-	remove_waiters((struct waiter){ .poller = table });
 }

@@ -6,13 +6,13 @@
 
 static struct kworker {
 	struct task *task;
-	wait_queue_head_t idle;
 	struct work_struct *work;
 	work_func_t last_func;
 } kworkers[MAX_CPUS];
 
 static struct work_struct *queued[MAX_QUEUED];
 static int nr_queued;
+unsigned long works_armed_by_themselves;
 
 static struct kworker *running(const struct work_struct *work)
 {
@@ -50,13 +50,15 @@ static int kworker_main(void *data)
 	struct kworker *kworker = data;
 
 	for (;;) {
-		struct work_struct *work = first_for(self->cpu);
+		struct work_struct *work;
 
+		__set_current_state(TASK_IDLE);
+		work = first_for(self->cpu);
 		if (!work) {
-			wait_prepare(&kworker->idle);
-			wait_sleep();
+			schedule();
 			continue;
 		}
+		__set_current_state(TASK_RUNNING);
 		dequeue(work);
 		kworker->work = work;
 		kworker->last_func = work->func;
@@ -80,16 +82,14 @@ static void enqueue(struct work_struct *work)
 	queued[nr_queued++] = work;
 	pin(work, "a work item that is queued");
 	if (!kworker->task) {
-		init_waitqueue_head(&kworker->idle);
 		kworker->task = start_thread(kworker_main, kworker, work->cpu, "kworker");
 		kworker->task->core.flags |= PF_WQ_WORKER;
 	}
-	wake_up(&kworker->idle);
+	wake_up_process(&kworker->task->core);
 }
 
 static void delay_ended(struct timer_list *timer)
 {
-	timer_interrupts--;
 	enqueue(&container_of(timer, struct delayed_work, timer)->work);
 }
 
@@ -107,12 +107,14 @@ void INIT_DELAYED_WORK(struct delayed_work *delayed, work_func_t function)
 {
 	INIT_WORK(&delayed->work, function);
 	timer_setup(&delayed->timer, delay_ended, 0);
+	delayed->timer.for_work = true;
 }
 
 static bool make_pending(struct work_struct *work)
 {
 	expect_initialised(work->mark, "a work item");
 	interleave("before it queues work");
+	publish_stores();
 	if (work->pending || work->cancelling)
 		return false;
 	work->pending = true;
@@ -139,6 +141,7 @@ bool schedule_delayed_work(struct delayed_work *delayed, unsigned long delay)
 	hold_here = self->hold_here;
 	self->hold_here = NULL;
 	mod_timer(&delayed->timer, jiffies + delay);
+	works_armed_by_themselves += current_work() == &delayed->work;
 	self->hold_here = hold_here;
 	return true;
 }

@@ -96,16 +96,22 @@ struct watch {
 	int nr_events;
 };
 
-/* The time that has passed inside races, by which any figure may be off. */
+/* The time that has passed inside races and other operations, by which any figure may be off. */
 extern u64 leeway;
 
 /* states.c */
+/** has_state() - whether this build of the tree reports it */
+bool has_state(enum state state);
 void ledger_open(struct group *group);
 void ledger_hide(struct group *group);
 void ledger_elapse(u64 ns);
+void ledger_tick(struct task *task, bool whole);
 void ledger_interrupt(struct task *task, u64 ns);
 
 /* totals.c */
+/* Said of a wrong total if stale_clock_written. */
+#define STALE_CLOCK	"A writer has read the clock before it entered the seqcount."
+
 /** ledger_aggregate() - PSI sums up the group's CPUs at this moment */
 void ledger_aggregate(struct group *group);
 void expect_total(struct group *group, enum state state, const struct reading *reading);

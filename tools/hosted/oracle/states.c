@@ -17,6 +17,13 @@ const struct state_words states[NR_STATES] = {
 
 u64 leeway;
 
+bool has_state(enum state state)
+{
+	if (state == IRQ_FULL)
+		return tree->irq_time;
+	return state != CPU_FULL || tree->cpu_full;
+}
+
 /* What can be said of a task. A group has what any of its tasks has. */
 enum {
 	WAITS_FOR_IO	= 0x01,
@@ -44,10 +51,13 @@ static unsigned int describe(const struct task *task)
 static unsigned int states_of(unsigned int facts)
 {
 	bool io = facts & WAITS_FOR_IO, memory = facts & LACKS_MEMORY, cpu = facts & WAITS_FOR_CPU;
+	bool memory_full = memory && ((facts & RECLAIMS) || !(facts & COULD_WORK));
 
+	/* See ledger_tick(). */
+	if (tree->task_tick && (facts & RECLAIMS))
+		memory_full = false;
 	return io << IO_SOME | (io && !(facts & (WAITS_FOR_CPU | ON_CPU))) << IO_FULL |
-	       memory << MEM_SOME |
-	       (memory && ((facts & RECLAIMS) || !(facts & COULD_WORK))) << MEM_FULL |
+	       memory << MEM_SOME | memory_full << MEM_FULL |
 	       cpu << CPU_SOME | (cpu && !(facts & ON_CPU)) << CPU_FULL |
 	       !!facts << NONIDLE;
 }
@@ -80,6 +90,8 @@ void ledger_open(struct group *group)
 
 	ledger->averages.sampled = now;
 	ledger->averages.due = now + PERIOD;
+	/* Their periods go by the clock of whichever CPU aggregates. */
+	ledger->averages.unknown = machine.unstable_clock;
 	new_moment(ledger, now);
 	group->ledger = ledger;
 }
@@ -120,11 +132,22 @@ static void elapse_in(struct group *group, u64 ns)
 
 void ledger_elapse(u64 ns)
 {
-	if (held_fiber)
+	if (held_fiber || kernel_is_busy)
 		leeway += ns;
 	for (struct group *group = &root_group; group; group = group->next)
 		if (group->ledger)
 			elapse_in(group, ns);
+}
+
+/* Where the tick samples a running reclaimer, each counts for the jiffy before it, at most. */
+void ledger_tick(struct task *task, bool whole)
+{
+	for (struct group *group = task->group; group; group = group->parent) {
+		struct range *time = &group->ledger->cpu[task->core.cpu].time[MEM_FULL];
+
+		time->low += whole ? jiffy : 0;
+		time->high += jiffy;
+	}
 }
 
 void ledger_interrupt(struct task *task, u64 ns)

@@ -107,6 +107,7 @@ void expect_total(struct group *group, enum state state, const struct reading *r
 		snprintf(wanted, sizeof(wanted), "%llu", total->low / US);
 	else
 		snprintf(wanted, sizeof(wanted), "%llu to %llu", total->low / US, total->high / US);
-	fail("\"%s\" of %s has a total of %llu us, and must have %s.\nIt is the time in which %s.",
-	     states[state].name, group->path, reading->total, wanted, states[state].definition);
+	fail("\"%s\" of %s has a total of %llu us, and must have %s.\nIt is the time in which %s.%s",
+	     states[state].name, group->path, reading->total, wanted, states[state].definition,
+	     stale_clock_written ? "\n" STALE_CLOCK : "");
 }

@@ -6,8 +6,8 @@
 
 #define MAX_SHRINK_TRIALS	600
 
-/* Count through the answers as an odometer does; false after the last. */
-static bool next_choices(void)
+/* Count through the answers as an odometer does. */
+bool next_choices(void)
 {
 	int n = trial->nr_choices;
 
@@ -62,26 +62,25 @@ static void shrink(const struct test *test)
 	select_steps(&schedule, 0, 0);
 }
 
-static void explain(const struct test *test, FILE *report)
+static void explain(const struct test *test, struct result *result)
 {
 	int steps = trial->nr_steps;
+	FILE *story;
 
 	trial->nr_given = trial->nr_choices;
-	if (steps && trial->outcome == FAILED)
+	if (steps && trial->finding.outcome == FAILED)
 		shrink(test);
-	trial->narrate = true;
-	trial_run(test);
-	trial->narrate = false;
-	tell_story(report);
+	narrate(test, result->story, sizeof(result->story));
+	story = fmemopen(result->story, sizeof(result->story) - 1, "a");
 	if (steps)
-		fprintf(report, "This schedule was cut down from %d random steps.\n", steps);
-	fprintf(report, "To see it again, give: --seed %llu %s.%s\n", options.seed, test->suite,
-		test->name);
+		fprintf(story, "This schedule was cut down from %d random steps.\n", steps);
+	fprintf(story, "To see it again, give: --seed %llu %s\n", options.seed, test->name);
+	fclose(story);
 }
 
-enum outcome judge(const struct test *test, FILE *report, char *reason, size_t size)
+void judge(const struct test *test, struct result *result)
 {
-	enum outcome worst = NOT_RUN;
+	struct finding *worst = &result->finding;
 	char figure[sizeof(trial->note)] = "";
 
 	memset(trial, 0, sizeof(*trial));
@@ -90,14 +89,15 @@ enum outcome judge(const struct test *test, FILE *report, char *reason, size_t s
 
 		if (strcmp(trial->note, figure) > 0)
 			memcpy(figure, trial->note, sizeof(figure));
-		if (outcome <= worst)
+		if (outcome <= worst->outcome)
 			continue;
-		worst = outcome;
-		snprintf(reason, size, "%s", trial->verdict);
-		if (outcome == FAILED || outcome == HUNG || (outcome == DEFECT && options.verbose))
-			explain(test, report);
-	} while (worst < FAILED && next_choices());
-	if (*figure && worst < FAILED)
-		fprintf(report, "%s\n", figure);
-	return worst;
+		if (outcome == FAILED || outcome == HUNG ||
+		    (options.verbose && (outcome == DEFECT || outcome == LIMIT)))
+			explain(test, result);
+		*worst = trial->finding;
+		/* A second run must never take back what the first has found. */
+		worst->outcome = outcome;
+	} while (worst->outcome < FAILED && next_choices());
+	if (*figure && worst->outcome < FAILED)
+		SET_TEXT(result->story, "%s\n", figure);
 }

@@ -1,69 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Run the tests on some builds of a tree, several at once, and print KTAP. See ../run. */
+/*
+ * Usage: hosted-runner [OPTION]... RESULTS [TEST]...
+ *
+ * Run the tests on some builds of a tree, several at once, and add what they find to
+ * the file RESULTS. The runner that finds the file empty chooses the tests; a later
+ * one runs those of them that it has. See ../run.
+ *
+ *   -b FILE   a build
+ *   -d FILE   the tree's divisions that would not link on 32 bits
+ *   -n FILE   choose the tests that did not pass in these other results
+ *   -w TEXT   a waiver
+ *   -j N      so many processes
+ *   -f -s -v  as for ../run
+ */
 #include <err.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../../selftests/lib/tap.h"
-#include "../steps/steps.h"
+#include "../kernel/kernel.h"
 #include "runner.h"
 
-#define MAX_TESTS	256
+static struct results *results;
+static const char *other_results;
 
-static struct test tests[MAX_TESTS];
-static int nr_tests;
-
-/* Shared with the processes that judge. */
-static struct {
-	_Atomic int next;
-	_Atomic bool stop;
-	struct result {
-		enum outcome outcome;
-		char reason[512], report[16384];
-	} of[MAX_TESTS];
-} *results;
-
-void register_test(const char *file, const char *name, void (*run)(void))
+static bool ends_the_run(const struct result *result)
 {
-	struct test *test = &tests[nr_tests];
+	enum outcome outcome = result->finding.outcome;
 
-	if (nr_tests++ == MAX_TESTS)
-		errx(2, "there are more than %d tests", MAX_TESTS);
-	*test = (struct test){ .name = name, .run = run, .finish = end_of_test };
-	file = basename(file);
-	snprintf(test->suite, sizeof(test->suite), "%.*s", (int)strcspn(file, "."), file);
-}
-
-static bool matches(const struct test *test, const char *pattern)
-{
-	char name[256];
-
-	snprintf(name, sizeof(name), "%s.%s", test->suite, test->name);
-	return !fnmatch(pattern, name, 0) || !strcmp(pattern, test->suite) ||
-	       !strcmp(pattern, test->name);
-}
-
-static void select_tests(char **patterns, int nr_patterns)
-{
-	bool wanted[MAX_TESTS] = { };
-	int kept = 0;
-
-	for (int p = 0; p < nr_patterns; p++) {
-		int found = 0;
-
-		for (int i = 0; i < nr_tests; i++)
-			if (matches(&tests[i], patterns[p]))
-				found += wanted[i] = true;
-		if (!found)
-			errx(2, "no test is named '%s'", patterns[p]);
-	}
-	for (int i = 0; i < nr_tests; i++)
-		if (wanted[i] || !nr_patterns)
-			tests[kept++] = tests[i];
-	nr_tests = kept;
+	if (*result->waiver || other_results)
+		return false;
+	/* Each test that hangs would take seconds. */
+	return outcome >= HUNG || (outcome == FAILED && options.first);
 }
 
 static void __noreturn judge_some(void)
@@ -71,15 +40,14 @@ static void __noreturn judge_some(void)
 	int i;
 
 	trial_init();
-	while (!results->stop && (i = results->next++) < nr_tests) {
+	while (!results->stop && (i = results->next++) < results->nr_tests) {
 		struct result *result = &results->of[i];
-		FILE *report = fmemopen(result->report, sizeof(result->report) - 1, "w");
+		const struct test *test = find_test(result->name);
 
-		setbuf(report, NULL);
-		result->outcome = judge(&tests[i], report, result->reason, sizeof(result->reason));
-		fclose(report);
-		/* Each test that hangs would take seconds. */
-		if (result->outcome >= (options.first ? FAILED : HUNG))
+		if (!test || result->finding.outcome >= FAILED)
+			continue;
+		judge(test, result);
+		if (ends_the_run(result))
 			results->stop = true;
 	}
 	_exit(0);
@@ -89,7 +57,7 @@ static void judge_all(int jobs)
 {
 	int status;
 
-	results = shared_memory(sizeof(*results));
+	results->next = 0;
 	while (jobs--) {
 		pid_t pid = fork();
 
@@ -103,84 +71,20 @@ static void judge_all(int jobs)
 			errx(2, "the tests could not be run");
 }
 
-static bool has_failed(int i)
-{
-	return results->of[i].outcome >= FAILED;
-}
-
-static void print_result(int i)
-{
-	struct result *result = &results->of[i];
-
-	for (char *line = strtok(result->report, "\n"); line; line = strtok(NULL, "\n"))
-		tap_note("%s", line);
-	if (result->outcome == NOT_RUN)
-		tap_skip(tests[i].name, "the run was cut short by a failure");
-	else if (result->outcome == SKIPPED)
-		tap_skip(tests[i].name, result->reason);
-	else if (result->outcome == DEFECT)
-		tap(true, "%s # XFAIL %s", tests[i].name, result->reason);
-	else
-		tap(!has_failed(i), "%s", tests[i].name);
-}
-
-static int suite_end(int i)
-{
-	do
-		i++;
-	while (i < nr_tests && !strcmp(tests[i].suite, tests[i - 1].suite));
-	return i;
-}
-
-static void print_suites(void)
-{
-	int number = 0;
-
-	for (int i = 0; i < nr_tests; i = suite_end(i))
-		number++;
-	tap_plan(number);
-	for (int first = 0; first < nr_tests; first = suite_end(first)) {
-		tap_begin_suite(tests[first].suite, suite_end(first) - first);
-		for (int i = first; i < suite_end(first); i++)
-			print_result(i);
-		tap_end_suite(tests[first].suite);
-	}
-}
-
-static int print_verdict(void)
-{
-	int count[NR_OUTCOMES] = { }, failed;
-
-	ktap_begin();
-	for (int i = 0; i < nr_tests; i++) {
-		count[results->of[i].outcome]++;
-		if (count[UNJUDGED]) {
-			tap_bail("cannot judge: PSI calls %s, which is not supplied",
-				 results->of[i].reason);
-			return 2;
-		}
-	}
-	print_suites();
-	for (int i = 0; i < nr_tests; i++)
-		if (has_failed(i))
-			tap_note("FAILED %s.%s", tests[i].suite, tests[i].name);
-	failed = count[FAILED] + count[HUNG];
-	tap_note("PSI %s: %d passed, %d failed, %d known defects, %d skipped; seed %llu",
-		 failed ? "is broken" : "behaves", count[PASSED], failed, count[DEFECT],
-		 count[SKIPPED] + count[NOT_RUN], options.seed);
-	return failed > 0;
-}
-
 int main(int argc, char **argv)
 {
-	int option, jobs = 1;
+	char *waivers[argc];
+	int option, jobs = 1, nr_waivers = 0;
 
-	while ((option = getopt(argc, argv, "b:fj:s:v")) != -1) {
+	while ((option = getopt(argc, argv, "b:d:fj:n:s:vw:")) != -1) {
 		switch (option) {
 		case 'b':
 			if (options.nr_builds == MAX_BUILDS)
 				errx(2, "there are more than %d builds", MAX_BUILDS);
 			options.builds[options.nr_builds++] = load_build(optarg);
+			break;
+		case 'd':
+			options.divisions = optarg;
 			break;
 		case 'f':
 			options.first = true;
@@ -188,19 +92,37 @@ int main(int argc, char **argv)
 		case 'j':
 			jobs = max(atoi(optarg), 1);
 			break;
+		case 'n':
+			other_results = optarg;
+			break;
 		case 's':
 			options.seed = strtoull(optarg, NULL, 10);
 			break;
 		case 'v':
 			options.verbose = true;
 			break;
+		case 'w':
+			waivers[nr_waivers++] = optarg;
+			break;
 		default:
 			return 2;
 		}
 	}
-	if (!options.nr_builds)
-		errx(2, "there is no build to test; tools/hosted/run makes them");
-	select_tests(argv + optind, argc - optind);
+	if (!options.nr_builds || optind == argc)
+		errx(2, "a build and a file for the results are needed; tools/hosted/run gives both");
+
+	results = map_results(argv[optind++]);
+	if (!results->nr_tests) {
+		results->seed = options.seed;
+		if (other_results)
+			select_not_passed(results, map_results(other_results));
+		else
+			select_tests(results, argv + optind, argc - optind);
+		for (int i = 0; i < nr_waivers; i++)
+			waive_tests(results, waivers[i]);
+	}
 	judge_all(jobs);
-	return print_verdict();
+	if (!other_results)
+		diagnose(results);
+	return 0;
 }

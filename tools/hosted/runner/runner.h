@@ -8,16 +8,12 @@
 #include "test.h"
 
 #define MAX_BUILDS	4
-#define MAX_CHOICES	512
+#define MAX_CHOICES	1024
 #define MAX_LINES	48
 #define MAX_FRAMES	24
 
-/* From the best to the worst. A test ends as the worst of its trials. */
-enum outcome { NOT_RUN, SKIPPED, PASSED, DEFECT, FAILED, HUNG, UNJUDGED, NR_OUTCOMES };
-
 struct test {
-	char suite[32];
-	const char *name;
+	char name[128];
 	void (*run)(void);
 	void (*finish)(void);
 };
@@ -36,7 +32,7 @@ struct line {
  * @dropped: the steps to leave out
  * @narrate: keep the journal, and let the sanitizers write their report
  * @nr_steps: how many steps it came to
- * @verdict: why it ended as it did
+ * @expected: a pattern for the finding that a probe is about to bring about
  * @lines: the last of the journal's @nr_lines
  */
 struct trial {
@@ -48,9 +44,8 @@ struct trial {
 	bool narrate;
 
 	int nr_choices, nr_steps;
-	enum outcome outcome;
-	char note[200];
-	char verdict[512];
+	struct finding finding;
+	char note[200], expected[200];
 	int nr_lines;
 	struct line lines[MAX_LINES];
 };
@@ -58,11 +53,18 @@ struct trial {
 extern struct options {
 	const struct tree *builds[MAX_BUILDS];
 	int nr_builds;
+	const char *divisions;
 	u64 seed;
 	bool first, verbose;
 } options;
 
-void *shared_memory(size_t size);
+/* select.c */
+const struct test *find_test(const char *name);
+
+/** select_tests() - give each test that matches a pattern, or all if there is none, a result */
+void select_tests(struct results *results, char **patterns, int nr_patterns);
+void select_not_passed(struct results *results, const struct results *other);
+void waive_tests(struct results *results, const char *waiver);
 
 /* trial.c */
 extern struct trial *trial;
@@ -76,17 +78,24 @@ enum outcome trial_run(const struct test *test);
 FILE *trial_errors(void);
 
 /* judge.c */
-/**
- * judge() - run all trials of a test, up to the first that fails
- * @test: the test
- * @report: gets lines of KTAP diagnostics
- * @reason: gets the text for a directive
- * @size: of @reason
- */
-enum outcome judge(const struct test *test, FILE *report, char *reason, size_t size);
+/** next_choices() - set up the trial after the last one; false if there is none */
+bool next_choices(void);
+
+/** judge() - run all trials of a test up to the first that fails, and keep the worst in @result */
+void judge(const struct test *test, struct result *result);
 
 /* story.c */
-/** tell_story() - write up the last trial, which was narrated */
-void tell_story(FILE *report);
+/**
+ * narrate() - run the last trial again, and write up what happens
+ * @test: its test
+ * @story: gets lines of KTAP diagnostics, unless @size is 0
+ * @size: of @story
+ *
+ * This also completes the trial's finding: with its place, and with what a sanitizer says.
+ */
+void narrate(const struct test *test, char *story, size_t size);
+
+/* diagnose.c */
+void diagnose(struct results *results);
 
 #endif

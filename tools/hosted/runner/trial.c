@@ -20,8 +20,9 @@
 struct options options = { .seed = 1 };
 struct trial *trial;
 static FILE *errors;
+static bool defect_is_unexpected;
 
-void *shared_memory(size_t size)
+static void *shared_memory(size_t size)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
@@ -46,6 +47,20 @@ FILE *trial_errors(void)
 	return errors;
 }
 
+static void on_crash(int number)
+{
+	kernel_fault("PSI crashes: %s", strsignal(number));
+}
+
+/* AddressSanitizer has a handler of its own, which says more. */
+static void catch_crash(int number)
+{
+	struct sigaction old;
+
+	if (!sigaction(number, NULL, &old) && old.sa_handler == SIG_DFL)
+		sigaction(number, &(struct sigaction){ .sa_handler = on_crash }, NULL);
+}
+
 static void __noreturn run_child(const struct test *test)
 {
 	const struct rlimit limit = { TRIAL_SECONDS, TRIAL_SECONDS + 1 }, no_core = { };
@@ -53,24 +68,27 @@ static void __noreturn run_child(const struct test *test)
 	dup2(fileno(errors), STDERR_FILENO);
 	setrlimit(RLIMIT_CPU, &limit);
 	setrlimit(RLIMIT_CORE, &no_core);
+	catch_crash(SIGSEGV);
+	catch_crash(SIGFPE);
 	test->run();
 	test->finish();
-	trial->outcome = PASSED;
+	trial->finding.outcome = PASSED;
 	/* Not _exit(), so that a build for coverage writes its counts. */
 	exit(0);
 }
 
 enum outcome trial_run(const struct test *test)
 {
+	struct finding *finding = &trial->finding;
 	int status;
 	pid_t pid;
 
 	trial->nr_choices = 0;
 	trial->nr_steps = 0;
 	trial->nr_lines = 0;
-	trial->outcome = FAILED;
+	*finding = (struct finding){ FAILED };
 	*trial->note = '\0';
-	*trial->verdict = '\0';
+	*trial->expected = '\0';
 	if (ftruncate(fileno(trial_errors()), 0))
 		err(2, "ftruncate");
 	pid = fork();
@@ -80,24 +98,32 @@ enum outcome trial_run(const struct test *test)
 		err(2, "cannot run a trial");
 
 	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU) {
-		trial->outcome = HUNG;
-		snprintf(trial->verdict, sizeof(trial->verdict),
-			 "PSI does not come to an end in %d s of CPU time", TRIAL_SECONDS);
+		finding->outcome = HUNG;
+		SET_TEXT(finding->text, "PSI does not come to an end in %d s of CPU time",
+			 TRIAL_SECONDS);
 	} else if (WIFSIGNALED(status)) {
 		/* What is not the tree's doing must not be held against it. */
 		if (WTERMSIG(status) == SIGKILL)
 			errx(2, "a trial of %s was killed", test->name);
-		snprintf(trial->verdict, sizeof(trial->verdict), "PSI crashes: %s",
-			 strsignal(WTERMSIG(status)));
+		SET_TEXT(finding->text, "PSI crashes: %s", strsignal(WTERMSIG(status)));
 	}
-	return trial->outcome;
+	return finding->outcome;
 }
 
 static void conclude(enum outcome outcome, const char *format, va_list args)
 {
-	vsnprintf(trial->verdict, sizeof(trial->verdict), format, args);
-	trial->outcome = outcome;
-	if (outcome >= FAILED)
+	struct finding *finding = &trial->finding;
+	char text[sizeof(finding->text) - 64];
+
+	vsnprintf(text, sizeof(text), format, args);
+	SET_TEXT(finding->text, "%s", text);
+	SET_TEXT(finding->kind, "%s", format);
+	finding->outcome = outcome;
+	if (outcome == DEFECT && defect_is_unexpected) {
+		finding->outcome = FAILED;
+		SET_TEXT(finding->text, "%s. This is a defect of later series, not of this one.", text);
+	}
+	if (finding->outcome >= FAILED)
 		journal_stack();
 }
 
@@ -116,11 +142,35 @@ DEFINE_ENDING(fail, FAILED)
 DEFINE_ENDING(kernel_fault, FAILED)
 DEFINE_ENDING(skip, SKIPPED)
 DEFINE_ENDING(known_defect, DEFECT)
+DEFINE_ENDING(known_limit, LIMIT)
+
+void expect_defect_if(bool expected)
+{
+	defect_is_unexpected = !expected;
+}
+
+void came_with(const char *commit)
+{
+	SET_TEXT(trial->finding.regression, "%s", commit);
+}
+
+void expect_fault(const char *pattern)
+{
+	SET_TEXT(trial->expected, "%s", pattern);
+}
+
+void conclude_lacking(bool lacking)
+{
+	expect_fault("lacking");
+	if (lacking)
+		fail("lacking");
+	skip("not lacking");
+}
 
 void unsupplied(const char *symbol)
 {
-	snprintf(trial->verdict, sizeof(trial->verdict), "%s", symbol);
-	trial->outcome = UNJUDGED;
+	SET_TEXT(trial->finding.text, "%s", symbol);
+	trial->finding.outcome = UNJUDGED;
 	_exit(0);
 }
 
@@ -157,9 +207,19 @@ const struct tree *choose_build(void)
 	return options.builds[choose(options.nr_builds)];
 }
 
+bool is_first_build(const struct tree *build)
+{
+	return build == options.builds[0];
+}
+
 u64 run_seed(void)
 {
 	return options.seed;
+}
+
+const char *wide_divisions(void)
+{
+	return options.divisions;
 }
 
 bool step_wanted(int step)

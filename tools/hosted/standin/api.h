@@ -3,9 +3,7 @@
 #ifndef STANDIN_API_H
 #define STANDIN_API_H
 
-#include "idioms.h"
-#include "services.h"
-#include "sync.h"
+#include "locks.h"
 
 /* Boot */
 struct boot_parameter {
@@ -112,13 +110,12 @@ static inline void free_at_end_kfree(void *variable)
 	((typeof(&*(pointer)))((unsigned long)(pointer) + percpu_offsets[cpu]))
 #define per_cpu(variable, cpu)		(*per_cpu_ptr(&(variable), cpu))
 #define this_cpu_ptr(pointer)		per_cpu_ptr(pointer, smp_processor_id())
-#define raw_cpu_ptr			this_cpu_ptr
-#define this_cpu_read(variable)		(*this_cpu_ptr(&(variable)))
+#define raw_cpu_ptr(pointer)		per_cpu_ptr(pointer, raw_smp_processor_id())
+#define this_cpu_read(variable)		(*raw_cpu_ptr(&(variable)))
 #define this_cpu_write(variable, value)	(this_cpu_read(variable) = (value))
 #define this_cpu_inc(variable)		(this_cpu_read(variable)++)
 #define __this_cpu_read			this_cpu_read
 #define __this_cpu_write		this_cpu_write
-#define raw_smp_processor_id		smp_processor_id
 #define num_possible_cpus()		nr_cpu_ids
 #define for_each_possible_cpu(cpu)	for ((cpu) = 0; (cpu) < nr_cpu_ids; (cpu)++)
 #define for_each_present_cpu		for_each_possible_cpu
@@ -127,29 +124,25 @@ static inline void free_at_end_kfree(void *variable)
 /* Time. HZ divides a second in every build. */
 #define TICK_NSEC			(NSEC_PER_SEC / HZ)
 #define jiffies_to_nsecs(j)		((u64)(j) * TICK_NSEC)
-#define jiffies_to_usecs(j)		((u32)(jiffies_to_nsecs(j) / NSEC_PER_USEC))
-#define jiffies_to_msecs(j)		((u32)(jiffies_to_nsecs(j) / NSEC_PER_MSEC))
-#define nsecs_to_jiffies(ns)		((unsigned long)((u64)(ns) / TICK_NSEC))
-#define nsecs_to_jiffies64(ns)		((u64)(ns) / TICK_NSEC)
-#define usecs_to_jiffies(us)		DIV_ROUND_UP((unsigned long)(us) * HZ, USEC_PER_SEC)
-#define msecs_to_jiffies(ms)		DIV_ROUND_UP((unsigned long)(ms) * HZ, MSEC_PER_SEC)
+#define jiffies_to_usecs(j)		((u32)(j) * (u32)(USEC_PER_SEC / HZ))
+#define jiffies_to_msecs(j)		((u32)(j) * (u32)(MSEC_PER_SEC / HZ))
+#define nsecs_to_jiffies64(ns)		div_u64(ns, TICK_NSEC)
+#define nsecs_to_jiffies(ns)		((unsigned long)nsecs_to_jiffies64(ns))
+#define usecs_to_jiffies(us)		((unsigned long)DIV_ROUND_UP((u32)(us), jiffies_to_usecs(1)))
+#define msecs_to_jiffies(ms)		((unsigned long)DIV_ROUND_UP((u32)(ms), jiffies_to_msecs(1)))
 #define time_after(a, b)		((long)((b) - (a)) < 0)
 #define time_before(a, b)		time_after(b, a)
 #define time_after_eq(a, b)		(!time_before(a, b))
 #define time_before_eq(a, b)		(!time_after(a, b))
 #define sched_clock_cpu			cpu_clock
-#define local_clock()			cpu_clock(smp_processor_id())
-#define ktime_get_ns			sched_clock
-#define ktime_get_mono_fast_ns		sched_clock
-#define ktime_get()			((ktime_t)sched_clock())
+#define local_clock			sched_clock
+#define ktime_get_mono_fast_ns		ktime_get_ns
+#define ktime_get()			((ktime_t)ktime_get_ns())
 #define ktime_to_ns(time)		(time)
 
-/* A timer's function is never interrupted here, so there is nothing to wait for. */
 #define timer_pending(timer)		READ_ONCE((timer)->pending)
 #define timer_delete			del_timer
-#define del_timer_sync			del_timer
-#define timer_delete_sync		del_timer
-#define timer_shutdown_sync		timer_shutdown
+#define timer_delete_sync		del_timer_sync
 #define add_timer(timer)		mod_timer(timer, (timer)->expires)
 #define from_timer(outer, timer, member) container_of(timer, typeof(*outer), member)
 #define timer_container_of		from_timer
@@ -190,13 +183,11 @@ struct sched_param {
 #define task_is_runnable(task)		((task)->on_rq && !(task)->se.sched_delayed)
 #define is_idle_task(task)		(!!((task)->flags & PF_IDLE))
 #define this_rq()			cpu_rq(smp_processor_id())
+#define raw_rq()			cpu_rq(raw_smp_processor_id())
 #define cpu_curr(cpu)			(cpu_rq(cpu)->curr)
 #define cpu_of(rq)			((rq)->cpu)
 #define rq_clock(rq)			((rq)->clock)
 #define update_rq_clock(rq)		((rq)->clock = cpu_clock(cpu_of(rq)))
-#define current_cred()			(current->cred)
-#define cap_raised(set, capability)	((set) >> (capability) & 1)
-#define file_ns_capable(file, ns, cap)	cap_raised((file)->f_cred->cap_effective, cap)
 #define sched_set_fifo_low(task)	set_policy(task, SCHED_FIFO, 1, false)
 #define sched_set_fifo(task)		set_policy(task, SCHED_FIFO, MAX_RT_PRIO / 2, false)
 #define sched_set_normal(task, nice)	set_policy(task, SCHED_NORMAL, 0, false)
@@ -211,24 +202,57 @@ struct sched_param {
 	task_;								\
 })
 
-#define wait_event(queue, condition) ({					\
-	for (wait_prepare(&(queue)); !(condition); wait_prepare(&(queue))) \
-		wait_sleep();						\
-	wait_finish();							\
+/* Credentials */
+#define CAP_OPT_NONE			0
+#define CAP_OPT_NOAUDIT			0
+#define current_cred()			(current->cred)
+#define current_user_ns()		(current_cred()->user_ns)
+#define current_cap()			(current_cred()->cap_effective)
+#define cap_raised(set, capability)	((set) >> (capability) & 1)
+#define ns_capable(ns, cap)		cred_capable(current_cred(), ns, cap)
+#define ns_capable_noaudit		ns_capable
+#define capable(cap)			ns_capable(&init_user_ns, cap)
+#define has_ns_capability(task, ns, cap) cred_capable((task)->cred, ns, cap)
+#define has_capability(task, cap)	has_ns_capability(task, &init_user_ns, cap)
+#define has_capability_noaudit		has_capability
+#define file_ns_capable(file, ns, cap)	cred_capable((file)->f_cred, ns, cap)
+#define security_capable(cred, ns, cap, options) (cred_capable(cred, ns, cap) ? 0 : -EPERM)
+
+/* Sleeping and waking. A thread waits on one queue at a time, and gets no signals. */
+#define set_current_state(state)	(__set_current_state(state), smp_mb())
+#define signal_pending(task)		false
+#define DEFINE_WAIT(name)		int name
+#define DECLARE_WAITQUEUE(name, task)	int name
+#define add_wait_queue(queue, wait)	wait_add(queue)
+#define remove_wait_queue(queue, wait)	wait_remove()
+#define prepare_to_wait(queue, wait, state) (wait_add(queue), set_current_state(state))
+#define finish_wait(queue, wait)	(__set_current_state(TASK_RUNNING), wait_remove())
+#define WAIT_EVENT(queue, condition, state) ({				\
+	might_sleep();							\
+	while (prepare_to_wait(&(queue), NULL, state), !(condition))	\
+		schedule();						\
+	finish_wait(&(queue), NULL);					\
 	0;								\
 })
-#define wait_event_interruptible	wait_event
-#define wait_event_idle			wait_event
+#define wait_event(queue, condition)	WAIT_EVENT(queue, condition, TASK_UNINTERRUPTIBLE)
+#define wait_event_killable		wait_event
+#define wait_event_idle(queue, condition) WAIT_EVENT(queue, condition, TASK_IDLE)
+#define wait_event_interruptible(queue, condition) \
+	WAIT_EVENT(queue, condition, TASK_INTERRUPTIBLE)
+#define wait_event_freezable		wait_event_interruptible
+#define wake_up_poll(queue, key)	wake_queue(queue, TASK_NORMAL, key)
+#define wake_up(queue)			wake_up_poll(queue, 0)
 #define wake_up_all			wake_up
-#define wake_up_interruptible		wake_up
-#define wake_up_interruptible_all	wake_up
-#define wake_up_interruptible_poll(queue, mask) wake_up(queue)
-#define waitqueue_active		wq_has_sleeper
+#define wake_up_interruptible_poll(queue, key) wake_queue(queue, TASK_INTERRUPTIBLE, key)
+#define wake_up_interruptible(queue)	wake_up_interruptible_poll(queue, 0)
+#define wake_up_interruptible_all	wake_up_interruptible
+#define wake_up_interruptible_sync	wake_up_interruptible
+#define wq_has_sleeper(queue)		(smp_mb(), waitqueue_active(queue))
 
 /* Cgroups and files */
 #define cgroup_ino(cgroup)		((cgroup)->id)
 #define cgroup_id(cgroup)		((cgroup)->id)
-#define cgroup_parent(cgroup)		((cgroup)->parent)
+#define cgroup_parent(child)		(((const struct cgroup *)(child))->parent)
 #define task_css_set(task)		((task)->cgroups)
 #define task_dfl_cgroup(task)		(task_css_set(task)->dfl_cgrp)
 #define seq_puts(seq, text)		seq_printf(seq, "%s", text)

@@ -28,13 +28,18 @@
 #define ____cacheline_aligned		__aligned(64)
 #define ____cacheline_aligned_in_smp	__aligned(64)
 #define __cacheline_aligned_in_smp	__aligned(64)
+#define CACHELINE_PADDING(name)		struct { } name __aligned(64)
+#define __data_racy
 #define EXPORT_SYMBOL(symbol)
+#define EXPORT_SYMBOL_NS_GPL(symbol, namespace)
 #define EXPORT_SYMBOL_GPL(symbol)
 
 #define static_assert(holds, ...)	_Static_assert(holds, #holds)
 #define BUILD_BUG_ON(broken)		_Static_assert(!(broken), #broken)
 #define sizeof_field(type, member)	sizeof(((type *)0)->member)
 #define data_race(expression)		(expression)
+#define lower_32_bits(x)		((u32)(x))
+#define upper_32_bits(x)		((u32)((u64)(x) >> 32))
 
 /* An option that is set is defined as 1, which shifts the arguments by one. */
 #define OPTION_1			0,
@@ -72,24 +77,26 @@ enum {
 #define abs(x)				({ __auto_type x_ = (x); x_ < 0 ? -x_ : x_; })
 #define swap(a, b)			({ __auto_type a_ = (a); (a) = (b); (b) = a_; })
 #define DIV_ROUND_UP(n, d)		(((n) + (d) - 1) / (d))
-#define DIV_ROUND_UP_ULL(n, d)		DIV_ROUND_UP((u64)(n), (u32)(d))
-#define DIV64_U64_ROUND_UP(n, d)	DIV_ROUND_UP((u64)(n), (u64)(d))
+#define DIV_ROUND_UP_ULL(n, d)		div_u64((u64)(n) + (d) - 1, d)
+#define DIV64_U64_ROUND_UP(n, d)	div64_u64((u64)(n) + (d) - 1, d)
 #define DIV_ROUND_CLOSEST(n, d)		(((n) + (d) / 2) / (d))
-#define DIV_ROUND_CLOSEST_ULL(n, d)	DIV_ROUND_CLOSEST((u64)(n), (u32)(d))
+#define DIV_ROUND_CLOSEST_ULL(n, d)	div_u64((u64)(n) + (d) / 2, d)
 #define roundup(n, d)			(DIV_ROUND_UP(n, d) * (d))
 #define rounddown(n, d)			((n) - (n) % (d))
 
-/* The widths matter: PSI has had a divisor cut to 32 bits. */
-#define div_u64(n, d)			((u64)(n) / (u32)(d))
-#define div_s64(n, d)			((s64)(n) / (s32)(d))
-#define div64_u64(n, d)			((u64)(n) / (u64)(d))
-#define div64_s64(n, d)			((s64)(n) / (s64)(d))
-#define div64_ul(n, d)			((u64)(n) / (unsigned long)(d))
-#define div_u64_rem(n, d, rest)		(*(rest) = (u64)(n) % (u32)(d), div_u64(n, d))
-#define div64_u64_rem(n, d, rest)	(*(rest) = (u64)(n) % (u64)(d), div64_u64(n, d))
+/*
+ * The widths matter: PSI has had a divisor cut to 32 bits. None of these divides
+ * inline, so that a 64-bit division in a 32-bit build is always the tree's own.
+ */
+#define div_u64(n, d)			div64_u64(n, (u32)(d))
+#define div_s64(n, d)			div64_s64(n, (s32)(d))
+#define div64_ul(n, d)			div64_u64(n, (unsigned long)(d))
+#define div64_long(n, d)		div64_s64(n, (long)(d))
+#define div64_u64_rem(n, d, rest) \
+	({ u64 n_ = (n), d_ = (d), q_ = div64_u64(n_, d_); *(rest) = n_ - q_ * d_; q_; })
+#define div_u64_rem(n, d, rest)		div64_u64_rem(n, (u32)(d), rest)
 #define do_div(n, d)			({ u32 rest_; (n) = div_u64_rem(n, d, &rest_); rest_; })
 #define mul_u32_u32(a, b)		((u64)(u32)(a) * (u32)(b))
-#define mul_u64_u64_div_u64(a, b, d)	((u64)((__uint128_t)(u64)(a) * (u64)(b) / (u64)(d)))
 #define mul_u64_u32_div(a, b, d)	mul_u64_u64_div_u64(a, (u32)(b), (u32)(d))
 
 #define GENMASK(high, low)		((BIT(high) << 1) - BIT(low))
@@ -118,6 +125,11 @@ int strncmp(const char *a, const char *b, size_t size);
 char *strchr(const char *text, int byte);
 char *strsep(char **text, const char *separators);
 int snprintf(char *to, size_t size, const char *format, ...);
+
+#ifdef HOSTED_TRACED
+#define memcpy				traced_memcpy
+#define memset				traced_memset
+#endif
 
 struct list_head {
 	struct list_head *next, *prev;

@@ -17,22 +17,50 @@ void __noreturn unsupplied(const char *symbol);
 /* fiber.c */
 void interleave(const char *where);
 struct task_struct *get_current(void);
-int smp_processor_id(void);
+int raw_smp_processor_id(void);
+
+/* order.c */
+void smp_mb(void);
+void smp_rmb(void);
+void smp_wmb(void);
+void smp_mb__before_atomic(void);
+void smp_mb__after_atomic(void);
+void cpu_relax(void);
+/** order_stores() - no later store is seen before an earlier one */
+void order_stores(void);
+void rmw_begin(void);
+void rmw_end(bool changed, bool full_barrier);
+
+/* trace.c */
+void *traced_memcpy(void *to, const void *from, size_t size);
+void *traced_memset(void *to, int byte, size_t size);
 
 /* clock.c */
 extern unsigned long jiffies;
+u64 ktime_get_ns(void);
 u64 sched_clock(void);
 u64 cpu_clock(int cpu);
 void timer_setup(struct timer_list *timer, void (*function)(struct timer_list *),
 		 unsigned int flags);
 int mod_timer(struct timer_list *timer, unsigned long expires);
 int del_timer(struct timer_list *timer);
+int del_timer_sync(struct timer_list *timer);
 int timer_shutdown(struct timer_list *timer);
+int timer_shutdown_sync(struct timer_list *timer);
 
-/* lock.c */
+/* context.c */
 void preempt_disable(void);
 void preempt_enable(void);
+bool preemptible(void);
 void might_sleep(void);
+int smp_processor_id(void);
+bool irqs_disabled(void);
+void local_irq_disable(void);
+void local_irq_enable(void);
+unsigned long irq_save(void);
+void local_irq_restore(unsigned long flags);
+
+/* lock.c */
 void lock_init(struct lock *lock);
 bool lock_is_held(const struct lock *lock);
 void spin_lock(spinlock_t *lock);
@@ -40,10 +68,15 @@ void spin_unlock(spinlock_t *lock);
 void mutex_lock(struct mutex *mutex);
 int mutex_trylock(struct mutex *mutex);
 void mutex_unlock(struct mutex *mutex);
+
+/* seqcount.c */
 void write_seqcount_begin(seqcount_t *count);
 void write_seqcount_end(seqcount_t *count);
+unsigned int raw_read_seqcount(const seqcount_t *count);
 unsigned int read_seqcount_begin(const seqcount_t *count);
 int read_seqcount_retry(const seqcount_t *count, unsigned int start);
+
+/* rcu.c */
 void rcu_read_lock(void);
 void rcu_read_unlock(void);
 bool rcu_read_lock_held(void);
@@ -64,10 +97,13 @@ void free_percpu(void *pointer);
 /* sched.c */
 struct rq *cpu_rq(int cpu);
 bool cpu_online(int cpu);
-struct rq *lock_rq(struct rq *rq);
+struct rq *lock_task_rq(struct task_struct *task);
 bool irqtime_enabled(void);
 u64 irq_time_read(int cpu);
-bool capable(int capability);
+
+/* cred.c */
+extern struct user_namespace init_user_ns;
+bool cred_capable(const struct cred *cred, const struct user_namespace *ns, int capability);
 int set_policy(struct task_struct *task, int policy, int priority, bool check_permission);
 
 /* thread.c */
@@ -76,13 +112,17 @@ struct task_struct *__printf(3, 4) kthread_create(int (*function)(void *), void 
 int kthread_stop(struct task_struct *task);
 bool kthread_should_stop(void);
 int wake_up_process(struct task_struct *task);
+void __set_current_state(unsigned int state);
+void schedule(void);
+
+/* wait.c */
 void init_waitqueue_head(wait_queue_head_t *queue);
-void wait_prepare(wait_queue_head_t *queue);
-void wait_sleep(void);
-void wait_finish(void);
-void wake_up(wait_queue_head_t *queue);
+void wait_add(wait_queue_head_t *queue);
+void wait_remove(void);
+/** wake_queue() - wake threads in one of the @states, and pollers unless @key leaves them out */
+void wake_queue(wait_queue_head_t *queue, unsigned int states, __poll_t key);
 void wake_up_pollfree(wait_queue_head_t *queue);
-bool wq_has_sleeper(wait_queue_head_t *queue);
+bool waitqueue_active(wait_queue_head_t *queue);
 void poll_wait(struct file *file, wait_queue_head_t *queue, poll_table *table);
 
 /* work.c */
@@ -119,6 +159,9 @@ int kstrtobool(const char *text, bool *result);
 int kstrtouint(const char *text, unsigned int base, unsigned int *result);
 char *skip_spaces(const char *text);
 char *strim(char *text);
+u64 div64_u64(u64 dividend, u64 divisor);
+s64 div64_s64(s64 dividend, s64 divisor);
+u64 mul_u64_u64_div_u64(u64 a, u64 b, u64 divisor);
 unsigned long calc_load_n(unsigned long load, unsigned long factor, unsigned long active,
 			  unsigned int n);
 

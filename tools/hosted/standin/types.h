@@ -16,8 +16,8 @@ typedef signed char s8;
 typedef short s16;
 typedef int s32;
 typedef long long s64;
-typedef long ssize_t;
-typedef long loff_t;
+typedef __PTRDIFF_TYPE__ ssize_t;
+typedef __INT64_TYPE__ loff_t;
 typedef s64 ktime_t;
 typedef unsigned int gfp_t, __poll_t;
 
@@ -28,15 +28,20 @@ typedef unsigned int gfp_t, __poll_t;
 /* Marks an object whose initialiser has run. */
 #define INITIALISED		0x1a2b3c4d
 
+/* Room in a task, a run queue and a cgroup for members that a user's header adds. */
+#define SPARE_WORDS		16
+
 struct fiber;
+struct cgroup;
 
 typedef struct {
 	unsigned int sequence;
 } seqcount_t;
 
+/* @usage has the contexts in which a spinlock has been taken, and @held_as its owner's copy. */
 struct lock {
-	struct fiber *owner;
-	u32 mark;
+	struct fiber *owner, *last_owner;
+	u32 mark, usage, held_as;
 };
 
 typedef struct lock spinlock_t, raw_spinlock_t;
@@ -58,7 +63,7 @@ struct timer_list {
 	void (*function)(struct timer_list *timer);
 	unsigned long expires;
 	u32 mark;
-	bool pending;
+	bool pending, for_work;
 };
 
 struct work_struct;
@@ -78,13 +83,6 @@ struct delayed_work {
 	struct timer_list timer;
 };
 
-struct cgroup {
-	struct cgroup *parent;
-	struct psi_group *psi;
-	u64 id;
-	int level;
-};
-
 struct css_set {
 	struct cgroup *dfl_cgrp;
 };
@@ -93,12 +91,22 @@ struct css_set {
 #define CAP_SYS_NICE		23
 #define CAP_SYS_RESOURCE	24
 
+struct user_namespace {
+	struct user_namespace *parent;
+};
+
 struct cred {
 	u64 cap_effective;
+	struct user_namespace *user_ns;
 };
 
 #define TASK_RUNNING		0
 #define TASK_INTERRUPTIBLE	1
+#define TASK_UNINTERRUPTIBLE	2
+#define TASK_NORMAL		(TASK_INTERRUPTIBLE | TASK_UNINTERRUPTIBLE)
+#define __TASK_STOPPED		4
+#define TASK_WAKING		0x200
+#define TASK_IDLE		(TASK_UNINTERRUPTIBLE | 0x400)
 #define TASK_ON_RQ_QUEUED	1
 #define TASK_ON_RQ_MIGRATING	2
 #define PF_IDLE			0x2
@@ -120,6 +128,8 @@ struct task_struct {
 	struct sched_statistics { } stats;
 	struct css_set *cgroups;
 	const struct cred *cred;
+	raw_spinlock_t pi_lock;
+	u64 spare[SPARE_WORDS];
 };
 
 struct rq {
@@ -127,9 +137,12 @@ struct rq {
 	struct task_struct *curr, *idle;
 	u64 clock, psi_irq_time;
 	int cpu;
+	u64 spare[SPARE_WORDS];
 };
 
-struct rq_flags { };
+struct rq_flags {
+	unsigned long flags;
+};
 
 /* Why a task joins or leaves a run queue. The values are ours. */
 enum {
@@ -138,8 +151,14 @@ enum {
 	ENQUEUE_MOVE = 0x04,		DEQUEUE_MOVE = 0x04,
 	ENQUEUE_NOCLOCK = 0x08,		DEQUEUE_NOCLOCK = 0x08,
 	ENQUEUE_DELAYED = 0x10,		DEQUEUE_DELAYED = 0x10,
-	ENQUEUE_MIGRATED = 0x20,
-	ENQUEUE_INITIAL = 0x40,
+	ENQUEUE_CLASS = 0x20,		DEQUEUE_CLASS = 0x20,
+	ENQUEUE_HEAD = 0x40,		DEQUEUE_SPECIAL = 0x40,
+	ENQUEUE_MIGRATED = 0x80,
+	ENQUEUE_INITIAL = 0x100,
+	ENQUEUE_RQ_SELECTED = 0x200,
+	/* These never reach PSI's hooks. */
+	ENQUEUE_MIGRATING = 0x400,	DEQUEUE_MIGRATING = 0x400,
+	DEQUEUE_THROTTLE = 0x800,
 };
 
 #define FMODE_READ		0x1
@@ -175,13 +194,16 @@ typedef struct poll_table_struct {
 	bool woken;
 } poll_table;
 
+/* @event counts the notifications: all of a node's, and those up to a file's last read. */
 struct kernfs_node {
 	wait_queue_head_t pollers;
+	int event;
 };
 
 struct kernfs_open_file {
 	struct kernfs_node *kn;
 	struct file *file;
+	int event;
 };
 
 struct proc_ops {

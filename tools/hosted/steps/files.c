@@ -7,8 +7,12 @@
 #include "steps.h"
 
 /* One capability makes all the difference. */
-const struct cred privileged = { BIT_ULL(CAP_SYS_RESOURCE) };
-const struct cred unprivileged = { ~BIT_ULL(CAP_SYS_RESOURCE) };
+const struct cred privileged = { BIT_ULL(CAP_SYS_RESOURCE), &init_user_ns };
+const struct cred unprivileged = { ~BIT_ULL(CAP_SYS_RESOURCE), &init_user_ns };
+
+/* What any user has after unshare(CLONE_NEWUSER). */
+static struct user_namespace own_namespace = { .parent = &init_user_ns };
+const struct cred in_user_namespace = { ~0ULL, &own_namespace };
 
 struct handle *open_file(struct group *group, enum resource resource, const struct cred *cred)
 {
@@ -20,6 +24,12 @@ struct handle *open_file(struct group *group, enum resource resource, const stru
 	EXPECT(!IS_ERR(handle), "the %s file of %s cannot be opened: %s", resource_names[resource],
 	       group->path, strerror(-PTR_ERR(handle)));
 	return handle;
+}
+
+static void need_state(enum state state)
+{
+	if (!has_state(state))
+		skip("this tree has no \"%s\"", states[state].name);
 }
 
 /* Take one line off the text. It must be just what its own figures would print as. */
@@ -66,6 +76,25 @@ void read_text(struct group *group, enum resource resource, char *text, size_t s
 	file_close(handle);
 }
 
+struct reading read_unjudged(struct group *group, enum state state)
+{
+	enum resource resource = states[state].resource;
+	char text[512];
+	const char *rest = text;
+
+	say("the %s file of %s is read", resource_names[resource], group->path);
+	read_text(group, resource, text, sizeof(text));
+	if (state && states[state - 1].resource == resource)
+		parse_line(&rest, state - 1);
+	end_step();
+	return parse_line(&rest, state);
+}
+
+u64 read_total(struct group *group, enum state state)
+{
+	return read_unjudged(group, state).total;
+}
+
 static void read_file(struct group *group, enum resource resource, struct reading *by_state)
 {
 	char text[512];
@@ -73,7 +102,7 @@ static void read_file(struct group *group, enum resource resource, struct readin
 
 	read_text(group, resource, text, sizeof(text));
 	for (int s = 0; s < NR_STATES; s++) {
-		if (states[s].resource != resource)
+		if (states[s].resource != resource || !has_state(s))
 			continue;
 		by_state[s] = parse_line(&rest, s);
 		judge_line(group, s, &by_state[s]);
@@ -85,6 +114,7 @@ struct reading read_state(struct group *group, enum state state)
 {
 	struct reading by_state[NR_STATES];
 
+	need_state(state);
 	say("the %s file of %s is read", resource_names[states[state].resource], group->path);
 	read_file(group, states[state].resource, by_state);
 	end_step();
@@ -106,8 +136,11 @@ void read_group(struct group *group)
 
 void expect_stall(struct group *group, enum state state, u64 ns)
 {
-	u64 total = read_state(group, state).total;
+	u64 total;
 
+	if (!has_state(state))
+		return;
+	total = read_state(group, state).total;
 	EXPECT(total == ns / US, "\"%s\" of %s has a total of %llu us, and must have %llu",
 	       states[state].name, group->path, total, ns / US);
 }
@@ -117,9 +150,10 @@ int write_text(struct handle *handle, const char *text)
 	struct group *group = handle->group ?: ROOT;
 	ssize_t size = strlen(text) + 1, result;
 
-	say("\"%.*s\" is written to the %s file of %s, opened %s CAP_SYS_RESOURCE",
+	say("\"%.*s\" is written to the %s file of %s, opened %s CAP_SYS_RESOURCE%s",
 	    (int)strcspn(text, "\n"), text, resource_names[handle->resource], group->path,
-	    handle->file.f_cred == &unprivileged ? "without" : "with");
+	    handle->file.f_cred == &unprivileged ? "without" : "with",
+	    handle->file.f_cred == &in_user_namespace ? " in a user namespace" : "");
 	/* A kernel may aggregate for a new trigger, and leave averaging to its worker. */
 	group->ledger->blurred = true;
 	group->ledger->averages.unknown = true;
@@ -148,13 +182,14 @@ struct watch *arm(struct group *group, enum state state, u64 threshold, u64 wind
 		  const struct cred *cred)
 {
 	struct handle *handle;
-	char text[32];
+	char text[64];
 	int error;
 
 	if (cred == &unprivileged && !tree->unprivileged)
 		skip("this tree has no unprivileged triggers");
-	if (state == IRQ_FULL && !tree->irq_time)
-		skip("this build has no IRQ time");
+	need_state(state);
+	if (sizeof(long) == 4 && window >> 32)
+		skip("stock kernels cut such a window short on 32 bits");
 	handle = open_file(group, states[state].resource, cred);
 	snprintf(text, sizeof(text), "%s %llu %llu", states[state].line, threshold / US,
 		 window / US);

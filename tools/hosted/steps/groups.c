@@ -33,6 +33,8 @@ void group_remove(struct group *group)
 
 void group_hide(struct group *group, bool hide)
 {
+	if (!tree->hiding)
+		skip("this tree has no cgroup.pressure");
 	if (group->hidden == hide || !cgroup_psi_enabled())
 		return;
 	say("cgroup.pressure of %s is set to %d", group->path, !hide);

@@ -4,6 +4,14 @@
 
 #include "steps.h"
 
+#ifdef __clang__
+#define GCC_SERIES	"N"
+#else
+#define TEXT_OF(x)	#x
+#define VALUE_OF(x)	TEXT_OF(x)
+#define GCC_SERIES	VALUE_OF(__GNUC__)
+#endif
+
 int muted, complaints = -1;
 int allocations_at_boot;
 
@@ -56,19 +64,26 @@ static void on_complaint(const char *text)
 void boot_machine(struct machine wanted)
 {
 	static const struct observer narrator = {
-		ledger_elapse, on_work, on_thread, on_event, on_release, on_complaint,
+		ledger_elapse, ledger_tick, on_work, on_thread, on_event, on_release, on_complaint,
 	};
 	const struct tree *build = choose_build();
 
 	wanted.cpus = wanted.cpus ?: 1;
 	wanted.clock = wanted.clock ?: 60 * SECOND;
-	journal(0, "boot: %d CPU%s, HZ=%d, %s IRQ time, the clock at %s%s%s%s", wanted.cpus,
-		wanted.cpus > 1 ? "s" : "", build->hz,
+	journal(0, "boot: %d CPU%s of %zu bits, HZ=%d, %s IRQ time, the clock at %s%s%s%s",
+		wanted.cpus, wanted.cpus > 1 ? "s" : "", 8 * sizeof(long), build->hz,
 		build->irq_time && !wanted.no_irq_time ? "with" : "no", duration(wanted.clock),
 		wanted.psi ? ", psi=" : "", wanted.psi ?: "",
 		wanted.no_cgroup_pressure ? ", cgroup_disable=pressure" : "");
+	if (wanted.skew)
+		journal(0, "each CPU's clock is %s ahead of the one before, and the kernel %s",
+			duration(wanted.skew), wanted.unstable_clock ? "knows it" : "cannot tell");
+	if (wanted.clock_cost)
+		journal(0, "%s pass after each reading of a clock", duration(wanted.clock_cost));
+	if (wanted.no_cgroup_pressure && !build->cgroup_switch)
+		skip("this tree has no cgroup_disable=pressure");
 	observer = &narrator;
-	leeway = wanted.skew * wanted.cpus;
+	leeway = wanted.unstable_clock ? 0 : wanted.skew * wanted.cpus;
 	kernel_boot(build, &wanted);
 	ledger_open(ROOT);
 	allocations_at_boot = live_allocations();
@@ -86,8 +101,44 @@ void pass(u64 ns)
 	advance(ns, false);
 }
 
+/* Where a worker never stops, it would otherwise run a million times. */
+void idle_for(u64 ns)
+{
+	u64 first = min(ns, 1000 * PERIOD);
+
+	pass(first);
+	advance(ns - first, true);
+}
+
 void freeze(u64 ns)
 {
 	say("the machine is paused for %s, so timers are late", duration(ns));
 	advance(ns, true);
+}
+
+/* The reason is seen only if no runner of 32 bits comes after this one. */
+void need_32_bits(void)
+{
+	if (sizeof(long) != 4)
+		skip("this host cannot build and run for 32 bits; on Debian, install gcc-%s-multilib",
+		     GCC_SERIES);
+}
+
+void act_from(int cpu)
+{
+	say("the next calls come from CPU %d", cpu);
+	self->cpu = cpu;
+	self->remote = true;
+}
+
+bool pass_until_timer_is_due(void)
+{
+	u64 due;
+
+	/* Other timers fire on the way, and what they start may set PSI's own anew. */
+	while ((due = next_own_timer()) > now + 1)
+		pass(due - 1 - now);
+	if (due > now)
+		advance(1, true);
+	return due;
 }

@@ -5,13 +5,42 @@ static void (*racing_step)(void);
 static int points_left;
 static bool armed;
 
-static bool hold_here(const char *where)
+static void hold(const char *where)
 {
-	if (!armed || (points_left == EVERY_POINT ? !choose(2) : points_left-- > 0))
-		return false;
 	armed = false;
 	journal(now - machine.clock, "that is HELD %s", where);
 	journal_stack();
+}
+
+static bool hold_with_stores_withheld(const char *where)
+{
+	for (int delay = 0; delay < NR_DELAYS; delay++) {
+		if (!stores_to_withhold(delay) || !choose(2))
+			continue;
+		hold(where);
+		journal(now - machine.clock, "for want of a barrier, other CPUs see %s",
+			delay == DELAY_ALL ? "none of its recent stores" :
+					     "its last store, but not those just before");
+		withhold_stores(delay);
+		return true;
+	}
+	return false;
+}
+
+static bool hold_here(const char *where)
+{
+	if (!armed)
+		return false;
+	if (points_left == EVERY_WEAK_POINT)
+		return hold_with_stores_withheld(where);
+	if (points_left == EVERY_POINT) {
+		/* So many trials are worth their time on one of a runner's builds. */
+		if (!is_first_build(tree) || !choose(2))
+			return false;
+	} else if (points_left-- > 0) {
+		return false;
+	}
+	hold(where);
 	return true;
 }
 

@@ -31,16 +31,34 @@ extern int allocations_at_boot;
 void end_step(void);
 void pass(u64 ns);
 
+/** idle_for() - let a time pass in which no task does anything, however long it is */
+void idle_for(u64 ns);
+
 /** freeze() - time passes, but no timer fires, as on a virtual machine that is paused */
 void freeze(u64 ns);
 
+/** need_32_bits() - skip a trial that is not built for them */
+void need_32_bits(void);
+
+/** act_from() - system calls, wakeups, migrations and requeues are that CPU's from now on */
+void act_from(int cpu);
+
+/**
+ * pass_until_timer_is_due() - stop just before PSI's next own timer fires, which pass(0) does
+ *
+ * Return: false, at once, if none is pending.
+ */
+bool pass_until_timer_is_due(void);
+
 /* races.c */
 #define EVERY_POINT	(-1)
+/* Each point at which some of its stores may be unseen by others, with those withheld. */
+#define EVERY_WEAK_POINT (-2)
 
 /**
  * start_racing() - take a step beside the next ones, and hold it on its way
  * @step: the step
- * @point: how many barriers and the like it passes first, or EVERY_POINT for a trial at each
+ * @point: how many barriers and the like it passes first, or EVERY_*POINT for a trial at each
  *
  * It goes on at stop_racing(), or as soon as another step has to wait for it.
  */
@@ -65,12 +83,15 @@ void task_throttle(struct task *task);
  * struct blocking - how a task goes to sleep
  * @iowait: until I/O completes
  * @delayed: it stays on the run queue, if the tree can do that
+ * @special: it stops or exits, which is never delayed
  * @woken: if delayed, it is woken while the run queue is unlocked before the switch
+ * @stays: and it is then picked again, so there is no switch
+ * @finished: if delayed and not woken, its class is changed at that same point
  * @moved_to: it is moved to this cgroup at that same point
  * @idle: nothing runs next, even if something could
  */
 struct blocking {
-	bool iowait, delayed, woken, idle;
+	bool iowait, delayed, special, woken, stays, finished, idle;
 	struct group *moved_to;
 };
 
@@ -79,9 +100,12 @@ void task_block(struct task *task, struct blocking how);
 
 /** task_block_off_cpu() - as proxy execution does to one that waits; else nothing */
 void task_block_off_cpu(struct task *task);
-void task_finish_dequeue(struct task *task);
+
+/** task_prepare_to_block() - it runs and says that it will sleep, and may be preempted so */
+void task_prepare_to_block(struct task *task, bool iowait);
+void task_finish_dequeue(struct task *task, enum finisher by);
 void task_migrate(struct task *task, int cpu);
-void task_requeue(struct task *task);
+void task_requeue(struct task *task, enum change change);
 void task_move(struct task *task, struct group *group);
 void task_memstall(struct task *task, bool enter);
 
@@ -114,13 +138,19 @@ void group_hide(struct group *group, bool hide);
 struct task *boot_with_task(bool in_cgroup);
 
 /* files.c */
-extern const struct cred privileged, unprivileged;
+extern const struct cred privileged, unprivileged, in_user_namespace;
 
 /** open_file() - a group's pressure file; that of the root is the one in /proc */
 struct handle *open_file(struct group *group, enum resource resource, const struct cred *cred);
 
 /** read_text() - read a pressure file, and leave its figures for the caller to judge */
 void read_text(struct group *group, enum resource resource, char *text, size_t size);
+
+/** read_unjudged() - read a state's line, and do not hold it to the oracle */
+struct reading read_unjudged(struct group *group, enum state state);
+
+/** read_total() - of that, the total in us */
+u64 read_total(struct group *group, enum state state);
 
 /** read_state() - read a line of a pressure file, and hold the file to the oracle */
 struct reading read_state(struct group *group, enum state state);
@@ -142,6 +172,13 @@ struct watch *arm(struct group *group, enum state state, u64 threshold, u64 wind
 struct watch *watch_file(struct handle *handle, struct watch trigger);
 void disarm(struct watch *watch);
 void expect_events(const struct watch *watch, int least, int most);
+
+/* workers.c */
+/** expect_worker_runs() - let @ns pass, in which the group's averaging worker must run so often */
+void expect_worker_runs(struct group *group, u64 ns, int least, int most);
+
+/** expect_polls() - let @ns pass, in which a timer must wake a monitor so often */
+void expect_polls(u64 ns, int least, int most);
 
 /* end.c */
 void end_of_test(void);

@@ -33,8 +33,12 @@ static void run(struct task *task)
 
 	wake(task, CPU(task));
 	before = running_on(CPU(task));
-	if (before == task)
+	if (before == task) {
+		/* It has given up any sleep that it had prepared. */
+		task->core.in_iowait = false;
+		task->core.__state = TASK_RUNNING;
 		return;
+	}
 	say("%s runs%s%s", NAME(task), before ? ", and preempts " : "", before ? NAME(before) : "");
 	sched_switch(CPU(task), task);
 }
@@ -87,7 +91,7 @@ static struct task *another_runnable(const struct task *task)
 
 void task_block(struct task *task, struct blocking how)
 {
-	bool delayed = how.delayed && tree->delayed_dequeue;
+	bool delayed = how.delayed && !how.special && tree->delayed_dequeue;
 	struct task *next;
 
 	claim(task, -1);
@@ -96,12 +100,18 @@ void task_block(struct task *task, struct blocking how)
 	say("%s %s%s%s%s", NAME(task), how.iowait ? "blocks on I/O" : "goes to sleep",
 	    delayed ? ", with its dequeue delayed" : "", next ? "; next is " : "",
 	    next ? NAME(next) : "");
-	sched_block(task, how.iowait, delayed);
+	sched_block(task, (struct sleep){ how.iowait, delayed, how.special });
 	if (how.moved_to)
 		move(task, how.moved_to, " between its dequeue and the switch");
 	if (how.woken && delayed) {
-		say("%s is woken between its dequeue and the switch", NAME(task));
+		say("%s is woken between its dequeue and the switch%s", NAME(task),
+		    how.stays ? ", and picked again" : "");
 		sched_wake(task, CPU(task));
+		if (how.stays)
+			next = task;
+	} else if (how.finished && delayed) {
+		say("%s leaves the fair class between its dequeue and the switch", NAME(task));
+		sched_finish_dequeue(task, BY_CLASS_CHANGE);
 	}
 	sched_switch(CPU(task), next);
 	end_step();
@@ -113,17 +123,31 @@ void task_block_off_cpu(struct task *task)
 	if (tree->proxy_exec && task->runnable && running_on(CPU(task)) != task &&
 	    !task->memstalls && !task->core.in_iowait) {
 		say("%s is blocked while off the CPU, as by proxy execution", NAME(task));
-		sched_block(task, false, false);
+		sched_block(task, (struct sleep){ });
 	}
 	end_step();
 }
 
-void task_finish_dequeue(struct task *task)
+void task_prepare_to_block(struct task *task, bool iowait)
 {
 	claim(task, -1);
+	run(task);
+	say("%s is about to %s, and has set its state", NAME(task),
+	    iowait ? "block on I/O" : "sleep");
+	sched_prepare_to_block(task, iowait);
+	end_step();
+}
+
+void task_finish_dequeue(struct task *task, enum finisher by)
+{
+	static const char *const finishers[NR_FINISHERS] = {
+		"the fair class", "wait_task_inactive()", "a change of its class",
+	};
+
+	claim(task, -1);
 	if (task->core.se.sched_delayed) {
-		say("the delayed dequeue of %s is carried out", NAME(task));
-		sched_finish_dequeue(task);
+		say("the delayed dequeue of %s is ended by %s", NAME(task), finishers[by]);
+		sched_finish_dequeue(task, by);
 	}
 	end_step();
 }
@@ -139,12 +163,16 @@ void task_migrate(struct task *task, int cpu)
 	end_step();
 }
 
-void task_requeue(struct task *task)
+void task_requeue(struct task *task, enum change change)
 {
+	static const char *const changes[NR_CHANGES] = {
+		"nice value", "NUMA node", "task group", "policy",
+	};
+
 	claim(task, -1);
 	if (task->core.on_rq) {
-		say("%s is requeued in place, as for a new priority", NAME(task));
-		sched_requeue(task);
+		say("%s is requeued in place, as for a new %s", NAME(task), changes[change]);
+		sched_requeue(task, change);
 	}
 	end_step();
 }
@@ -170,6 +198,9 @@ void task_memstall(struct task *task, bool enter)
 
 void task_interrupt(struct task *task, u64 ns, struct task *next)
 {
+	/* A tick out of turn would be a sample too many. */
+	if (tree->task_tick)
+		return task_run(task);
 	claim(task, -1);
 	run(task);
 	say("interrupts have taken %s from %s", duration(ns), NAME(task));

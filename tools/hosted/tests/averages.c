@@ -92,7 +92,7 @@ TEST(idle_periods_decay_the_averages)
 
 	stall(task, IO_SOME, 100 * PERIOD);
 	read_group(task->group);
-	pass(periods * PERIOD + SECOND);
+	idle_for(periods * PERIOD + SECOND);
 	read_group(task->group);
 	stall(task, IO_SOME, 2 * PERIOD);
 }

@@ -49,8 +49,9 @@ TEST(proc_has_a_file_for_each_resource_that_anyone_may_write)
 		const struct proc_dir_entry *entry = proc_find(resource);
 
 		EXPECT(entry, "there is no /proc/pressure/%s", resource_names[resource]);
-		EXPECT(entry->mode == 0666, "/proc/%s has mode %o, not 666", entry->path,
-		       entry->mode);
+		/* Where only root can have triggers, it needs no mode for that. */
+		EXPECT(entry->mode == 0666 || (entry->mode == 0444 && !tree->unprivileged),
+		       "/proc/%s has mode %o, not 666", entry->path, entry->mode);
 		EXPECT(entry->ops->proc_lseek, "/proc/%s cannot be rewound", entry->path);
 	}
 	EXPECT(!proc_entry(files + 1), "/proc has more than PSI's directory and %d files", files);
@@ -182,7 +183,7 @@ TEST(the_irq_file_takes_only_full)
 	struct group *group = boot_either_file();
 
 	if (!tree->irq_time)
-		skip("this build has no IRQ time");
+		skip("this tree has no \"irq full\"");
 	expect_write(group, RES_IRQ, &privileged, "some 100000 1000000", EINVAL);
 	expect_write(group, RES_IRQ, &privileged, "full 100000 1000000", 0);
 }
@@ -212,10 +213,37 @@ TEST(privilege_is_that_of_whoever_opened_the_file)
 	if (!tree->unprivileged)
 		skip("this tree has no unprivileged triggers");
 	handle = open_file(group, RES_IO, opened_with ? &privileged : &unprivileged);
-	say("the next write comes from a process %s that capability",
-	    opened_with ? "without" : "with");
-	caller.core.cred = opened_with ? &unprivileged : &privileged;
+	if (opened_with) {
+		say("the next write comes from a process without that capability");
+		caller.core.cred = &unprivileged;
+	} else {
+		say("the next write comes from a process with that capability");
+		caller.core.cred = &privileged;
+	}
+	if (choose(2)) {
+		say("or rather, from one that has it in a user namespace of its own");
+		caller.core.cred = &in_user_namespace;
+	}
 	expect_result(write_text(handle, "some 100000 1000000"), opened_with ? 0 : EINVAL);
+}
+
+/* For a user namespace in a tree with unprivileged triggers, see defects.c. */
+TEST(a_real_time_monitor_takes_privilege)
+{
+	const struct cred *cred = choose(2) ? &in_user_namespace : &unprivileged;
+	struct handle *handle;
+
+	BOOT();
+	if (cred == &in_user_namespace && tree->unprivileged)
+		return;
+	if (!(proc_find(RES_IO)->mode & 0002))
+		return;
+	caller.core.cred = cred;
+	handle = file_open(NULL, RES_IO, cred);
+	if (IS_ERR(handle))
+		expect_result(PTR_ERR(handle), EPERM);
+	else
+		expect_result(write_text(handle, "some 100000 1000000"), EINVAL);
 }
 
 TEST(a_write_of_no_bytes_or_from_a_bad_address_is_refused)

@@ -14,7 +14,7 @@
 
 #define SPACE	"[[:space:]\xa0]"
 
-static const struct cred nobody;
+static const struct cred nobody = { .user_ns = &init_user_ns };
 static regex_t documented, tolerated;
 static struct group *group;
 static struct task *task;
@@ -77,14 +77,14 @@ static void stall_briefly(void)
 	sched_wake(task, 0);
 	sched_switch(0, task);
 	sched_memstall(task, true);
-	sched_block(task, true, false);
+	sched_block(task, (struct sleep){ .iowait = true });
 	sched_switch(0, NULL);
 	advance(4 * jiffy, false);
 	sched_wake(task, 0);
 	advance(4 * jiffy, false);
 	sched_switch(0, task);
 	sched_memstall(task, false);
-	sched_block(task, false, false);
+	sched_block(task, (struct sleep){ });
 	sched_switch(0, NULL);
 }
 

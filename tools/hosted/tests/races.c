@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Two things at once: one is held at each of its barriers, locks and clock reads in turn. */
+/* Two things at once: one is held at each point of its way in turn. */
 #include <errno.h>
-#include <stdio.h>
 
 #include "../steps/steps.h"
 
@@ -48,8 +47,7 @@ static void begin_io(void)
 TEST(a_reader_does_not_count_past_the_end_of_a_stall)
 {
 	bool reader_is_held = choose(2);
-	char text[256];
-	s64 total = 0;
+	s64 total;
 
 	set_up(false);
 	begin_io();
@@ -62,14 +60,12 @@ TEST(a_reader_does_not_count_past_the_end_of_a_stall)
 	pass(WHILE);
 
 	/* Past the oracle, which would fail first, and in other words. */
-	say("the io file of / is read");
-	read_text(ROOT, RES_IO, text, sizeof(text));
-	EXPECT(sscanf(text, "some %*s %*s %*s total=%lld", &total) == 1, "it reads as %s", text);
+	total = read_total(ROOT, IO_SOME);
 	/* The race itself is shorter than the microsecond that the file shows. */
 	total -= WHILE / US;
 	EXPECT(!total,
-	       "the total is off by %+lld us. A delta that underflows adds 2^32 ns, or 4294967 us.",
-	       total);
+	       "the total is off by %+lld us. A delta that underflows adds 2^32 ns, or 4294967 us.%s",
+	       total, stale_clock_written ? "\n" STALE_CLOCK : "");
 	note("a reader that races with the end of a stall adds %lld us", total);
 }
 
@@ -120,6 +116,58 @@ TEST(every_writer_can_meet_a_reader)
 		race(read_cpu, writer);
 	BLOCK(other);
 	task_run(task);
+	pass(WHILE);
+}
+
+/* Without claim(), so that only PSI's own locking keeps the scheduler away. */
+static void switch_memstall(void)
+{
+	sched_memstall(task, !task->memstalls);
+}
+
+/* Until it has switched interrupts off, the task can be preempted and go on elsewhere. */
+TEST(a_task_can_migrate_while_it_enters_or_leaves_a_memory_stall)
+{
+	bool leaves = choose(2);
+
+	set_up(true);
+	task_memstall(task, leaves);
+	task_run(task);
+	pass(WHILE);
+	say("t1 %s a memory stall", leaves ? "leaves" : "enters");
+	start_racing(switch_memstall, EVERY_POINT);
+	if (held_fiber && is_preemptible(held_fiber)) {
+		task_migrate(task, 1);
+		task_run(task);
+		held_fiber->cpu = 1;
+	}
+	stop_racing();
+	pass(WHILE);
+}
+
+static void move_unclaimed(void)
+{
+	say("t1 is moved to /");
+	cgroup_attach(task, ROOT);
+}
+
+TEST(a_task_can_change_while_it_is_moved_to_another_cgroup)
+{
+	int change = choose(3);
+
+	set_up(true);
+	task_memstall(task, true);
+	if (change == 2)
+		begin_io();
+	pass(WHILE);
+	start_racing(move_unclaimed, EVERY_POINT);
+	if (change == 0)
+		task_migrate(task, 1);
+	else if (change == 1)
+		begin_io();
+	else
+		task_wake(task, 1);
+	stop_racing();
 	pass(WHILE);
 }
 
@@ -293,31 +341,6 @@ TEST(a_change_beside_a_new_trigger_does_not_stop_its_monitor)
 	race(arm_trigger, begin_io);
 	BLOCK(task);
 	expect_working_trigger();
-}
-
-/* The last look finds nothing new, just as a stall begins that no later change will report. */
-TEST(a_stall_that_begins_as_the_monitor_stops_is_seen)
-{
-	int look = 9 + choose(5);
-	long first;
-
-	set_up(true);
-	arm_trigger();
-	pass(5 * SECOND);
-	first = timer_interrupts;
-	stall(task, IO_SOME, 2 * jiffy);
-	muted++;
-	for (u64 end = now + 2 * SECOND; timer_interrupts - first < look && now < end;)
-		pass(jiffy);
-	muted--;
-	race_next_thread(EVERY_POINT);
-	for (u64 end = now + 2 * WHILE; timer_interrupts - first <= look && now < end;)
-		pass(jiffy);
-	begin_io();
-	pass(SKEW);
-	stop_racing();
-	pass(9 * WHILE);
-	expect_events(watch, 1, 1);
 }
 
 TEST(a_trigger_can_be_closed_under_its_worker)

@@ -8,7 +8,7 @@
 #define MAX_TASKS	256
 
 /* What a schedule may have besides the scheduler's steps, reads and new cgroups. */
-enum { HIDING = 0x1, PAUSES = 0x2, RACES = 0x4, TRIGGERS = 0x8 };
+enum { HIDING = 0x1, PAUSES = 0x2, RACES = 0x4, TRIGGERS = 0x8, CLOCKS = 0x10 };
 
 /* Groups and tasks are made when a step first names them. Slot 0 is the root. */
 static struct {
@@ -69,21 +69,44 @@ static struct task_step {
 	u64 rng;
 } next;
 
+static void block_somehow(struct task_step *step)
+{
+	struct blocking how = { };
+
+	how.iowait = below(&step->rng, 2);
+	how.delayed = below(&step->rng, 2);
+	how.special = !how.iowait && !below(&step->rng, 8);
+	how.woken = !below(&step->rng, 4);
+	how.stays = below(&step->rng, 2);
+	how.finished = !below(&step->rng, 4);
+	how.idle = !below(&step->rng, 4);
+	if (!below(&step->rng, 8))
+		how.moved_to = step->group;
+	task_block(step->task, how);
+}
+
+/* Stock kernels with proxy execution lose a stall at dequeue_task(): see defects.c. */
+static void finish_dequeue(struct task *task, enum finisher by)
+{
+	task_finish_dequeue(task, task->iowait || task->memstalls ? BY_FAIR_CLASS : by);
+}
+
 static void take_task_step(void)
 {
 	struct task_step step = next;
-	int kind = below(&step.rng, 24), cpu = below(&step.rng, machine.cpus);
+	int kind = below(&step.rng, 26), cpu = below(&step.rng, machine.cpus);
 	int bits = below(&step.rng, 1 << 12);
 	struct task *task = step.task;
 
+	self->cpu = below(&step.rng, machine.cpus);
+	self->remote = below(&step.rng, 2);
 	switch (kind) {
 	case 0 ... 3:
 		return task_wake(task, bits & 1 ? cpu : task->core.cpu);
 	case 4 ... 6:
 		return task_run(task);
 	case 7 ... 12:
-		return BLOCK(task, .iowait = bits & 1, .delayed = bits & 2, .woken = !(bits & 0xc),
-			     .idle = !(bits & 0x30), .moved_to = bits & 0x1c0 ? NULL : step.group);
+		return block_somehow(&step);
 	case 13 ... 16:
 		return task_memstall(task, kind == 13);
 	case 17 ... 18:
@@ -93,9 +116,13 @@ static void take_task_step(void)
 	case 20:
 		return task_throttle(task);
 	case 21:
-		return task_requeue(task);
+		return task_requeue(task, bits % NR_CHANGES);
 	case 22:
-		return bits & 1 ? task_finish_dequeue(task) : task_block_off_cpu(task);
+		return finish_dequeue(task, bits % NR_FINISHERS);
+	case 23:
+		return task_block_off_cpu(task);
+	case 24:
+		return task_prepare_to_block(task, bits & 1);
 	default:
 		return task_interrupt(task, bits * 100, bits & 1 ? step.other : NULL);
 	}
@@ -112,12 +139,12 @@ static void switch_trigger(u64 *rng)
 	struct group *group = group_in(below(rng, 3));
 	bool plain = below(rng, 2) && tree->unprivileged;
 	u64 window = (1 + below(rng, 5)) * (plain ? 2 * SECOND : 500 * MS);
-	enum state state = below(rng, tree->irq_time ? NR_STATES : IRQ_FULL);
+	enum state state = below(rng, NR_STATES);
 
 	if (*watch) {
 		disarm(*watch);
 		*watch = NULL;
-	} else if (!group->hidden) {
+	} else if (!group->hidden && has_state(state) && window == (unsigned long)window) {
 		*watch = arm(group, state, window >> below(rng, 8), window,
 			     plain ? &unprivileged : &privileged);
 	}
@@ -155,7 +182,7 @@ static void take_step(u64 rng)
 		group_in(slot);
 	} else if (kind < 86) {
 		remove_group(slot);
-	} else if (kind < 89 && world.features & HIDING) {
+	} else if (kind < 89 && world.features & HIDING && tree->hiding) {
 		group_hide(group_in(slot), !below(&rng, 3));
 	} else if (kind == 89 && world.features & PAUSES) {
 		freeze(below(&rng, 5 * PERIOD));
@@ -171,6 +198,11 @@ static void run_schedules(int seeds, int steps, int least_cpus, int most_cpus, i
 
 	wanted.clock = 1 + below(&rng, 1ULL << (10 + below(&rng, 45)));
 	wanted.housekeeping = below(&rng, 2);
+	if (features & CLOCKS) {
+		wanted.unstable_clock = true;
+		wanted.skew = below(&rng, 50 * MS);
+		wanted.clock_cost = below(&rng, 2) * below(&rng, 200);
+	}
 	boot_machine(wanted);
 	world.features = features;
 	world.nr_tasks = min(2 + machine.cpus * (1 + (int)below(&rng, 3)), MAX_TASKS);
@@ -208,6 +240,11 @@ TEST(with_cgroups_hidden_and_shown)
 TEST(with_pauses_that_wrap_the_counters)
 {
 	run_schedules(8, 1500, 1, 3, PAUSES);
+}
+
+TEST(with_clocks_that_differ_and_run_on)
+{
+	run_schedules(6, 1000, 2, 4, CLOCKS);
 }
 
 TEST(with_readers_and_writers_interleaved)

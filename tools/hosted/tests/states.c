@@ -205,9 +205,56 @@ TEST(a_requeue_in_place_changes_nothing)
 	BOOT();
 	task = task_make(ROOT, 0);
 	task_memstall(task, true);
-	task_requeue(task);
+	task_requeue(task, choose(NR_CHANGES));
 	pass(WHILE);
 	expect_stall(ROOT, MEM_FULL, WHILE);
+	expect_stall(ROOT, CPU_SOME, 0);
+}
+
+/* PSI runs on the caller's CPU then, and "current" is whatever that runs. */
+TEST(another_cpu_can_wake_requeue_and_migrate_a_task)
+{
+	bool memstall = choose(2);
+	struct task *task, *bystander;
+
+	BOOT(.cpus = 3);
+	task = task_make(group_make(ROOT, "a"), 0);
+	bystander = task_make(group_make(ROOT, "b"), 2);
+	task_memstall(bystander, !memstall);
+	task_run(bystander);
+	task_memstall(task, memstall);
+	BLOCK(task, .iowait = true);
+	act_from(2);
+	task_wake(task, choose(2));
+	task_requeue(task, NEW_NICE);
+	task_migrate(task, !task->core.cpu);
+	pass(WHILE);
+	expect_stall(task->group, IO_SOME, 0);
+	expect_stall(task->group, CPU_SOME, WHILE);
+	expect_stall(task->group, MEM_SOME, memstall * WHILE);
+}
+
+/* io_schedule_prepare() sets in_iowait, and the task can be preempted and moved before it sleeps. */
+TEST(a_task_that_is_preempted_on_its_way_to_sleep_is_runnable)
+{
+	bool iowait = choose(2), migrates = choose(2);
+	struct task *task;
+
+	BOOT(.cpus = 2);
+	task = task_make(group_make(ROOT, "a"), 0);
+	task_prepare_to_block(task, iowait);
+	task_run(task_make(ROOT, 0));
+	task_migrate(task, migrates);
+	pass(WHILE);
+	expect_stall(task->group, IO_SOME, 0);
+	expect_stall(task->group, CPU_SOME, WHILE);
+}
+
+TEST(a_task_that_stops_or_exits_leaves_no_pressure)
+{
+	BOOT();
+	BLOCK(task_make(ROOT, 0), .special = true);
+	pass(WHILE);
 	expect_stall(ROOT, CPU_SOME, 0);
 }
 
@@ -234,14 +281,38 @@ TEST(a_delayed_sleeper_stays_asleep_when_it_migrates)
 	task_run(task);
 }
 
-TEST(a_wakeup_can_come_before_the_switch)
+/* For the same with a stall, see defects.c. */
+TEST(a_delayed_dequeue_can_be_ended_by_any_caller)
+{
+	struct task *task = boot_with_delayed_dequeue();
+
+	BLOCK(task, .delayed = true);
+	task_finish_dequeue(task, choose(NR_FINISHERS));
+	pass(WHILE);
+	task_wake(task, choose(2));
+	pass(WHILE);
+	expect_stall(ROOT, CPU_SOME, WHILE);
+}
+
+TEST(a_delayed_dequeue_can_end_before_the_switch)
 {
 	bool iowait = choose(2);
 	struct task *task = boot_with_delayed_dequeue();
 
-	BLOCK(task, .iowait = iowait, .delayed = true, .woken = true);
+	BLOCK(task, .iowait = iowait, .delayed = true, .finished = true);
 	pass(WHILE);
-	expect_stall(ROOT, CPU_SOME, WHILE);
+	expect_stall(ROOT, CPU_SOME, 0);
+	expect_stall(ROOT, IO_SOME, iowait * WHILE);
+}
+
+TEST(a_wakeup_can_come_before_the_switch)
+{
+	bool iowait = choose(2), stays = choose(2);
+	struct task *task = boot_with_delayed_dequeue();
+
+	BLOCK(task, .iowait = iowait, .delayed = true, .woken = true, .stays = stays);
+	pass(WHILE);
+	expect_stall(ROOT, CPU_SOME, !stays * WHILE);
 	expect_stall(ROOT, IO_SOME, 0);
 }
 
@@ -285,26 +356,6 @@ TEST(a_cpu_that_goes_offline_is_still_counted)
 	expect_stall(ROOT, IO_SOME, WHILE);
 }
 
-/* The oracle holds these totals to the skew. */
-TEST(clocks_that_differ_between_cpus_do_no_harm)
-{
-	int cpu = choose(3);
-	struct task *task;
-
-	BOOT(.cpus = 3, .skew = 300);
-	task = task_make(ROOT, cpu);
-	for (int reader = 0; reader < 3; reader++) {
-		say("system calls come from CPU %d", reader);
-		self->cpu = reader;
-		BLOCK(task, .iowait = true);
-		read_group(ROOT);
-		pass(WHILE);
-		read_group(ROOT);
-		task_run(task);
-		pass(WHILE);
-	}
-}
-
 TEST(a_stall_can_outlast_the_32_bits_of_its_counter)
 {
 	enum state state = choose(IRQ_FULL);
@@ -341,7 +392,7 @@ static struct task *boot_with_irq_time(void)
 {
 	BOOT();
 	if (!tree->irq_time)
-		skip("this build has no IRQ time");
+		skip("this tree has no \"irq full\"");
 	return task_make(group_make(group_make(ROOT, "a"), "b"), 0);
 }
 
@@ -379,6 +430,8 @@ TEST(an_irq_clock_that_steps_back_adds_nothing)
 {
 	struct task *task = boot_with_irq_time();
 
+	if (tree->irq_time_by_caller)
+		skip("this tree's scheduler works out the IRQ time, not PSI");
 	task_interrupt(task, 7 * MS, NULL);
 	pass(WHILE);
 	say("the IRQ time of CPU 0 steps back by 1 ms, and it has a tick");

@@ -11,28 +11,6 @@ static struct task *boot_every_way(void)
 	return task_make(choose(2) ? group_make(ROOT, "a") : ROOT, 0);
 }
 
-static void expect_worker_runs(struct group *group, u64 ns, int least, int most)
-{
-	int runs = group->ledger->worker_runs;
-
-	pass(ns);
-	runs = group->ledger->worker_runs - runs;
-	EXPECT(runs >= least && runs <= most,
-	       "in the last %s the averaging worker of %s ran %d times, and must run %d to %d",
-	       duration(ns), group->path, runs, least, most);
-}
-
-static void expect_polls(u64 ns, int least, int most)
-{
-	long polls = timer_interrupts;
-
-	pass(ns);
-	polls = timer_interrupts - polls;
-	EXPECT(polls >= least && polls <= most,
-	       "in the last %s the monitor was woken %ld times, and must be %d to %d", duration(ns),
-	       polls, least, most);
-}
-
 TEST(averaging_stops_on_an_idle_machine)
 {
 	struct task *task = boot_every_way();

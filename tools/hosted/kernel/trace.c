@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A build with -fsanitize=thread calls a function before each access to memory. These
+ * stand in for the sanitizer's own, and make every access a point to interleave.
+ */
+#include <string.h>
+
+#include "kernel.h"
+
+/* A loop's further turns would only multiply the trials. */
+#define POINTS_PER_SITE	2
+#define MAX_SITES	512
+
+static struct site {
+	const void *code;
+	int points;
+} sites[MAX_SITES];
+static int nr_sites;
+
+static bool lies_in(const void *address, const void *start, size_t size)
+{
+	return (size_t)address - (size_t)start < size;
+}
+
+/* No other fiber writes to this one's stack, and these two are constant after boot. */
+static bool is_shared(const void *address)
+{
+	return !lies_in(address, (char *)self - STACK_BYTES, STACK_BYTES) &&
+	       !lies_in(address, percpu_offsets, MAX_CPUS * sizeof(*percpu_offsets)) &&
+	       address != &nr_cpu_ids;
+}
+
+static bool is_new_point(const void *code)
+{
+	int n = 0;
+
+	while (n < nr_sites && sites[n].code != code)
+		n++;
+	if (n == MAX_SITES)
+		return false;
+	if (n == nr_sites)
+		sites[nr_sites++] = (struct site){ .code = code };
+	return sites[n].points++ < POINTS_PER_SITE;
+}
+
+static void before_access(const void *address, size_t size, bool store, const void *code)
+{
+	if (!self->hold_here || self->in_rmw || held_fiber || !is_shared(address))
+		return;
+	if (is_new_point(code))
+		interleave(store ? "before a store" : "before a load");
+	if (store)
+		record_store((void *)address, size);
+}
+
+#define CALLER	__builtin_return_address(0)
+
+void *traced_memcpy(void *to, const void *from, size_t size)
+{
+	before_access(from, size, false, CALLER);
+	before_access(to, size, true, CALLER);
+	return memcpy(to, from, size);
+}
+
+void *traced_memset(void *to, int byte, size_t size)
+{
+	before_access(to, size, true, CALLER);
+	return memset(to, byte, size);
+}
+
+#define HOOK(name, ...)							\
+	void __tsan_##name(__VA_ARGS__) ATTRIBUTE(visibility("default"));	\
+	void __tsan_##name(__VA_ARGS__)
+
+#define ACCESS_HOOKS(prefix, size)					\
+	HOOK(prefix##read##size, void *at) { before_access(at, size, false, CALLER); }	\
+	HOOK(prefix##write##size, void *at) { before_access(at, size, true, CALLER); }
+
+ACCESS_HOOKS(, 1)
+ACCESS_HOOKS(, 2)
+ACCESS_HOOKS(, 4)
+ACCESS_HOOKS(, 8)
+ACCESS_HOOKS(, 16)
+ACCESS_HOOKS(unaligned_, 2)
+ACCESS_HOOKS(unaligned_, 4)
+ACCESS_HOOKS(unaligned_, 8)
+ACCESS_HOOKS(unaligned_, 16)
+HOOK(read_range, void *at, size_t size) { before_access(at, size, false, CALLER); }
+HOOK(write_range, void *at, size_t size) { before_access(at, size, true, CALLER); }
+HOOK(func_entry, void *caller) { }
+HOOK(func_exit, void) { }
+HOOK(init, void) { }
