@@ -43,9 +43,9 @@ static void on_fiber_end(void)
 	publish_stores();
 }
 
-static void on_release(void)
+static void on_release(struct fiber *fiber)
 {
-	reveal_stores();
+	reveal_stores_of(fiber);
 	observer->released();
 }
 

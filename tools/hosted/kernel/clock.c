@@ -82,9 +82,10 @@ u64 ktime_get_ns(void)
 	return read_clock(NSEC_PER_SEC / 3);
 }
 
+/* If it is unstable, cpu_clock() is filtered, and so differs from this even on one CPU. */
 u64 sched_clock(void)
 {
-	return read_clock(self->cpu * machine.skew);
+	return read_clock(self->cpu * machine.skew + (machine.unstable_clock ? machine.skew / 2 : 0));
 }
 
 u64 cpu_clock(int cpu)

@@ -47,6 +47,7 @@ bool irqs_disabled(void)
 
 void local_irq_disable(void)
 {
+	interleave("before it switches interrupts off");
 	self->irqs_off = true;
 }
 

@@ -5,14 +5,21 @@
 #include "kernel.h"
 
 struct user_namespace init_user_ns;
-const struct cred all_capabilities = { ~0ULL, &init_user_ns };
+const struct cred all_capabilities = { ~0ULL, ~0ULL, &init_user_ns };
 
-/* A capability counts in its holder's user namespace, and in those below it. */
+/*
+ * A capability counts in its holder's user namespace, and in those below it. Whoever
+ * has made a namespace has every capability in it.
+ */
 bool cred_capable(const struct cred *cred, const struct user_namespace *ns, int capability)
 {
-	while (ns && ns != cred->user_ns)
-		ns = ns->parent;
-	return ns && (cred->cap_effective >> capability & 1);
+	for (; ns; ns = ns->parent) {
+		if (ns == cred->user_ns)
+			return cred->cap_effective >> capability & 1;
+		if (ns->parent == cred->user_ns && ns->owner.val == cred->euid.val)
+			return true;
+	}
+	return false;
 }
 
 int set_policy(struct task_struct *task, int policy, int priority, bool check_permission)

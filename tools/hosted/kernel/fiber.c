@@ -105,8 +105,8 @@ bool release_fiber(void)
 {
 	if (!held_fiber)
 		return false;
+	fiber_hooks.released(held_fiber);
 	held_fiber = NULL;
-	fiber_hooks.released();
 	return true;
 }
 

@@ -24,6 +24,7 @@
  * @irq_locks: how many spinlocks it holds that an interrupt can take
  * @rq_locks: how many of those are a run queue's
  * @in_timer: it runs a timer's function
+ * @records_stores: kernel/order.c is to record them, though it will not be held
  * @in_rmw: it is within an atomic read-modify-write
  * @before_rmw: smp_mb__before_atomic() waits for one
  * @after_rmw: it has stored nothing since one
@@ -41,7 +42,7 @@ struct fiber {
 	struct task_struct *task;
 	int cpu, atomic, rcu, mutexes, irq_locks, rq_locks;
 	bool remote, irqs_off, in_timer;
-	bool in_rmw, before_rmw, after_rmw;
+	bool records_stores, in_rmw, before_rmw, after_rmw;
 	const seqcount_t *sequence_read;
 	unsigned int sequence, odd_reads;
 	bool has_read_clock;
@@ -60,7 +61,7 @@ extern struct fiber *self, main_fiber, *held_fiber;
 extern struct fiber_hooks {
 	void (*ended)(void);
 	void (*waits)(void);
-	void (*released)(void);
+	void (*released)(struct fiber *fiber);
 } fiber_hooks;
 
 /** fiber_start() - a fiber that will run once the main one waits */

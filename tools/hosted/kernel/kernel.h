@@ -144,6 +144,9 @@ void run_rcu_callbacks(void);
 /* Which of a fiber's stores others do not see: any since a full barrier, or all but the newest. */
 enum delay { DELAY_ALL, DELAY_ALL_BUT_LAST, NR_DELAYS };
 
+/** is_recording() - whether some of the running fiber's stores may come to be withheld */
+bool is_recording(void);
+
 /** record_store() - the running fiber is about to write there */
 void record_store(void *address, size_t size);
 
@@ -158,6 +161,7 @@ void withhold_stores(enum delay delay);
 
 /** reveal_stores() - put them back, if any are withheld */
 void reveal_stores(void);
+void reveal_stores_of(const struct fiber *fiber);
 
 /* memory.c */
 /* The allocation that this counts down to 0 fails. */

@@ -18,8 +18,7 @@ static void acquire(struct lock *lock, const char *what)
 	expect_initialised(lock->mark, what);
 	interleave("before it takes a lock");
 	AWAIT(!lock->owner, what);
-	if (held_fiber && lock->last_owner == held_fiber)
-		reveal_stores();
+	reveal_stores_of(lock->last_owner);
 	lock->owner = self;
 	self->sequence_read = NULL;
 }

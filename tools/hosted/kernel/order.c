@@ -35,13 +35,20 @@ static struct store_buffer {
 
 void publish_stores(void)
 {
-	if (buffer.owner == self)
+	if (buffer.owner == self && !buffer.withheld)
 		buffer.owner = NULL;
+}
+
+bool is_recording(void)
+{
+	if (buffer.withheld)
+		return false;
+	return self->records_stores || (self->hold_here && !held_fiber);
 }
 
 void record_store(void *address, size_t size)
 {
-	if (!self->hold_here || held_fiber)
+	if (!is_recording())
 		return;
 	if (buffer.owner != self || buffer.count + size / STORE_BYTES >= MAX_STORES) {
 		buffer.owner = self;
@@ -147,6 +154,8 @@ int stores_to_withhold(enum delay delay)
 
 void withhold_stores(enum delay delay)
 {
+	if (buffer.owner != self)
+		return;
 	for (int n = buffer.count - 1; n >= 0; n--) {
 		struct store *store = &buffer.all[n];
 
@@ -168,4 +177,10 @@ void reveal_stores(void)
 			memcpy(store->address, store->new, store->size);
 	buffer.withheld = false;
 	buffer.owner = NULL;
+}
+
+void reveal_stores_of(const struct fiber *fiber)
+{
+	if (buffer.owner == fiber)
+		reveal_stores();
 }

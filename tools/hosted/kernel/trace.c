@@ -45,9 +45,9 @@ static bool is_new_point(const void *code)
 
 static void before_access(const void *address, size_t size, bool store, const void *code)
 {
-	if (!self->hold_here || self->in_rmw || held_fiber || !is_shared(address))
+	if (!is_recording() || self->in_rmw || !is_shared(address))
 		return;
-	if (is_new_point(code))
+	if (self->hold_here && is_new_point(code))
 		interleave(store ? "before a store" : "before a load");
 	if (store)
 		record_store((void *)address, size);

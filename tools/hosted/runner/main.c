@@ -6,6 +6,7 @@
  * the file RESULTS. The runner that finds the file empty chooses the tests; a later
  * one runs those of them that it has. See ../run.
  *
+ *   -3        a runner of 32 bits will follow
  *   -b FILE   a build
  *   -d FILE   the tree's divisions that would not link on 32 bits
  *   -n FILE   choose the tests that did not pass in these other results
@@ -76,8 +77,11 @@ int main(int argc, char **argv)
 	char *waivers[argc];
 	int option, jobs = 1, nr_waivers = 0;
 
-	while ((option = getopt(argc, argv, "b:d:fj:n:s:vw:")) != -1) {
+	while ((option = getopt(argc, argv, "3b:d:fj:n:s:vw:")) != -1) {
 		switch (option) {
+		case '3':
+			options.narrow = true;
+			break;
 		case 'b':
 			if (options.nr_builds == MAX_BUILDS)
 				errx(2, "there are more than %d builds", MAX_BUILDS);

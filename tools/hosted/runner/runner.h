@@ -55,7 +55,7 @@ extern struct options {
 	int nr_builds;
 	const char *divisions;
 	u64 seed;
-	bool first, verbose;
+	bool first, narrow, verbose;
 } options;
 
 /* select.c */

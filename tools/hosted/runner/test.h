@@ -61,6 +61,9 @@ bool is_first_build(const struct tree *build);
 /** run_seed() - the seed that the user gave */
 u64 run_seed(void);
 
+/** host_runs_32_bits() - whether one of the runners is built for them */
+bool host_runs_32_bits(void);
+
 /** wide_divisions() - the file that ../divisions wrote, or NULL if the compiler lacks -m32 */
 const char *wide_divisions(void);
 
@@ -83,6 +86,9 @@ void __printf(1, 2) note(const char *format, ...);
 
 void __noreturn __printf(1, 2) fail(const char *format, ...);
 void __noreturn __printf(1, 2) skip(const char *format, ...);
+
+/** leave_to_another_runner() - end a trial that a later runner's build is for */
+void __noreturn leave_to_another_runner(void);
 
 /** known_defect() - fail in the one way that stock kernels are known to */
 void __noreturn __printf(1, 2) known_defect(const char *format, ...);

@@ -144,6 +144,12 @@ DEFINE_ENDING(skip, SKIPPED)
 DEFINE_ENDING(known_defect, DEFECT)
 DEFINE_ENDING(known_limit, LIMIT)
 
+void leave_to_another_runner(void)
+{
+	trial->finding.outcome = NOT_RUN;
+	exit(0);
+}
+
 void expect_defect_if(bool expected)
 {
 	defect_is_unexpected = !expected;
@@ -215,6 +221,11 @@ bool is_first_build(const struct tree *build)
 u64 run_seed(void)
 {
 	return options.seed;
+}
+
+bool host_runs_32_bits(void)
+{
+	return options.narrow;
 }
 
 const char *wide_divisions(void)

@@ -135,7 +135,7 @@ static inline void free_at_end_kfree(void *variable)
 #define time_after_eq(a, b)		(!time_before(a, b))
 #define time_before_eq(a, b)		(!time_after(a, b))
 #define sched_clock_cpu			cpu_clock
-#define local_clock			sched_clock
+#define local_clock()			cpu_clock(raw_smp_processor_id())
 #define ktime_get_mono_fast_ns		ktime_get_ns
 #define ktime_get()			((ktime_t)ktime_get_ns())
 #define ktime_to_ns(time)		(time)
@@ -208,6 +208,10 @@ struct sched_param {
 #define current_cred()			(current->cred)
 #define current_user_ns()		(current_cred()->user_ns)
 #define current_cap()			(current_cred()->cap_effective)
+#define current_uid()			(current_cred()->uid)
+#define current_euid()			(current_cred()->euid)
+#define GLOBAL_ROOT_UID			((kuid_t){ 0 })
+#define uid_eq(a, b)			((a).val == (b).val)
 #define cap_raised(set, capability)	((set) >> (capability) & 1)
 #define ns_capable(ns, cap)		cred_capable(current_cred(), ns, cap)
 #define ns_capable_noaudit		ns_capable

@@ -29,9 +29,9 @@
 #define kfree_rcu(memory, member)	free_after_rcu(memory)
 #define synchronize_rcu_expedited	synchronize_rcu
 
-#define local_irq_save(flags)		((flags) = irq_save())
+#define local_irq_save(flags)		(interleave("before it saves the flags"), (flags) = irq_save())
 #define cond_resched()			(might_sleep(), barrier())
-#define get_cpu()			(preempt_disable(), smp_processor_id())
+#define get_cpu()			(barrier(), preempt_disable(), smp_processor_id())
 #define put_cpu				preempt_enable
 
 #define DEFINE_SPINLOCK(name)		spinlock_t name = { .mark = INITIALISED }

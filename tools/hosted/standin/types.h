@@ -91,13 +91,19 @@ struct css_set {
 #define CAP_SYS_NICE		23
 #define CAP_SYS_RESOURCE	24
 
+typedef struct {
+	unsigned int val;
+} kuid_t;
+
 struct user_namespace {
 	struct user_namespace *parent;
+	kuid_t owner;
 };
 
 struct cred {
-	u64 cap_effective;
+	u64 cap_effective, cap_permitted;
 	struct user_namespace *user_ns;
+	kuid_t uid, euid, fsuid;
 };
 
 #define TASK_RUNNING		0

@@ -6,13 +6,23 @@
 
 #include "steps.h"
 
-/* One capability makes all the difference. */
-const struct cred privileged = { BIT_ULL(CAP_SYS_RESOURCE), &init_user_ns };
-const struct cred unprivileged = { ~BIT_ULL(CAP_SYS_RESOURCE), &init_user_ns };
+/* One effective capability makes all the difference: the first is not root, and the second is. */
+const struct cred privileged = {
+	.cap_effective = BIT_ULL(CAP_SYS_RESOURCE),
+	.cap_permitted = BIT_ULL(CAP_SYS_RESOURCE),
+	.user_ns = &init_user_ns,
+	.uid = { 1000 }, .euid = { 1000 }, .fsuid = { 1000 },
+};
 
-/* What any user has after unshare(CLONE_NEWUSER). */
+const struct cred unprivileged = {
+	.cap_effective = ~BIT_ULL(CAP_SYS_RESOURCE),
+	.cap_permitted = ~0ULL,
+	.user_ns = &init_user_ns,
+};
+
+/* The second again, after unshare(CLONE_NEWUSER). */
 static struct user_namespace own_namespace = { .parent = &init_user_ns };
-const struct cred in_user_namespace = { ~0ULL, &own_namespace };
+const struct cred in_user_namespace = { ~0ULL, ~0ULL, &own_namespace };
 
 struct handle *open_file(struct group *group, enum resource resource, const struct cred *cred)
 {

@@ -155,3 +155,13 @@ void fire_the_timer_beside_the_monitor(int point)
 	}
 	expect_the_stall_to_be_seen();
 }
+
+void fire_the_timer_unseen_beside_the_monitor(void)
+{
+	come_to_a_look();
+	race_next_thread(EVERY_POINT);
+	pass(0);
+	if (held_fiber && pass_until_timer_is_due())
+		stop_racing_before_stores_of(fire_timer);
+	expect_the_stall_to_be_seen();
+}

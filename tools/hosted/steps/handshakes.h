@@ -19,5 +19,6 @@ void poll_while_an_event_is_signalled(int point);
 /* A timer wakes the monitor. */
 void let_the_monitor_run_beside_its_timer(int point);
 void fire_the_timer_beside_the_monitor(int point);
+void fire_the_timer_unseen_beside_the_monitor(void);
 
 #endif

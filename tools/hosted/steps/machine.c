@@ -116,12 +116,14 @@ void freeze(u64 ns)
 	advance(ns, true);
 }
 
-/* The reason is seen only if no runner of 32 bits comes after this one. */
 void need_32_bits(void)
 {
-	if (sizeof(long) != 4)
-		skip("this host cannot build and run for 32 bits; on Debian, install gcc-%s-multilib",
-		     GCC_SERIES);
+	if (sizeof(long) == 4)
+		return;
+	if (host_runs_32_bits())
+		leave_to_another_runner();
+	skip("this host cannot build and run for 32 bits; on Debian, install gcc-%s-multilib",
+	     GCC_SERIES);
 }
 
 void act_from(int cpu)

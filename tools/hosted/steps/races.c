@@ -76,3 +76,15 @@ void stop_racing(void)
 	release_fiber();
 	settle();
 }
+
+void stop_racing_before_stores_of(void (*step)(void))
+{
+	self->records_stores = true;
+	step();
+	self->records_stores = false;
+	if (stores_to_withhold(DELAY_ALL))
+		say("for want of a barrier, other CPUs see none of its recent stores");
+	withhold_stores(DELAY_ALL);
+	stop_racing();
+	reveal_stores();
+}

@@ -68,6 +68,9 @@ void start_racing(void (*step)(void), int point);
 void race_next_thread(int point);
 void stop_racing(void);
 
+/** stop_racing_before_stores_of() - take a step, whose unordered stores the held one will not see */
+void stop_racing_before_stores_of(void (*step)(void));
+
 /* tasks.c */
 /** task_make() - it sleeps until a step needs it */
 struct task *task_make(struct group *group, int cpu);

@@ -120,10 +120,9 @@ void task_block(struct task *task, struct blocking how)
 void task_block_off_cpu(struct task *task)
 {
 	claim(task, -1);
-	if (tree->proxy_exec && task->runnable && running_on(CPU(task)) != task &&
-	    !task->memstalls && !task->core.in_iowait) {
+	if (tree->proxy_exec && task->runnable && running_on(CPU(task)) != task) {
 		say("%s is blocked while off the CPU, as by proxy execution", NAME(task));
-		sched_block(task, (struct sleep){ });
+		sched_block(task, (struct sleep){ .iowait = task->core.in_iowait });
 	}
 	end_step();
 }

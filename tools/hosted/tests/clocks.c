@@ -98,12 +98,12 @@ TEST(clocks_that_differ_between_cpus_do_no_harm)
 	task_move(task, ROOT);
 	expect_stall(ROOT, IO_SOME, WHILE);
 	pass(WHILE);
-	task_wake(task, cpu);
-	pass(WHILE);
-	if (tree->hiding) {
+	if (tree->hiding)
 		group_hide(ROOT, true);
+	task_wake(task, cpu);
+	if (tree->hiding)
 		group_hide(ROOT, false);
-	}
+	pass(WHILE);
 	expect_stall(ROOT, IO_SOME, 2 * WHILE);
 	expect_stall(ROOT, CPU_SOME, WHILE);
 }

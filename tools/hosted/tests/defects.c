@@ -218,6 +218,29 @@ TEST(a_delayed_dequeue_can_end_during_a_stall)
 	pass(100 * MS);
 }
 
+/* It waits for a mutex, in reclaim or in mutex_lock_io(), and has stayed queued as a donor. */
+TEST(a_task_that_is_blocked_off_the_cpu_keeps_its_stall)
+{
+	enum state state = ONE_OF(IO_SOME, MEM_SOME);
+	struct task *task = boot_with_task(true);
+	u64 total;
+
+	if (!tree->proxy_exec)
+		skip("this scheduler has no proxy execution");
+	task_memstall(task, state == MEM_SOME);
+	task_prepare_to_block(task, state == IO_SOME);
+	task_throttle(task);
+	task_block_off_cpu(task);
+	pass(100 * MS);
+	total = read_total(task->group, state);
+	if (!total)
+		known_defect("a task that proxy execution blocks is not counted in \"%s\"",
+			     states[state].name);
+	EXPECT(total == 100 * MS / US, "%llu us of 100000 are counted", total);
+	task_wake(task, choose(2));
+	pass(100 * MS);
+}
+
 TEST(a_user_namespace_gives_no_privilege)
 {
 	struct task *task = boot_with_task(choose(2));

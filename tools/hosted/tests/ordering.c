@@ -14,7 +14,7 @@ static struct handle *handle;
 static void need_traced_build(void)
 {
 	if (!choose_build()->traced)
-		skip("this build is not traced");
+		leave_to_another_runner();
 }
 
 TEST(the_monitor_gives_up_its_claim_before_its_last_look)
@@ -38,7 +38,10 @@ TEST(an_event_is_visible_before_its_pollers_are_looked_for)
 TEST(the_timers_request_is_visible_before_the_monitor_is_looked_for)
 {
 	need_traced_build();
-	let_the_monitor_run_beside_its_timer(EVERY_WEAK_POINT);
+	if (choose(2))
+		fire_the_timer_unseen_beside_the_monitor();
+	else
+		let_the_monitor_run_beside_its_timer(EVERY_WEAK_POINT);
 }
 
 TEST(the_monitor_is_visibly_asleep_before_it_looks_for_a_request)

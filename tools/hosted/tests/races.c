@@ -284,13 +284,14 @@ static void expect_working_trigger(void)
 TEST(a_trigger_can_be_made_while_the_last_is_closed)
 {
 	bool stalling = choose(2), closing_is_held = choose(2);
+	enum state state = stalling || choose(2) ? IO_SOME : MEM_SOME;
 	struct watch *old;
 
 	set_up(true);
-	arm_trigger();
-	old = watch;
+	old = arm(group, state, WHILE, SECOND, &privileged);
+	watch = old;
 	if (stalling)
-		stall(task, IO_SOME, 20 * MS);
+		stall(task, state, 20 * MS);
 	if (closing_is_held) {
 		start_racing(close_trigger, EVERY_POINT);
 		arm_trigger();

@@ -91,6 +91,13 @@ static void finish_dequeue(struct task *task, enum finisher by)
 	task_finish_dequeue(task, task->iowait || task->memstalls ? BY_FAIR_CLASS : by);
 }
 
+/* And here. */
+static void block_off_cpu(struct task *task)
+{
+	if (!task->memstalls && !task->core.in_iowait)
+		task_block_off_cpu(task);
+}
+
 static void take_task_step(void)
 {
 	struct task_step step = next;
@@ -120,7 +127,7 @@ static void take_task_step(void)
 	case 22:
 		return finish_dequeue(task, bits % NR_FINISHERS);
 	case 23:
-		return task_block_off_cpu(task);
+		return block_off_cpu(task);
 	case 24:
 		return task_prepare_to_block(task, bits & 1);
 	default:

@@ -5,6 +5,8 @@
  */
 #include "../steps/handshakes.h"
 
+static struct watch *watch;
+
 TEST(a_stall_that_begins_as_the_monitor_stops_is_seen)
 {
 	begin_a_stall_during_the_last_look(EVERY_POINT);
@@ -47,4 +49,39 @@ TEST(an_averaging_worker_that_is_held_up_goes_on)
 	pass(PERIOD + 10 * jiffy);
 	stop_racing();
 	expect_worker_runs(ROOT, 3 * PERIOD, 2, 5);
+}
+
+static void arm_trigger(void)
+{
+	watch = arm(ROOT, IO_SOME, 100 * MS, SECOND, &privileged);
+}
+
+TEST(a_monitor_can_start_while_its_maker_is_held_up)
+{
+	struct task *task = boot_with_task(false);
+
+	start_racing(arm_trigger, EVERY_POINT);
+	if (choose(2))
+		stall(task, IO_SOME, 3 * jiffy);
+	else
+		pass(3 * jiffy);
+	stop_racing();
+	stall(task, IO_SOME, 500 * MS);
+	expect_events(watch, 1, 1);
+}
+
+/* epoll joins a file's wait queue only in its first call. */
+TEST(a_poller_whose_first_look_finds_an_event_gets_the_next_too)
+{
+	struct task *task = boot_with_task(choose(2));
+	struct handle *handle = open_file(task->group, RES_IO, &privileged);
+
+	EXPECT(!write_text(handle, "some 100000 1000000"), "the trigger is refused");
+	stall(task, IO_SOME, 150 * MS);
+	pass(5 * SECOND);
+	watch = watch_file(handle, (struct watch){ .threshold = 100 * MS, .window = SECOND });
+	expect_events(watch, 1, 1);
+	pass(5 * SECOND);
+	stall(task, IO_SOME, 300 * MS);
+	expect_events(watch, 2, 2);
 }
