@@ -61,10 +61,19 @@ TEST(a_monitor_can_start_while_its_maker_is_held_up)
 	struct task *task = boot_with_task(false);
 
 	start_racing(arm_trigger, EVERY_POINT);
-	if (choose(2))
+	switch (choose(3)) {
+	case 0:
 		stall(task, IO_SOME, 3 * jiffy);
-	else
+		break;
+	case 1:
 		pass(3 * jiffy);
+		break;
+	default:
+		if (held_fiber && pass_until_timer_is_due()) {
+			say("the monitor's timer fires, and the monitor is slow to run");
+			fire_next_timer();
+		}
+	}
 	stop_racing();
 	stall(task, IO_SOME, 500 * MS);
 	expect_events(watch, 1, 1);
