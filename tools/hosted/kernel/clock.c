@@ -149,6 +149,8 @@ int del_timer(struct timer_list *timer)
 
 int del_timer_sync(struct timer_list *timer)
 {
+	if (self->rq_locks)
+		kernel_fault("a timer is waited for under a run queue's lock, which it may need");
 	interleave("before it deletes a timer");
 	AWAIT(running_timer != timer, "a timer's function to end");
 	return disarm(timer);

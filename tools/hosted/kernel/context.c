@@ -58,6 +58,20 @@ void local_irq_enable(void)
 	self->irqs_off = false;
 }
 
+void local_bh_disable(void)
+{
+	preempt_disable();
+	self->softirqs_off++;
+}
+
+void local_bh_enable(void)
+{
+	if (self->irqs_off)
+		kernel_fault("softirqs are switched on while interrupts are off");
+	self->softirqs_off--;
+	preempt_enable();
+}
+
 unsigned long irq_save(void)
 {
 	bool were_off = self->irqs_off;

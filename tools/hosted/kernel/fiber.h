@@ -23,12 +23,14 @@
  * @mutexes: how many it holds
  * @irq_locks: how many spinlocks it holds that an interrupt can take
  * @rq_locks: how many of those are a run queue's
+ * @softirqs_off: how many local_bh_disable() are in force
  * @in_timer: it runs a timer's function
  * @records_stores: kernel/order.c is to record them, though it will not be held
  * @in_rmw: it is within an atomic read-modify-write
  * @before_rmw: smp_mb__before_atomic() waits for one
  * @after_rmw: it has stored nothing since one
  * @sequence_read: the seqcount that it found at @sequence, with no read barrier since
+ * @begin_is_unordered: it has begun to read under a seqcount, with no barrier since
  * @odd_reads: how often in a row it has found a seqcount odd
  * @has_read_clock: it has read a clock at @clock_read, since it last locked a run queue
  * @entered_seqcount: when it last began to write under one
@@ -40,12 +42,12 @@ struct fiber {
 	void (*run)(void *argument);
 	void *argument;
 	struct task_struct *task;
-	int cpu, atomic, rcu, mutexes, irq_locks, rq_locks;
+	int cpu, atomic, rcu, mutexes, irq_locks, rq_locks, softirqs_off;
 	bool remote, irqs_off, in_timer;
 	bool records_stores, in_rmw, before_rmw, after_rmw;
 	const seqcount_t *sequence_read;
 	unsigned int sequence, odd_reads;
-	bool has_read_clock;
+	bool begin_is_unordered, has_read_clock;
 	u64 clock_read, entered_seqcount;
 	bool asleep;
 	const char *waits_for;

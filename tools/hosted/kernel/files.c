@@ -78,8 +78,11 @@ static void report(struct handle *handle, __poll_t mask)
 
 void file_watch(struct handle *handle)
 {
+	__poll_t mask = poll_with(handle, &handle->poller);
+
+	/* Only now, since a poller cannot look again while it is still looking. */
 	handle->watched = true;
-	report(handle, poll_with(handle, &handle->poller));
+	report(handle, mask);
 }
 
 void serve_pollers(void)

@@ -126,11 +126,11 @@ extern const struct cred all_capabilities;
 
 /* lock.c: the bits of a lock's usage */
 enum {
-	USED_FOR_RQ			= 0x01,
-	USED_IN_IRQ			= 0x02,
-	USED_IN_TIMER			= 0x04,
-	USED_WITH_IRQS_ON		= 0x08,
-	USED_IN_TIMER_WITH_IRQS_ON	= 0x10,
+	USED_FOR_RQ		= 0x01,
+	USED_IN_IRQ		= 0x02,
+	USED_IN_TIMER		= 0x04,
+	USED_WITH_IRQS_ON	= 0x08,
+	USED_WITH_TIMERS_ON	= 0x10,
 };
 
 /* seqcount.c */

@@ -40,15 +40,16 @@ static void check_usage(struct lock *lock)
 	if (self->in_timer)
 		lock->usage |= USED_IN_TIMER;
 	if (!self->irqs_off)
-		lock->usage |= self->in_timer ? USED_IN_TIMER_WITH_IRQS_ON : USED_WITH_IRQS_ON;
+		lock->usage |= USED_WITH_IRQS_ON;
+	if (!self->irqs_off && !self->softirqs_off && !self->in_timer)
+		lock->usage |= USED_WITH_TIMERS_ON;
 
-	if ((lock->usage & USED_IN_IRQ) &&
-	    (lock->usage & (USED_WITH_IRQS_ON | USED_IN_TIMER_WITH_IRQS_ON)))
+	if ((lock->usage & USED_IN_IRQ) && (lock->usage & USED_WITH_IRQS_ON))
 		kernel_fault("%s is taken with interrupts on, so a tick or a wakeup can deadlock",
 			     lock->usage & USED_FOR_RQ ? "a run queue's lock" :
 							 "a spinlock that the scheduler takes too");
-	if ((lock->usage & USED_IN_TIMER) && (lock->usage & USED_WITH_IRQS_ON))
-		kernel_fault("a spinlock that a timer takes too is taken with interrupts on");
+	if ((lock->usage & USED_IN_TIMER) && (lock->usage & USED_WITH_TIMERS_ON))
+		kernel_fault("a spinlock that a timer takes too is taken with softirqs on");
 }
 
 void spin_lock(spinlock_t *lock)

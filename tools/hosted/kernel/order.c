@@ -79,6 +79,7 @@ void smp_wmb(void)
 
 void smp_rmb(void)
 {
+	self->begin_is_unordered = false;
 	self->sequence_read = NULL;
 	interleave("at a barrier");
 }

@@ -57,7 +57,7 @@ void sched_boot(void)
 		idle->__state = TASK_RUNNING;
 		idle->on_rq = TASK_ON_RQ_QUEUED;
 		idle->on_cpu = 1;
-		cpus[i].rq = (struct rq){ .curr = idle, .idle = idle, .cpu = i };
+		cpus[i].rq = (struct rq){ .curr = idle, .donor = idle, .idle = idle, .cpu = i };
 		lock_init(&cpus[i].rq.lock);
 		cpus[i].rq.lock.usage = USED_IN_IRQ | USED_FOR_RQ;
 	}
@@ -253,6 +253,7 @@ void sched_switch(int cpu, struct task *task)
 
 	if (prev != next) {
 		rq->curr = next;
+		rq->donor = next;
 		tree->account_irqtime(rq, prev, next);
 		tree->sched_switch(prev, next, !prev->on_rq || prev->se.sched_delayed);
 		prev->on_cpu = 0;

@@ -45,6 +45,13 @@ unsigned int read_seqcount_begin(const seqcount_t *count)
 	return load(count);
 }
 
+/* Unless a read barrier follows, the count may in effect be read after all the data. */
+unsigned int unordered_seqcount_begin(const seqcount_t *count)
+{
+	self->begin_is_unordered = true;
+	return read_seqcount_begin(count);
+}
+
 /* With no read barrier since the last load of the count, this one may be as old as that. */
 unsigned int raw_read_seqcount(const seqcount_t *count)
 {
@@ -61,6 +68,9 @@ unsigned int raw_read_seqcount(const seqcount_t *count)
 int read_seqcount_retry(const seqcount_t *count, unsigned int start)
 {
 	interleave("before it checks the seqcount");
+	if (self->begin_is_unordered)
+		start = read_seqcount_begin(count);
+	self->begin_is_unordered = false;
 	self->sequence_read = NULL;
 	return count->sequence != start;
 }

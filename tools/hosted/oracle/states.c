@@ -91,7 +91,7 @@ void ledger_open(struct group *group)
 	ledger->averages.sampled = now;
 	ledger->averages.due = now + PERIOD;
 	/* Their periods go by the clock of whichever CPU aggregates. */
-	ledger->averages.unknown = machine.unstable_clock;
+	ledger->averages.unknown = machine.unstable_clock && machine.cpus > 1;
 	new_moment(ledger, now);
 	group->ledger = ledger;
 }

@@ -65,6 +65,7 @@ struct static_key_true { bool on; };
 #define pr_warn_once(...)		printk_once(KERN_WARNING __VA_ARGS__)
 #define pr_info_once(...)		printk_once(KERN_INFO __VA_ARGS__)
 #define pr_err_ratelimited		pr_err
+#define pr_debug_ratelimited		pr_debug
 #define pr_warn_ratelimited		pr_warn
 #define WARN(broken, ...)		((broken) && printk(KERN_ERR "WARNING: " __VA_ARGS__))
 #define WARN_ON(broken)			WARN(broken, "%s", #broken)
@@ -114,6 +115,7 @@ static inline void free_at_end_kfree(void *variable)
 #define this_cpu_read(variable)		(*raw_cpu_ptr(&(variable)))
 #define this_cpu_write(variable, value)	(this_cpu_read(variable) = (value))
 #define this_cpu_inc(variable)		(this_cpu_read(variable)++)
+#define __this_cpu_inc			this_cpu_inc
 #define __this_cpu_read			this_cpu_read
 #define __this_cpu_write		this_cpu_write
 #define num_possible_cpus()		nr_cpu_ids
@@ -251,6 +253,11 @@ struct sched_param {
 #define wake_up_interruptible(queue)	wake_up_interruptible_poll(queue, 0)
 #define wake_up_interruptible_all	wake_up_interruptible
 #define wake_up_interruptible_sync	wake_up_interruptible
+#define swait_queue_head		wait_queue_head
+#define init_swait_queue_head		init_waitqueue_head
+#define swait_event_interruptible_exclusive wait_event_interruptible
+#define swake_up_one			wake_up
+#define swake_up_all			wake_up
 #define wq_has_sleeper(queue)		(smp_mb(), waitqueue_active(queue))
 
 /* Cgroups and files */

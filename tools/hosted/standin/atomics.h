@@ -29,11 +29,19 @@
 })
 #endif
 
+/* Linux does not build with these on more than a word. ../divisions finds the call. */
+#ifdef HOSTED_LINK_CHECK
+void atomic_wider_than_a_word(void);
+#define NATIVE(at)			(sizeof(*(at)) > sizeof(long) ? atomic_wider_than_a_word() : (void)0)
+#else
+#define NATIVE(at)			((void)0)
+#endif
+
 #define READ_ONCE(x)			MARKED("a marked load", *(volatile typeof(x) *)&(x))
 #define WRITE_ONCE(x, value)		((void)MARKED("a marked store", (x) = (value)))
-#define smp_load_acquire(at)		READ_ONCE(*(at))
+#define smp_load_acquire(at)		(NATIVE(at), READ_ONCE(*(at)))
 #define smp_store_release(at, value) \
-	({ typeof(*(at)) new_ = (value); order_stores(); WRITE_ONCE(*(at), new_); })
+	({ typeof(*(at)) new_ = (value); NATIVE(at); order_stores(); WRITE_ONCE(*(at), new_); })
 #define smp_store_mb(x, value)		(WRITE_ONCE(x, value), smp_mb())
 
 /*
@@ -51,12 +59,13 @@
 })
 
 /* Acquire and release let a later load pass an earlier store, as relaxed does. */
-#define xchg(at, value)			RMW(at, value, 0, a_, true)
+#define xchg(at, value)			(NATIVE(at), RMW(at, value, 0, a_, true))
 #define xchg_relaxed(at, value)		RMW(at, value, 0, a_, false)
 #define xchg_acquire			xchg_relaxed
 #define xchg_release			xchg_relaxed
 /* One that fails orders nothing. */
-#define cmpxchg(at, old, value)		RMW(at, old, value, old_ == a_ ? b_ : old_, old_ == a_)
+#define cmpxchg(at, old, value) \
+	(NATIVE(at), RMW(at, old, value, old_ == a_ ? b_ : old_, old_ == a_))
 #define cmpxchg_relaxed(at, old, value)	RMW(at, old, value, old_ == a_ ? b_ : old_, false)
 #define cmpxchg_acquire			cmpxchg_relaxed
 #define cmpxchg_release			cmpxchg_relaxed
@@ -71,6 +80,7 @@ typedef struct { int counter; } atomic_t;
 typedef struct { s64 counter; } atomic64_t;
 
 #define ATOMIC_INIT(value)		{ value }
+#define ATOMIC64_INIT			ATOMIC_INIT
 #define atomic_read(a)			READ_ONCE((a)->counter)
 #define atomic_read_acquire		atomic_read
 #define atomic_set(a, value)		WRITE_ONCE((a)->counter, value)
@@ -103,6 +113,10 @@ typedef struct { s64 counter; } atomic64_t;
 #define atomic_inc_return(a)		atomic_add_return(1, a)
 #define atomic_dec_return(a)		atomic_add_return(-1, a)
 #define atomic_dec_and_test(a)		(!atomic_dec_return(a))
+#define atomic_add_unless(a, n, stop) \
+	(RMW(&(a)->counter, n, stop, old_ == b_ ? old_ : old_ + a_, old_ != b_) != (stop))
+#define atomic_inc_not_zero(a)		atomic_add_unless(a, 1, 0)
+#define atomic_dec_if_positive(a)	(RMW(&(a)->counter, 0, 0, old_ - (old_ > 0), old_ > 0) - 1)
 #define atomic64_read			atomic_read
 #define atomic64_set			atomic_set
 #define atomic64_add			atomic_add

@@ -38,6 +38,8 @@
 #define BUILD_BUG_ON(broken)		_Static_assert(!(broken), #broken)
 #define sizeof_field(type, member)	sizeof(((type *)0)->member)
 #define data_race(expression)		(expression)
+#define ASSERT_EXCLUSIVE_WRITER(x)
+#define BITS_PER_TYPE(type)		(8 * sizeof(type))
 #define lower_32_bits(x)		((u32)(x))
 #define upper_32_bits(x)		((u32)((u64)(x) >> 32))
 
@@ -74,6 +76,9 @@ enum {
 #define min_t(type, a, b)		min((type)(a), (type)(b))
 #define max_t(type, a, b)		max((type)(a), (type)(b))
 #define clamp_t(type, x, low, high)	clamp((type)(x), (type)(low), (type)(high))
+#define umin(a, b)			min_t(u64, a, b)
+#define umax(a, b)			max_t(u64, a, b)
+#define in_range(x, start, length)	((u64)(x) - (start) < (length))
 #define abs(x)				({ __auto_type x_ = (x); x_ < 0 ? -x_ : x_; })
 #define swap(a, b)			({ __auto_type a_ = (a); (a) = (b); (b) = a_; })
 #define DIV_ROUND_UP(n, d)		(((n) + (d) - 1) / (d))
@@ -125,6 +130,8 @@ int strncmp(const char *a, const char *b, size_t size);
 char *strchr(const char *text, int byte);
 char *strsep(char **text, const char *separators);
 int snprintf(char *to, size_t size, const char *format, ...);
+
+#define str_has_prefix(text, prefix)	(strncmp(text, prefix, strlen(prefix)) ? 0 : strlen(prefix))
 
 #ifdef HOSTED_TRACED
 #define memcpy				traced_memcpy

@@ -10,7 +10,8 @@
 #define SEQCNT_ZERO(name)		{ 0 }
 #define seqcount_init(count)		WRITE_ONCE((count)->sequence, 0)
 #define raw_read_seqcount_begin		read_seqcount_begin
-#define __read_seqcount_begin		read_seqcount_begin
+#define __read_seqcount_begin(count) \
+	(TREE_SEQCOUNT_ACQUIRES ? read_seqcount_begin(count) : unordered_seqcount_begin(count))
 #define raw_seqcount_begin(count)	(raw_read_seqcount(count) & ~1)
 #define __read_seqcount_retry(count, start) (raw_read_seqcount(count) != (start))
 #define raw_write_seqcount_begin	write_seqcount_begin
@@ -24,10 +25,34 @@
 	(CHECKED(rcu_read_lock_held() || (safe), #p " is used outside RCU"), READ_ONCE(p))
 #define rcu_dereference(p)		rcu_dereference_check(p, false)
 #define rcu_dereference_sched		rcu_dereference
+#define rcu_dereference_bh		rcu_dereference
+#define rcu_read_lock_sched		preempt_disable
+#define rcu_read_unlock_sched		preempt_enable
+#define rcu_read_lock_bh		local_bh_disable
+#define rcu_read_unlock_bh		local_bh_enable
 #define rcu_assign_pointer(p, value)	smp_store_release(&(p), value)
+#define rcu_replace_pointer(p, value, safe) \
+	({ __auto_type was_ = rcu_dereference_protected(p, safe); rcu_assign_pointer(p, value); was_; })
 #define RCU_INIT_POINTER(p, value)	((p) = (value))
+#define list_for_each_entry_rcu(at, head, member, ...) list_for_each_entry(at, head, member)
+#define list_add_tail_rcu(node, head)	list_add_rcu(node, (head)->prev)
 #define kfree_rcu(memory, member)	free_after_rcu(memory)
 #define synchronize_rcu_expedited	synchronize_rcu
+
+static inline void list_add_rcu(struct list_head *node, struct list_head *after)
+{
+	*node = (struct list_head){ after->next, after };
+	rcu_assign_pointer(after->next, node);
+	node->next->prev = node;
+}
+
+/* A reader that is at the node can still go on. */
+static inline void list_del_rcu(struct list_head *node)
+{
+	node->prev->next = node->next;
+	node->next->prev = node->prev;
+	node->prev = NULL;
+}
 
 #define local_irq_save(flags)		(interleave("before it saves the flags"), (flags) = irq_save())
 #define cond_resched()			(might_sleep(), barrier())
@@ -40,6 +65,8 @@
 #define spin_unlock_irq(lock)		(spin_unlock(lock), local_irq_enable())
 #define spin_lock_irqsave(lock, flags)	(local_irq_save(flags), spin_lock(lock))
 #define spin_unlock_irqrestore(lock, flags) (spin_unlock(lock), local_irq_restore(flags))
+#define spin_lock_bh(lock)		(local_bh_disable(), spin_lock(lock))
+#define spin_unlock_bh(lock)		(spin_unlock(lock), local_bh_enable())
 #define DEFINE_RAW_SPINLOCK		DEFINE_SPINLOCK
 #define raw_spin_lock_init		lock_init
 #define raw_spin_lock			spin_lock

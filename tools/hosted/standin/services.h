@@ -57,6 +57,8 @@ int smp_processor_id(void);
 bool irqs_disabled(void);
 void local_irq_disable(void);
 void local_irq_enable(void);
+void local_bh_disable(void);
+void local_bh_enable(void);
 unsigned long irq_save(void);
 void local_irq_restore(unsigned long flags);
 
@@ -74,6 +76,7 @@ void write_seqcount_begin(seqcount_t *count);
 void write_seqcount_end(seqcount_t *count);
 unsigned int raw_read_seqcount(const seqcount_t *count);
 unsigned int read_seqcount_begin(const seqcount_t *count);
+unsigned int unordered_seqcount_begin(const seqcount_t *count);
 int read_seqcount_retry(const seqcount_t *count, unsigned int start);
 
 /* rcu.c */

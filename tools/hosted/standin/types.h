@@ -140,7 +140,7 @@ struct task_struct {
 
 struct rq {
 	raw_spinlock_t lock;
-	struct task_struct *curr, *idle;
+	struct task_struct *curr, *donor, *idle;
 	u64 clock, psi_irq_time;
 	int cpu;
 	u64 spare[SPARE_WORDS];

@@ -49,3 +49,9 @@ struct task *boot_with_task(bool in_cgroup)
 	BOOT(.cpus = 2, .housekeeping = true);
 	return task_make(in_cgroup ? group_make(ROOT, "a") : ROOT, 0);
 }
+
+struct task *boot_with_running_clock(bool in_cgroup)
+{
+	BOOT(.cpus = 2, .housekeeping = true, .clock_cost = 1);
+	return task_make(in_cgroup ? group_make(ROOT, "a") : ROOT, 0);
+}

@@ -26,21 +26,19 @@ static int look_after_a_stall(int most)
 	return looks;
 }
 
-/* A rehearsal shows which look is the last. */
-static void come_to_the_last_look(void)
+/* A rehearsal shows how many looks there are. The last has @from_end 1. */
+static void come_to_a_quiet_look(int from_end)
 {
 	int looks;
 
-	/* A look does not see a state that has lasted for no time at all. */
-	BOOT(.cpus = 2, .housekeeping = true, .clock_cost = 1);
-	task = task_make(group_make(ROOT, "a"), 0);
+	task = boot_with_running_clock(true);
 	watch = arm(task->group, IO_SOME, THRESHOLD, SECOND, &privileged);
 	pass(5 * SECOND);
 	looks = look_after_a_stall(MAX_LOOKS);
 	pass(5 * SECOND);
-	look_after_a_stall(looks - 1);
+	look_after_a_stall(looks - from_end);
 	pass_until_timer_is_due();
-	say("the monitor's last look is due");
+	say("the monitor's last look%s is due", from_end > 1 ? " but one" : "");
 }
 
 /* No later change comes that could start the monitor. */
@@ -53,7 +51,7 @@ static void expect_the_stall_to_be_seen(void)
 
 void begin_a_stall_during_the_last_look(int point)
 {
-	come_to_the_last_look();
+	come_to_a_quiet_look(1);
 	race_next_thread(point);
 	pass(0);
 	begin_io();
@@ -62,9 +60,20 @@ void begin_a_stall_during_the_last_look(int point)
 
 void take_the_last_look_while_a_stall_begins(int point)
 {
-	come_to_the_last_look();
+	come_to_a_quiet_look(1);
 	start_racing(begin_io, point);
 	pass(0);
+	expect_the_stall_to_be_seen();
+}
+
+void hold_up_one_of_the_last_looks(void)
+{
+	come_to_a_quiet_look(1 + choose(2));
+	race_next_thread(EVERY_POINT);
+	pass(3 * THRESHOLD);
+	stop_racing();
+	pass(5 * SECOND);
+	begin_io();
 	expect_the_stall_to_be_seen();
 }
 

@@ -11,6 +11,7 @@
 /* A scheduler's change starts the monitor, unless that says that it will look anyway. */
 void begin_a_stall_during_the_last_look(int point);
 void take_the_last_look_while_a_stall_begins(int point);
+void hold_up_one_of_the_last_looks(void);
 
 /* A worker sets a trigger's event, and wakes its pollers. */
 void signal_while_a_poller_goes_to_sleep(int point);

@@ -140,6 +140,14 @@ void group_hide(struct group *group, bool hide);
  */
 struct task *boot_with_task(bool in_cgroup);
 
+/**
+ * boot_with_running_clock() - the same, where no two readings of a clock are equal
+ * @in_cgroup: the task is in /a, not in the root
+ *
+ * A worker cannot see a state that has lasted for no time at all, and would stop.
+ */
+struct task *boot_with_running_clock(bool in_cgroup);
+
 /* files.c */
 extern const struct cred privileged, unprivileged, in_user_namespace;
 

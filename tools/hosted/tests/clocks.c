@@ -108,6 +108,20 @@ TEST(clocks_that_differ_between_cpus_do_no_harm)
 	expect_stall(ROOT, CPU_SOME, WHILE);
 }
 
+/* On this one CPU, sched_clock() is 10 s ahead of local_clock(). The oracle judges each read. */
+TEST(the_averages_go_by_one_clock)
+{
+	struct task *task;
+
+	BOOT(.skew = 20 * SECOND, .unstable_clock = true);
+	task = task_make(group_make(ROOT, "a"), 0);
+	BLOCK(task_make(task->group, 0), .iowait = true);
+	task_run(task);
+	expect_worker_runs(task->group, 3 * PERIOD + SECOND, 3, 3);
+	read_group(task->group);
+	expect_worker_runs(task->group, 3 * PERIOD, 3, 3);
+}
+
 /* The worker and a reader can be on CPUs whose sched_clock() differ, either way round. */
 TEST(averages_and_triggers_bear_a_clock_that_steps_back)
 {

@@ -103,3 +103,40 @@ TEST(a_reader_sees_all_of_a_change_or_none)
 	stop_racing();
 	pass(WHILE);
 }
+
+TEST(a_trigger_is_whole_when_a_worker_finds_it)
+{
+	const struct cred *cred = choose(2) ? &unprivileged : &privileged;
+
+	need_traced_build();
+	task = boot_with_task(false);
+	arm(ROOT, MEM_SOME, WHILE, 2 * SECOND, cred);
+	handle = open_file(ROOT, RES_IO, cred);
+	task_memstall(task, true);
+	BLOCK(task, .iowait = true);
+	pass(PERIOD - 1);
+	if (cred == &privileged)
+		pass_until_timer_is_due();
+	else
+		advance(1, true);
+	start_racing(write_trigger, EVERY_WEAK_POINT);
+	pass(0);
+	stop_racing();
+}
+
+static void show_group(void)
+{
+	group_hide(task->group, false);
+}
+
+TEST(a_stall_that_begins_as_its_cgroup_is_shown_is_counted)
+{
+	need_traced_build();
+	task = boot_with_task(true);
+	group_hide(task->group, true);
+	start_racing(show_group, choose(2) ? EVERY_WEAK_POINT : EVERY_POINT);
+	BLOCK(task, .iowait = true);
+	stop_racing();
+	pass(WHILE);
+	expect_stall(task->group, IO_SOME, WHILE);
+}

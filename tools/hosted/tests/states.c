@@ -332,6 +332,28 @@ TEST(a_task_that_is_blocked_off_the_cpu_stops_waiting)
 	expect_stall(ROOT, CPU_SOME, WHILE);
 }
 
+/* It is the task on the CPU that reclaims or works, whoever has lent it the time. */
+TEST(a_donor_is_not_the_task_that_runs)
+{
+	bool owner_reclaims = choose(2);
+	struct task *owner, *donor;
+
+	BOOT();
+	if (!tree->proxy_exec)
+		skip("this scheduler has no proxy execution");
+	owner = task_make(ROOT, 0);
+	donor = task_make(ROOT, 0);
+	task_memstall(donor, !owner_reclaims);
+	task_wake(donor, 0);
+	task_run(owner);
+	say("t2 waits for a mutex that t1 holds, and lends it its time");
+	cpu_rq(0)->donor = &donor->core;
+	task_memstall(owner, owner_reclaims);
+	task_wake(task_make(ROOT, 0), 0);
+	pass(WHILE);
+	expect_stall(ROOT, MEM_FULL, owner_reclaims * WHILE);
+}
+
 TEST(busy_cpus_share_the_weight_and_idle_ones_have_none)
 {
 	int busy = ONE_OF(1, 2, 5, 128);

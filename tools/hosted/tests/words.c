@@ -7,7 +7,7 @@
 
 #define DAY	(86400 * SECOND)
 
-TEST(no_division_of_64_bits_is_left_to_the_compiler)
+TEST(a_kernel_of_32_bits_would_link)
 {
 	char line[200];
 	FILE *file;
