@@ -99,7 +99,7 @@ PROBE(move_by_scheduler_state, "d583d360a620",
 	EXPECT(counts(IO_SOME), "the stall has not moved");
 	task_run(task);
 	expect_fault(LOGGED);
-	BLOCK(task, .moved_to = ROOT);
+	BLOCK(task, .moved_to = group_make(ROOT, "b"));
 }
 
 PROBE(group_not_zeroed, "2b97cf76289a", "a new cgroup's psi_group is not zeroed", "*")
@@ -160,7 +160,7 @@ PROBE(blocked_off_the_cpu, "c2ae8b0df2d1",
 
 PROBE(period_of_no_length, "4e37504d1c49",
       "a sample that is exactly one period late makes the next divide by 0",
-      "@(*divides by zero*|averages.a_read_at_the_edge*)")
+      "@(*divides by zero*|*has avg*)")
 {
 	BOOT();
 	freeze(2 * PERIOD + 1);

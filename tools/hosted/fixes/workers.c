@@ -69,7 +69,6 @@ PROBE(timer_pending_for_a_flag, "710ffe671e01",
 	race_next_thread(EVERY_POINT);
 	pass(0);
 	BLOCK(task, .iowait = true);
-	stop_racing();
 	polls = timer_interrupts;
 	pass(jiffy);
 	conclude_lacking(timer_interrupts == polls + 1);

@@ -163,6 +163,9 @@ void withhold_stores(enum delay delay);
 void reveal_stores(void);
 void reveal_stores_of(const struct fiber *fiber);
 
+/* trace.c: what it gives to interleave() */
+extern const char before_a_load[], before_a_store[];
+
 /* memory.c */
 /* The allocation that this counts down to 0 fails. */
 extern int failing_allocation;

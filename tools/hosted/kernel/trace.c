@@ -11,6 +11,8 @@
 #define POINTS_PER_SITE	2
 #define MAX_SITES	512
 
+const char before_a_load[] = "before a load", before_a_store[] = "before a store";
+
 static struct site {
 	const void *code;
 	int points;
@@ -48,7 +50,7 @@ static void before_access(const void *address, size_t size, bool store, const vo
 	if (!is_recording() || self->in_rmw || !is_shared(address))
 		return;
 	if (self->hold_here && is_new_point(code))
-		interleave(store ? "before a store" : "before a load");
+		interleave(store ? before_a_store : before_a_load);
 	if (store)
 		record_store((void *)address, size);
 }

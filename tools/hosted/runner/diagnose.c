@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "../kernel/kernel.h"
 #include "runner.h"
 
 static struct probe {
@@ -50,6 +51,8 @@ static bool explains_a_failure(const struct fix *fix, const struct results *resu
 
 void diagnose(struct results *results)
 {
+	/* So that memory which the tree fails to set up does not look like some other bug. */
+	garbage = 0;
 	trial_init();
 	for (const struct probe *probe = probes; probe < probes + nr_probes; probe++)
 		if (explains_a_failure(&probe->fix, results) && shows_its_bug(probe))

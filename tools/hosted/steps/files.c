@@ -36,7 +36,7 @@ struct handle *open_file(struct group *group, enum resource resource, const stru
 	return handle;
 }
 
-static void need_state(enum state state)
+void need_state(enum state state)
 {
 	if (!has_state(state))
 		skip("this tree has no \"%s\"", states[state].name);

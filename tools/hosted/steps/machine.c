@@ -126,6 +126,12 @@ void need_32_bits(void)
 	     GCC_SERIES);
 }
 
+void need_traced_build(void)
+{
+	if (!choose_build()->traced)
+		leave_to_another_runner();
+}
+
 void act_from(int cpu)
 {
 	say("the next calls come from CPU %d", cpu);

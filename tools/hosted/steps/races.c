@@ -33,7 +33,9 @@ static bool hold_here(const char *where)
 		return false;
 	if (points_left == EVERY_WEAK_POINT)
 		return hold_with_stores_withheld(where);
-	if (points_left == EVERY_POINT) {
+	if (points_left == EVERY_CALL && (where == before_a_load || where == before_a_store))
+		return false;
+	if (points_left == EVERY_POINT || points_left == EVERY_CALL) {
 		/* So many trials are worth their time on one of a runner's builds. */
 		if (!is_first_build(tree) || !choose(2))
 			return false;

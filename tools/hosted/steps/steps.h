@@ -40,6 +40,9 @@ void freeze(u64 ns);
 /** need_32_bits() - skip a trial that is not built for them */
 void need_32_bits(void);
 
+/** need_traced_build() - before boot, leave the trial to the build that sees plain accesses */
+void need_traced_build(void);
+
 /** act_from() - system calls, wakeups, migrations and requeues are that CPU's from now on */
 void act_from(int cpu);
 
@@ -52,13 +55,15 @@ bool pass_until_timer_is_due(void);
 
 /* races.c */
 #define EVERY_POINT	(-1)
+/* The same, without the points before loads and stores. */
+#define EVERY_CALL	(-2)
 /* Each point at which some of its stores may be unseen by others, with those withheld. */
-#define EVERY_WEAK_POINT (-2)
+#define EVERY_WEAK_POINT (-3)
 
 /**
  * start_racing() - take a step beside the next ones, and hold it on its way
  * @step: the step
- * @point: how many barriers and the like it passes first, or EVERY_*POINT for a trial at each
+ * @point: how many barriers and the like it passes first, or one of EVERY_* for a trial at each
  *
  * It goes on at stop_racing(), or as soon as another step has to wait for it.
  */
@@ -150,6 +155,9 @@ struct task *boot_with_running_clock(bool in_cgroup);
 
 /* files.c */
 extern const struct cred privileged, unprivileged, in_user_namespace;
+
+/** need_state() - skip the trial unless this build of the tree reports it */
+void need_state(enum state state);
 
 /** open_file() - a group's pressure file; that of the root is the one in /proc */
 struct handle *open_file(struct group *group, enum resource resource, const struct cred *cred);

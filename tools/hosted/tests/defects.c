@@ -176,8 +176,7 @@ TEST(interrupts_of_an_idle_cpu_are_not_charged_to_the_next_task)
 	struct task *task = boot_with_task(false);
 	char text[256];
 
-	if (!tree->irq_time)
-		skip("this tree has no \"irq full\"");
+	need_state(IRQ_FULL);
 	expect_defect_if(!tree->irq_time_by_caller);
 	pass(SECOND);
 	say("interrupts take 50 ms from the idle CPU 0, which has a tick");

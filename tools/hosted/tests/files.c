@@ -182,8 +182,7 @@ TEST(the_irq_file_takes_only_full)
 {
 	struct group *group = boot_either_file();
 
-	if (!tree->irq_time)
-		skip("this tree has no \"irq full\"");
+	need_state(IRQ_FULL);
 	expect_write(group, RES_IRQ, &privileged, "some 100000 1000000", EINVAL);
 	expect_write(group, RES_IRQ, &privileged, "full 100000 1000000", 0);
 }

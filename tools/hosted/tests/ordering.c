@@ -10,13 +10,6 @@
 static struct task *task;
 static struct handle *handle;
 
-/* Only there are plain stores recorded. */
-static void need_traced_build(void)
-{
-	if (!choose_build()->traced)
-		leave_to_another_runner();
-}
-
 TEST(the_monitor_gives_up_its_claim_before_its_last_look)
 {
 	need_traced_build();

@@ -413,8 +413,7 @@ TEST(a_later_aggregation_counts_all_or_nothing)
 static struct task *boot_with_irq_time(void)
 {
 	BOOT();
-	if (!tree->irq_time)
-		skip("this tree has no \"irq full\"");
+	need_state(IRQ_FULL);
 	return task_make(group_make(group_make(ROOT, "a"), "b"), 0);
 }
 

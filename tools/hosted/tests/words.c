@@ -39,6 +39,17 @@ TEST(times_can_outgrow_a_long)
 	pass(PERIOD);
 }
 
+TEST(irq_time_can_outgrow_a_long)
+{
+	struct task *task;
+
+	need_32_bits();
+	task = boot_with_task(false);
+	need_state(IRQ_FULL);
+	stall(task, IRQ_FULL, 5 * SECOND);
+	expect_stall(ROOT, IRQ_FULL, 5 * SECOND);
+}
+
 TEST(the_weights_of_many_cpus_fit)
 {
 	need_32_bits();
