@@ -287,8 +287,9 @@ TEST(skew_between_clocks_adds_no_stall)
 	BOOT(.cpus = 2, .skew = 300);
 	BLOCK(task_make(ROOT, 1), .iowait = true);
 	total = read_total(ROOT, IO_SOME);
-	if (total == (u32)-300 / US)
-		known_defect("a stall that began 300 ns ahead of the reader's clock counts for 4.29 s");
+	if (total >= (u32)-300 / US)
+		known_defect("a stall that began 300 ns ahead of the reader's clock counts for %llu us",
+			     total);
 	EXPECT(!total, "a stall that has just begun counts for %llu us", total);
 	pass(100 * MS);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each operation on a cgroup is held at each of its locks, barriers and calls, while each
+ * Each operation on a cgroup is held at each point of its way in turn, while each
  * other one runs or time passes. Whatever met, a long stall must then be counted, keep
  * the averaging going, and fire every trigger that is open.
  */
@@ -71,21 +71,22 @@ static void pass_two_ticks(void)
 	pass(2 * jiffy);
 }
 
-static void pass_a_period(void)
+/* Both workers come due. After much longer, a clamp would drop a sample. */
+static void pass_a_while(void)
 {
-	pass(PERIOD + 2 * jiffy);
+	pass(900 * MS);
 }
 
 static void (*const operations[])(void) = {
 	begin_stall, stall_on_another_cpu, read_io, open_privileged, open_unprivileged,
 	close_privileged, close_unprivileged,
 	/* These are never held. */
-	pass_two_ticks, pass_a_period,
+	pass_two_ticks, pass_a_while,
 };
 
 #define NR_HELD		(ARRAY_SIZE(operations) - 2)
 
-/* Both workers are under way afterwards. */
+/* Afterwards the monitor is under way, and the averaging is due in 500 ms. */
 static void set_up(void)
 {
 	need_traced_build();
@@ -101,6 +102,7 @@ static void set_up(void)
 	stall(task, IO_SOME, 10 * MS);
 	task_run(task);
 	task_run(neighbour);
+	pass(PERIOD - 510 * MS);
 }
 
 static void meet(void (*operation)(void))
@@ -138,10 +140,10 @@ TEST(either_worker_can_be_held_while_a_call_runs)
 	if (choose(2)) {
 		pass_until_timer_is_due();
 	} else {
-		pass(PERIOD - 10 * MS - jiffy);
+		pass(500 * MS - jiffy);
 		freeze(jiffy);
 	}
-	race_next_thread(EVERY_CALL);
+	race_next_thread(EVERY_POINT);
 	pass(0);
 	meet(operations[other]);
 }

@@ -43,10 +43,12 @@ TEST(an_averaging_worker_that_is_held_up_goes_on)
 {
 	task = boot_with_task(false);
 	BLOCK(task, .iowait = true);
-	pass(PERIOD - 1);
+	pass(PERIOD - jiffy);
+	/* It starts late, since a clamp would drop a sample that came after a whole period's wait. */
+	read_state(ROOT, IO_SOME);
+	freeze(1500 * MS);
 	race_next_thread(EVERY_POINT);
-	pass(1);
-	pass(PERIOD + 10 * jiffy);
+	pass(600 * MS);
 	stop_racing();
 	expect_worker_runs(ROOT, 3 * PERIOD, 2, 5);
 }
