@@ -17,8 +17,8 @@ kernel := $(wildcard kernel/*.c)
 oracle := $(wildcard oracle/*.c)
 harness := $(wildcard runner/*.c steps/*.c)
 # In the order in which they run and are reported.
-suites := states averages workers triggers files lifetime clocks words races wakeups ordering \
-	  pairs schedules events defects
+suites := states callers averages workers triggers files lifetime clocks words races wakeups \
+	  ordering pairs schedules events defects
 traced_suites := races wakeups ordering pairs
 objects = $(patsubst %.c,$(O)/$(1)/%.o,$(2))
 tests = $(patsubst %,tests/%.c,$(1))

@@ -185,7 +185,9 @@ static void hosted_trigger_destroy(void *trigger)
 const struct tree hosted_tree = {
 	.series		= SERIES(TREE_VERSION, TREE_PATCHLEVEL),
 	.hz		= HZ,
-	.traced		= IS_ENABLED(HOSTED_TRACED),
+#ifdef HOSTED_TRACED
+	.traced		= true,
+#endif
 #ifdef HOSTED_IRQ_TIME
 	.irq_time	= true,
 	.irq_time_by_caller = HAS_TYPE(psi_account_irqtime, IRQTIME_BY_CALLER),

@@ -25,8 +25,8 @@ static void end_io(void)
 }
 
 PROBE(clock_outside_the_seqcount, "3840cbe24cf0",
-      "a writer reads the clock before it enters the seqcount, so a reader can add 4.29 s",
-      "*" STALE_CLOCK "*")
+	"a writer reads the clock before it enters the seqcount, so a reader can add 4.29 s",
+	"*" STALE_CLOCK "*")
 {
 	task = boot_with_task(false);
 	BLOCK(task, .iowait = true);
@@ -41,8 +41,8 @@ PROBE(clock_outside_the_seqcount, "3840cbe24cf0",
 }
 
 PROBE(shared_seqcount_reset, "99b773d720ae",
-      "a new cgroup resets the seqcounts that all groups share, so readers spin for ever",
-      "@(races.a_cgroup_can_be_made*|schedules.*seqcount that stays odd*)")
+	"a new cgroup resets the seqcounts that all groups share, so readers spin for ever",
+	"@(races.a_cgroup_can_be_made*|schedules.*seqcount that stays odd*)")
 {
 	task = boot_with_task(false);
 	BLOCK(task, .iowait = true);
@@ -55,8 +55,8 @@ PROBE(shared_seqcount_reset, "99b773d720ae",
 }
 
 PROBE(cpu_pressure_needs_two, "b05e75d61138",
-      "a cgroup's only runnable task is not stalled while it waits for the CPU",
-      "@(*\"cpu some\"*|*\"cpu full\"*|averages.*after * periods*|workers.*)")
+	"a cgroup's only runnable task is not stalled while it waits for the CPU",
+	"@(*\"cpu some\"*|*\"cpu full\"*|averages.*after * periods*|workers.*)")
 {
 	bool alone, with_another;
 
@@ -70,8 +70,8 @@ PROBE(cpu_pressure_needs_two, "b05e75d61138",
 }
 
 PROBE(waiting_reclaimer_is_productive, "cb0e52b77487",
-      "a reclaimer that waits for the CPU counts as productive, which hides \"memory full\"",
-      "*\"memory full\" of * has a total of *")
+	"a reclaimer that waits for the CPU counts as productive, which hides \"memory full\"",
+	"*\"memory full\" of * has a total of *")
 {
 	bool running, asleep;
 
@@ -85,8 +85,8 @@ PROBE(waiting_reclaimer_is_productive, "cb0e52b77487",
 }
 
 PROBE(move_by_scheduler_state, "d583d360a620",
-      "a task that changes cgroup between its dequeue and the switch corrupts the counts",
-      "@(states.a_task_can_be_moved_while*|schedules.*)")
+	"a task that changes cgroup between its dequeue and the switch corrupts the counts",
+	"@(states.a_task_can_be_moved_while*|schedules.*)")
 {
 	struct group *group;
 
@@ -110,8 +110,8 @@ PROBE(group_not_zeroed, "2b97cf76289a", "a new cgroup's psi_group is not zeroed"
 }
 
 PROBE(system_shows_cpu_full, "890d550d7dba",
-      "the system shows a \"cpu full\", which has no meaning there",
-      "*\"cpu full\" has no meaning*")
+	"the system shows a \"cpu full\", which has no meaning there",
+	"*\"cpu full\" has no meaning*")
 {
 	task = boot_with_task(false);
 	task_wake(task, 0);
@@ -119,8 +119,8 @@ PROBE(system_shows_cpu_full, "890d550d7dba",
 }
 
 PROBE(delayed_sleeper_runs_after_migration, "c6508124193d",
-      "a task whose dequeue is delayed counts as runnable once it has migrated",
-      "@(states.a_delayed_sleeper*|schedules.*)")
+	"a task whose dequeue is delayed counts as runnable once it has migrated",
+	"@(states.a_delayed_sleeper*|schedules.*)")
 {
 	bool before;
 
@@ -132,8 +132,8 @@ PROBE(delayed_sleeper_runs_after_migration, "c6508124193d",
 }
 
 PROBE(wakeup_before_the_switch, "7d9da040575b",
-      "a wakeup between a delayed dequeue and the switch corrupts the task's flags",
-      "@(states.a_wakeup_can_come_before*|schedules.*)" LOGGED)
+	"a wakeup between a delayed dequeue and the switch corrupts the task's flags",
+	"@(states.a_wakeup_can_come_before*|schedules.*)" LOGGED)
 {
 	task = boot_with_task(true);
 	BLOCK(task, .delayed = true);
@@ -145,8 +145,8 @@ PROBE(wakeup_before_the_switch, "7d9da040575b",
 }
 
 PROBE(blocked_off_the_cpu, "c2ae8b0df2d1",
-      "a task that proxy execution blocks off the CPU still counts as runnable",
-      "@(states.a_task_that_is_blocked_off*|schedules.*)")
+	"a task that proxy execution blocks off the CPU still counts as runnable",
+	"@(states.a_task_that_is_blocked_off*|schedules.*)")
 {
 	bool after_sleep;
 
@@ -159,8 +159,8 @@ PROBE(blocked_off_the_cpu, "c2ae8b0df2d1",
 }
 
 PROBE(period_of_no_length, "4e37504d1c49",
-      "a sample that is exactly one period late makes the next divide by 0",
-      "@(*divides by zero*|*has avg*)")
+	"a sample that is exactly one period late makes the next divide by 0",
+	"@(*divides by zero*|*has avg*)")
 {
 	BOOT();
 	freeze(2 * PERIOD + 1);
@@ -174,7 +174,7 @@ PROBE(period_of_no_length, "4e37504d1c49",
 
 /* In its first period it is stalled for two thirds of the time since boot, and in the next for all. */
 PROBE(first_period_from_boot, "3dfbe25c27ea", "a new cgroup's first period starts at boot",
-      "@(*has avg*|*avg* must be about*|*divides by zero*)")
+	"@(*has avg*|*avg* must be about*|*divides by zero*)")
 {
 	double first, second;
 

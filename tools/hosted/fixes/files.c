@@ -10,7 +10,7 @@ static int write_to_proc(const char *text)
 }
 
 PROBE(write_of_no_bytes, "6fcca0fa4811", "a write of 0 bytes stores before its buffer",
-      "files.a_write_of_no_bytes*")
+	"files.a_write_of_no_bytes*")
 {
 	BOOT();
 	EXPECT(write_to_proc("") == -EINVAL, "a lone NUL is accepted");
@@ -19,7 +19,7 @@ PROBE(write_of_no_bytes, "6fcca0fa4811", "a write of 0 bytes stores before its b
 }
 
 PROBE(buffer_one_byte_short, "4adcdcea717c", "a trigger of 31 characters loses its last",
-      "files.good_triggers*")
+	"files.good_triggers*")
 {
 	BOOT();
 	conclude_lacking(!write_to_proc("some 00000150000 0000001000000") &&
@@ -27,15 +27,15 @@ PROBE(buffer_one_byte_short, "4adcdcea717c", "a trigger of 31 characters loses i
 }
 
 PROBE(files_with_psi_off, "3d817689a62c", "/proc/pressure is there although PSI is off",
-      "files.the_command_line_decides*")
+	"files.the_command_line_decides*")
 {
 	BOOT(.psi = "0");
 	conclude_lacking(tree->disabled() && proc_find(RES_IO));
 }
 
 PROBE(only_root_may_write, "6db12ee0456d",
-      "the files in /proc/pressure have mode 444, so only root can make triggers there",
-      "files.*has mode 444*")
+	"the files in /proc/pressure have mode 444, so only root can make triggers there",
+	"files.*has mode 444*")
 {
 	BOOT();
 	for (int resource = 0; resource < RES_IRQ; resource++)
@@ -44,8 +44,8 @@ PROBE(only_root_may_write, "6db12ee0456d",
 }
 
 PROBE(memory_with_pressure_off, "e2ad8ab04c5c",
-      "cgroups get memory for their pressure under cgroup_disable=pressure",
-      "files.without_cgroup_pressure*memory is allocated*")
+	"cgroups get memory for their pressure under cgroup_disable=pressure",
+	"files.without_cgroup_pressure*memory is allocated*")
 {
 	BOOT(.no_cgroup_pressure = true);
 	group_make(ROOT, "a");
@@ -53,7 +53,7 @@ PROBE(memory_with_pressure_off, "e2ad8ab04c5c",
 }
 
 PROBE(irq_time_with_psi_off, "0c2924079f5a", "IRQ time is accounted although PSI is off",
-      "files.with_psi_off*the clock has been read*")
+	"files.with_psi_off*the clock has been read*")
 {
 	struct task *task;
 

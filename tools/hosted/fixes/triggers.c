@@ -28,8 +28,8 @@ static int events_of_a_stall(u64 ns)
 
 /* Beside a monitor that is under way, it fires if the total since boot reaches its threshold. */
 PROBE(window_starts_from_zero, "915a087e4c47",
-      "a new trigger takes all earlier stall for growth in its first window",
-      "@(triggers.a_new_trigger_starts*|triggers.stalls_within_a_window*|events.*)")
+	"a new trigger takes all earlier stall for growth in its first window",
+	"@(triggers.a_new_trigger_starts*|triggers.stalls_within_a_window*|events.*)")
 {
 	struct watch *above_total;
 
@@ -42,8 +42,8 @@ PROBE(window_starts_from_zero, "915a087e4c47",
 }
 
 PROBE(breach_is_dropped, "e6df4ead85d9",
-      "a breach within a window of the last event is dropped, not reported later",
-      "@(triggers.*breach_soon_after*|defects.a_deferred_*)")
+	"a breach within a window of the last event is dropped, not reported later",
+	"@(triggers.*breach_soon_after*|defects.a_deferred_*)")
 {
 	int first, deferred;
 
@@ -59,8 +59,8 @@ PROBE(breach_is_dropped, "e6df4ead85d9",
 
 /* Whether a stall far under the threshold gives an event depends on what the memory held. */
 PROBE(pending_flag_not_set_up, "e38f89af6a13",
-      "a new trigger's pending_event is not initialised",
-      "@(*load of value 165*|wakeups.*|ordering.*|words.*|defects.a_long_window*)")
+	"a new trigger's pending_event is not initialised",
+	"@(*load of value 165*|wakeups.*|ordering.*|words.*|defects.a_long_window*)")
 {
 	int events[2];
 
@@ -82,8 +82,8 @@ static int events_under_the_threshold(u64 window)
 }
 
 PROBE(window_cut_as_a_divisor, "c3466952ca15",
-      "a window of over 4.29 s is cut to 32 bits as a divisor, which gives false events",
-      "@(triggers.a_steady_stall*|events.*is false*|defects.a_window_over_32_bits*)")
+	"a window of over 4.29 s is cut to 32 bits as a divisor, which gives false events",
+	"@(triggers.a_steady_stall*|events.*is false*|defects.a_window_over_32_bits*)")
 {
 	task = boot_with_task(true);
 	conclude_lacking(!events_under_the_threshold(4290 * MS) &&
@@ -91,8 +91,8 @@ PROBE(window_cut_as_a_divisor, "c3466952ca15",
 }
 
 PROBE(monitor_stays_scheduled, "7b2b55da1db1",
-      "once the last trigger is closed in mid-stall, the next one never fires",
-      "@(triggers|races|events).*@(has 0 events|event is lost)*")
+	"once the last trigger is closed in mid-stall, the next one never fires",
+	"@(triggers|races|events).*@(has 0 events|event is lost)*")
 {
 	int after_rest;
 
@@ -110,8 +110,8 @@ PROBE(monitor_stays_scheduled, "7b2b55da1db1",
 }
 
 PROBE(second_trigger_replaces_the_first, "a06247c6804f",
-      "a second write replaces a file's trigger, and frees it under its pollers",
-      "@(files.a_file_holds_one*|races.two_writes*)")
+	"a second write replaces a file's trigger, and frees it under its pollers",
+	"@(files.a_file_holds_one*|races.two_writes*)")
 {
 	struct handle *handle;
 	int allocations;
@@ -125,8 +125,8 @@ PROBE(second_trigger_replaces_the_first, "a06247c6804f",
 }
 
 PROBE(first_trigger_sets_up_again, "8f91efd870ea",
-      "a group's first trigger sets up the timer and wait queue that the last one still uses",
-      "*is set up anew*")
+	"a group's first trigger sets up the timer and wait queue that the last one still uses",
+	"*is set up anew*")
 {
 	task = boot_with_task(true);
 	arm_trigger();
@@ -139,8 +139,8 @@ PROBE(first_trigger_sets_up_again, "8f91efd870ea",
 }
 
 PROBE(poller_outlives_its_queue, "c2dbe32d5db5",
-      "removing a cgroup frees a trigger's wait queue while epoll still holds it",
-      "*wait queue that epoll still holds is freed*")
+	"removing a cgroup frees a trigger's wait queue while epoll still holds it",
+	"*wait queue that epoll still holds is freed*")
 {
 	task = boot_with_task(true);
 	arm_trigger();
@@ -157,8 +157,8 @@ static void begin_io(void)
 
 /* Without the race, closing the trigger deletes the timer. */
 PROBE(timer_outlives_its_cgroup, "5457025fa8ca",
-      "a cgroup is freed with the monitor's timer pending, if a change raced with its last trigger",
-      "@(races|schedules).*a timer that is pending is freed*")
+	"a cgroup is freed with the monitor's timer pending, if a change raced with its last trigger",
+	"@(races|schedules).*a timer that is pending is freed*")
 {
 	struct group *second;
 

@@ -36,26 +36,26 @@ static bool sleeps_in_the_switch_unfixed(void)
 }
 
 PROBE(sleep_in_the_switch_arms_the_worker, "c530a3c716b9",
-      "the averaging worker's own sleep arms it again", NEVER_IDLE)
+	"the averaging worker's own sleep arms it again", NEVER_IDLE)
 {
 	conclude_lacking(sleep_arms_the_worker() && sleeps_in_the_switch_unfixed());
 }
 
 PROBE(any_sleep_arms_the_worker, "1b69ac6b40eb or c530a3c716b9",
-      "the averaging worker's own sleep arms it again", NEVER_IDLE)
+	"the averaging worker's own sleep arms it again", NEVER_IDLE)
 {
 	conclude_lacking(sleep_arms_the_worker() && !sleeps_in_the_switch_unfixed());
 }
 
 PROBE(worker_counts_itself, "2fcd7bbae90a",
-      "the averaging worker takes its own run for activity, and never stops", NEVER_IDLE)
+	"the averaging worker takes its own run for activity, and never stops", NEVER_IDLE)
 {
 	conclude_lacking(runs_when_idle(100) >= 9 && works_armed_by_themselves >= 9);
 }
 
 PROBE(timer_pending_for_a_flag, "710ffe671e01",
-      "a change during one of the monitor's looks wakes it again at the next tick",
-      "@(workers.*the monitor was woken*|ordering.a_change_is_visible*)")
+	"a change during one of the monitor's looks wakes it again at the next tick",
+	"@(workers.*the monitor was woken*|ordering.a_change_is_visible*)")
 {
 	unsigned long polls;
 
@@ -88,23 +88,23 @@ static int monitor_priority(const struct cred *cred)
 }
 
 PROBE(highest_priority, "14f5c7b46a41", "the monitor has the highest real-time priority",
-      "workers.the_monitor_has_the_lowest*")
+	"workers.the_monitor_has_the_lowest*")
 {
 	task = boot_with_task(false);
 	conclude_lacking(monitor_priority(&all_capabilities) == 99);
 }
 
 PROBE(priority_needs_permission, "04e048cf09d7",
-      "the monitor is real-time only if the trigger's creator may set that policy",
-      "workers.the_monitor_has_the_lowest*")
+	"the monitor is real-time only if the trigger's creator may set that policy",
+	"workers.the_monitor_has_the_lowest*")
 {
 	task = boot_with_task(false);
 	conclude_lacking(monitor_priority(&all_capabilities) && !monitor_priority(&privileged));
 }
 
 PROBE(reclaim_does_not_start_the_monitor, "7fae6c8171d2",
-      "a running reclaimer is only sampled by the tick, which starts no \"memory full\" trigger",
-      "triggers.*\"memory full\"*has 0 events*")
+	"a running reclaimer is only sampled by the tick, which starts no \"memory full\" trigger",
+	"triggers.*\"memory full\"*has 0 events*")
 {
 	struct watch *watch;
 

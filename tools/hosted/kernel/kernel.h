@@ -164,7 +164,7 @@ void reveal_stores(void);
 void reveal_stores_of(const struct fiber *fiber);
 
 /* trace.c: what it gives to interleave() */
-extern const char before_a_load[], before_a_store[];
+extern const char *const before_a_load, *const before_a_store;
 
 /* memory.c */
 /* The allocation that this counts down to 0 fails. */
@@ -182,7 +182,7 @@ void unpin(const void *object);
 void expect_unpinned(const void *start, size_t size, const char *act);
 void expect_initialised(u32 mark, const char *what);
 
-/* sched.c */
+/* cpu.c */
 extern struct task *tasks;
 
 void sched_boot(void);
@@ -202,7 +202,10 @@ struct task *running_on(int cpu);
 void claim(struct task *task, int other_cpu);
 void unclaim(void);
 bool is_claimed(int cpu);
+void sched_interrupt(int cpu, u64 ns);
+void sched_set_online(int cpu, bool online);
 
+/* sched.c */
 void sched_wake(struct task *task, int cpu);
 
 /** sched_prepare_to_block() - a running task has set its state, and has not called schedule() */
@@ -235,9 +238,7 @@ enum change { NEW_NICE, NEW_NODE, NEW_GROUP, NEW_CLASS, NR_CHANGES };
 
 void sched_requeue(struct task *task, enum change change);
 void sched_memstall(struct task *task, bool enter);
-void sched_interrupt(int cpu, u64 ns);
 void sched_tick(int cpu);
-void sched_set_online(int cpu, bool online);
 
 /* thread.c */
 /* Asked at each interleave() of a kernel thread that is in PSI's code. */

@@ -82,10 +82,8 @@ int kernel_sscanf(const char *text, const char *format, ...)
 			break;
 		text += digits;
 		converted++;
-		if (longs == 2)
+		if (longs == 2 || (longs && sizeof(long) == sizeof(u64)))
 			*va_arg(args, u64 *) = value;
-		else if (longs)
-			*va_arg(args, unsigned long *) = value;
 		else
 			*va_arg(args, u32 *) = value;
 	}
@@ -144,7 +142,7 @@ u64 mul_u64_u64_div_u64(u64 a, u64 b, u64 divisor)
 	u64 whole = div64_u64(a, divisor), part = a % divisor, quotient = 0, rest = 0;
 
 	if (divisor >> 62)
-		unsupplied("mul_u64_u64_div_u64() with a divisor over 62 bits");
+		unsupplied("a wide multiplication with a divisor over 62 bits");
 	for (int bit = 63; bit >= 0; bit--) {
 		rest = 2 * rest + (b >> bit & 1) * part;
 		quotient = 2 * quotient + (b >> bit & 1) * whole + rest / divisor;

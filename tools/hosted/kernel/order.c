@@ -71,12 +71,14 @@ void order_stores(void)
 		buffer.nr_ordered = buffer.count;
 }
 
+/* Earlier stores are seen before later ones, but all may still be late. */
 void smp_wmb(void)
 {
 	order_stores();
 	interleave("at a barrier");
 }
 
+/* Loads are in order here, but for those of a seqcount: see seqcount.c. */
 void smp_rmb(void)
 {
 	self->begin_is_unordered = false;
@@ -84,22 +86,25 @@ void smp_rmb(void)
 	interleave("at a barrier");
 }
 
+/* No later load passes an earlier store. */
 void smp_mb(void)
 {
 	publish_stores();
+	/* Nor an earlier load. */
 	smp_rmb();
 }
 
-/* These two order nothing unless there is a read-modify-write beside them. */
+/* This orders nothing unless a read-modify-write follows. */
 void smp_mb__before_atomic(void)
 {
 	self->before_rmw = true;
 }
 
+/* This orders nothing after atomic_set(), which is a plain store. */
 void smp_mb__after_atomic(void)
 {
 	if (self->after_rmw)
-		smp_mb();
+		smp_mb(); /* as in Linux, a full barrier */
 }
 
 void rmw_begin(void)
@@ -124,7 +129,7 @@ void rmw_end(bool changed, bool full_barrier)
 /* Whoever spins is waiting for the fiber that is held. */
 void cpu_relax(void)
 {
-	smp_rmb();
+	self->sequence_read = NULL;
 	AWAIT(!held_fiber, "another CPU");
 }
 

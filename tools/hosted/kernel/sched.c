@@ -3,124 +3,7 @@
  * A scheduler without a policy: its user says who runs. It calls PSI's hooks in
  * the order, under the locks and with the task in the state that core.c does.
  */
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "kernel.h"
-
-struct task *tasks;
-
-static struct cpu {
-	struct rq rq;
-	struct task idle;
-	struct fiber *claimant;
-	u64 irq_time;
-	bool offline;
-} cpus[MAX_CPUS];
-
-void task_init(struct task *task, struct group *group, int cpu, const char *name)
-{
-	static int last_pid;
-
-	*task = (struct task){
-		.core = {
-			.pid = ++last_pid,
-			.__state = TASK_INTERRUPTIBLE,
-			.cpu = cpu,
-			.cgroups = &group->set,
-			.cred = &all_capabilities,
-			.pi_lock = { .mark = INITIALISED, .usage = USED_IN_IRQ },
-		},
-		.group = group,
-	};
-	snprintf(task->core.comm, sizeof(task->core.comm), "%s", name);
-}
-
-struct task *task_create(struct group *group, int cpu, const char *name)
-{
-	struct task *task = malloc(sizeof(*task));
-
-	task_init(task, group, cpu, name);
-	task->next = tasks;
-	tasks = task;
-	return task;
-}
-
-void sched_boot(void)
-{
-	for (int i = 0; i < machine.cpus; i++) {
-		struct task_struct *idle = &cpus[i].idle.core;
-
-		task_init(&cpus[i].idle, &root_group, i, "idle");
-		idle->pid = 0;
-		idle->flags = PF_IDLE | PF_KTHREAD;
-		idle->__state = TASK_RUNNING;
-		idle->on_rq = TASK_ON_RQ_QUEUED;
-		idle->on_cpu = 1;
-		cpus[i].rq = (struct rq){ .curr = idle, .donor = idle, .idle = idle, .cpu = i };
-		lock_init(&cpus[i].rq.lock);
-		cpus[i].rq.lock.usage = USED_IN_IRQ | USED_FOR_RQ;
-	}
-}
-
-struct rq *cpu_rq(int cpu)
-{
-	if (cpu < 0 || cpu >= machine.cpus)
-		kernel_fault("there is no CPU %d", cpu);
-	return &cpus[cpu].rq;
-}
-
-bool cpu_online(int cpu)
-{
-	return !cpus[cpu].offline;
-}
-
-void sched_set_online(int cpu, bool online)
-{
-	cpus[cpu].offline = !online;
-}
-
-struct task *running_on(int cpu)
-{
-	struct rq *rq = cpu_rq(cpu);
-
-	return rq->curr == rq->idle ? NULL : container_of(rq->curr, struct task, core);
-}
-
-bool is_claimed(int cpu)
-{
-	return cpu >= 0 && cpus[cpu].claimant;
-}
-
-void claim(struct task *task, int other_cpu)
-{
-	AWAIT(!is_claimed(task->core.cpu) && !is_claimed(other_cpu), "a CPU");
-	cpus[task->core.cpu].claimant = self;
-	if (other_cpu >= 0)
-		cpus[other_cpu].claimant = self;
-}
-
-void unclaim(void)
-{
-	publish_stores();
-	for (int i = 0; i < machine.cpus; i++)
-		if (cpus[i].claimant == self)
-			cpus[i].claimant = NULL;
-}
-
-struct rq *lock_task_rq(struct task_struct *task)
-{
-	if (!lock_is_held(&task->pi_lock))
-		kernel_fault("a task's run queue is locked without its pi_lock");
-	for (;;) {
-		struct rq *rq = cpu_rq(task->cpu);
-
-		spin_lock(&rq->lock);
-		if (rq->cpu == task->cpu)
-			return rq;
-		spin_unlock(&rq->lock);
-	}
-}
 
 /* Where a fiber was before it went to act on a CPU, and the lock that it took there. */
 struct visit {
@@ -143,11 +26,11 @@ static struct visit enter(int cpu, spinlock_t *lock)
 	return visit;
 }
 
-static struct visit enter_rq(int cpu, struct rq *rq)
+static struct visit enter_rq(int from, int cpu)
 {
-	struct visit visit = enter(cpu, &rq->lock);
+	struct visit visit = enter(from, &cpu_rq(cpu)->lock);
 
-	rq->clock = now + rq->cpu * machine.skew;
+	cpu_rq(cpu)->clock = now + cpu * machine.skew;
 	return visit;
 }
 
@@ -168,10 +51,11 @@ static int acting_cpu(const struct task_struct *p)
 }
 
 /* Until the end of the block, act as a CPU, and hold a lock with interrupts off if one is given. */
-#define VISIT			struct visit visit __maybe_unused __cleanup(leave)
-#define ON_CPU(cpu, lock)	VISIT = enter(cpu, lock)
-#define ON_RQ(cpu)		VISIT = enter_rq(cpu, cpu_rq(cpu))
-#define ON_TASK_RQ(p)		VISIT = enter_rq(acting_cpu(p), cpu_rq((p)->cpu))
+#define ON_CPU(cpu, lock)	struct visit visit __maybe_unused __cleanup(leave) = enter(cpu, lock)
+#define ON_RQ_FROM(cpu, from) \
+	struct visit visit __maybe_unused __cleanup(leave) = enter_rq(from, cpu)
+#define ON_RQ(cpu)		ON_RQ_FROM(cpu, cpu)
+#define ON_TASK_RQ(p)		ON_RQ_FROM((p)->cpu, acting_cpu(p))
 
 static void enqueue(struct task_struct *p, int flags)
 {
@@ -321,22 +205,6 @@ void sched_memstall(struct task *task, bool enter_stall)
 	} else {
 		tree->memstall_leave(&task->memstall_flags[--task->memstalls]);
 	}
-}
-
-bool irqtime_enabled(void)
-{
-	return !machine.no_irq_time;
-}
-
-u64 irq_time_read(int cpu)
-{
-	return cpus[cpu_rq(cpu)->cpu].irq_time;
-}
-
-void sched_interrupt(int cpu, u64 ns)
-{
-	if (irqtime_enabled())
-		cpus[cpu].irq_time += ns;
 }
 
 void sched_tick(int cpu)

@@ -11,7 +11,7 @@
 #define POINTS_PER_SITE	2
 #define MAX_SITES	512
 
-const char before_a_load[] = "before a load", before_a_store[] = "before a store";
+const char *const before_a_load = "before a load", *const before_a_store = "before a store";
 
 static struct site {
 	const void *code;
@@ -70,25 +70,46 @@ void *traced_memset(void *to, int byte, size_t size)
 	return memset(to, byte, size);
 }
 
-#define HOOK(name, ...)							\
-	void __tsan_##name(__VA_ARGS__) ATTRIBUTE(visibility("default"));	\
-	void __tsan_##name(__VA_ARGS__)
+#pragma GCC visibility push(default)
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
-#define ACCESS_HOOKS(prefix, size)					\
-	HOOK(prefix##read##size, void *at) { before_access(at, size, false, CALLER); }	\
-	HOOK(prefix##write##size, void *at) { before_access(at, size, true, CALLER); }
+#define ACCESS_HOOK(name, size, store)		\
+void __tsan_##name(void *at)			\
+{						\
+	before_access(at, size, store, CALLER);	\
+}
 
-ACCESS_HOOKS(, 1)
-ACCESS_HOOKS(, 2)
-ACCESS_HOOKS(, 4)
-ACCESS_HOOKS(, 8)
-ACCESS_HOOKS(, 16)
-ACCESS_HOOKS(unaligned_, 2)
-ACCESS_HOOKS(unaligned_, 4)
-ACCESS_HOOKS(unaligned_, 8)
-ACCESS_HOOKS(unaligned_, 16)
-HOOK(read_range, void *at, size_t size) { before_access(at, size, false, CALLER); }
-HOOK(write_range, void *at, size_t size) { before_access(at, size, true, CALLER); }
-HOOK(func_entry, void *caller) { }
-HOOK(func_exit, void) { }
-HOOK(init, void) { }
+ACCESS_HOOK(read1, 1, false)
+ACCESS_HOOK(read2, 2, false)
+ACCESS_HOOK(read4, 4, false)
+ACCESS_HOOK(read8, 8, false)
+ACCESS_HOOK(read16, 16, false)
+ACCESS_HOOK(write1, 1, true)
+ACCESS_HOOK(write2, 2, true)
+ACCESS_HOOK(write4, 4, true)
+ACCESS_HOOK(write8, 8, true)
+ACCESS_HOOK(write16, 16, true)
+ACCESS_HOOK(unaligned_read2, 2, false)
+ACCESS_HOOK(unaligned_read4, 4, false)
+ACCESS_HOOK(unaligned_read8, 8, false)
+ACCESS_HOOK(unaligned_read16, 16, false)
+ACCESS_HOOK(unaligned_write2, 2, true)
+ACCESS_HOOK(unaligned_write4, 4, true)
+ACCESS_HOOK(unaligned_write8, 8, true)
+ACCESS_HOOK(unaligned_write16, 16, true)
+
+void __tsan_read_range(void *at, size_t size)
+{
+	before_access(at, size, false, CALLER);
+}
+
+void __tsan_write_range(void *at, size_t size)
+{
+	before_access(at, size, true, CALLER);
+}
+
+void __tsan_func_entry(void *from) { }
+void __tsan_func_exit(void) { }
+void __tsan_init(void) { }
+
+#pragma GCC visibility pop

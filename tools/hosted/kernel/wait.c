@@ -83,6 +83,7 @@ void wake_up_pollfree(wait_queue_head_t *queue)
 	remove_waiters((struct waiter){ .queue = queue });
 }
 
+/* It takes no lock, and so orders nothing. */
 bool waitqueue_active(wait_queue_head_t *queue)
 {
 	struct waiter *waiter = waiters;

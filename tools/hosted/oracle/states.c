@@ -50,16 +50,25 @@ static unsigned int describe(const struct task *task)
 
 static unsigned int states_of(unsigned int facts)
 {
-	bool io = facts & WAITS_FOR_IO, memory = facts & LACKS_MEMORY, cpu = facts & WAITS_FOR_CPU;
-	bool memory_full = memory && ((facts & RECLAIMS) || !(facts & COULD_WORK));
+	unsigned int mask = facts ? BIT(NONIDLE) : 0;
 
-	/* See ledger_tick(). */
-	if (tree->task_tick && (facts & RECLAIMS))
-		memory_full = false;
-	return io << IO_SOME | (io && !(facts & (WAITS_FOR_CPU | ON_CPU))) << IO_FULL |
-	       memory << MEM_SOME | memory_full << MEM_FULL |
-	       cpu << CPU_SOME | (cpu && !(facts & ON_CPU)) << CPU_FULL |
-	       !!facts << NONIDLE;
+	if (facts & WAITS_FOR_IO) {
+		mask |= BIT(IO_SOME);
+		if (!(facts & (WAITS_FOR_CPU | ON_CPU)))
+			mask |= BIT(IO_FULL);
+	}
+	if (facts & LACKS_MEMORY) {
+		mask |= BIT(MEM_SOME);
+		/* Where the tick samples a running reclaimer, see ledger_tick(). */
+		if (facts & RECLAIMS ? !tree->task_tick : !(facts & COULD_WORK))
+			mask |= BIT(MEM_FULL);
+	}
+	if (facts & WAITS_FOR_CPU) {
+		mask |= BIT(CPU_SOME);
+		if (!(facts & ON_CPU))
+			mask |= BIT(CPU_FULL);
+	}
+	return mask;
 }
 
 /* Into an array that starts as zeros. */

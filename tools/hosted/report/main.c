@@ -126,10 +126,14 @@ static void print_verdict(const int *count)
 	char waived[32] = "", inherited[48] = "";
 	const char *verdict;
 
-	if (base)
-		verdict = count[IS_FAILED] ? "is worse than in the base" : "is no worse than in the base";
+	if (base && count[IS_FAILED])
+		verdict = "is worse than in the base";
+	else if (base)
+		verdict = "is no worse than in the base";
+	else if (count[IS_FAILED])
+		verdict = "is broken";
 	else
-		verdict = count[IS_FAILED] ? "is broken" : "behaves";
+		verdict = "behaves";
 	if (count[IS_WAIVED])
 		SET_TEXT(waived, ", %d waived", count[IS_WAIVED]);
 	if (count[IS_INHERITED])

@@ -17,9 +17,8 @@ static bool listed[MAX_TESTS];
 
 static bool went_wrong_alike(const struct finding *a, const struct finding *b)
 {
-	if (a->outcome != b->outcome || strcmp(a->place, b->place) || strcmp(a->kind, b->kind))
-		return false;
-	return *a->kind || !strcmp(a->text, b->text);
+	return a->outcome == b->outcome && !strcmp(a->place, b->place) &&
+	       !strcmp(a->kind, b->kind) && (*a->kind || !strcmp(a->text, b->text));
 }
 
 static void list_test(int i)
@@ -78,11 +77,11 @@ static void print_known_defects(void)
 		limits += finding->outcome == LIMIT;
 		defects += finding->outcome == DEFECT;
 		if (*finding->regression)
-			tap_note("Like stock kernels of its series, the tree has the regression that came with %s: %s.",
+			tap_note("Expected: the regression that came with %s: %s.",
 				 finding->regression, finding->text);
 	}
 	if (defects || limits)
-		tap_note("Expected, and in Documentation/defects.rst: %d of the defects and %d of the limits of stock kernels.",
+		tap_note("Expected: %d of the defects and %d of the limits in Documentation/defects.rst.",
 			 defects, limits);
 }
 

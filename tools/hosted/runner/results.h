@@ -6,6 +6,8 @@
 #ifndef HOSTED_RESULTS_H
 #define HOSTED_RESULTS_H
 
+#include <stdatomic.h>
+
 #include "../standin/types.h"
 
 #define MAX_TESTS	256
@@ -57,7 +59,7 @@ struct fix {
  */
 struct results {
 	u64 seed;
-	_Atomic int next, stop;
+	atomic_int next, stop;
 	int nr_tests, nr_lacking;
 	struct fix lacking[MAX_FIXES];
 	struct result of[MAX_TESTS];

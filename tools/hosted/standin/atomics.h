@@ -10,6 +10,7 @@
 #include "idioms.h"
 #include "services.h"
 
+#define barrier_for_compiler()		({ __asm__("" ::: "memory"); })
 #define barrier()			interleave("at a barrier")
 #define mb				smp_mb
 #define rmb				smp_rmb
@@ -37,7 +38,7 @@ void atomic_wider_than_a_word(void);
 #define NATIVE(at)			((void)0)
 #endif
 
-#define READ_ONCE(x)			MARKED("a marked load", *(volatile typeof(x) *)&(x))
+#define READ_ONCE(x)			MARKED("a marked load", (barrier_for_compiler(), x))
 #define WRITE_ONCE(x, value)		((void)MARKED("a marked store", (x) = (value)))
 #define smp_load_acquire(at)		(NATIVE(at), READ_ONCE(*(at)))
 #define smp_store_release(at, value) \

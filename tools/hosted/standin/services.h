@@ -97,7 +97,7 @@ void kfree(const void *memory);
 void *percpu_allocate(size_t size, gfp_t flags);
 void free_percpu(void *pointer);
 
-/* sched.c */
+/* cpu.c */
 struct rq *cpu_rq(int cpu);
 bool cpu_online(int cpu);
 struct rq *lock_task_rq(struct task_struct *task);

@@ -55,3 +55,11 @@ struct task *boot_with_running_clock(bool in_cgroup)
 	BOOT(.cpus = 2, .housekeeping = true, .clock_cost = 1);
 	return task_make(in_cgroup ? group_make(ROOT, "a") : ROOT, 0);
 }
+
+struct task *boot_with_delayed_dequeue(void)
+{
+	BOOT(.cpus = 2);
+	if (!tree->delayed_dequeue)
+		skip("this scheduler does not delay dequeues");
+	return task_make(ROOT, 0);
+}

@@ -153,6 +153,9 @@ struct task *boot_with_task(bool in_cgroup);
  */
 struct task *boot_with_running_clock(bool in_cgroup);
 
+/** boot_with_delayed_dequeue() - two CPUs and a task on the first, or else skip the trial */
+struct task *boot_with_delayed_dequeue(void);
+
 /* files.c */
 extern const struct cred privileged, unprivileged, in_user_namespace;
 

@@ -275,9 +275,9 @@ TEST(a_long_window_fits_on_32_bits)
 	pass(2 * SECOND);
 	if (long_threshold && watch->nr_events)
 		known_defect("2 s of stall give an event, with a threshold of 5 s in 10 s");
-	if (!long_threshold && watch->nr_events != 1)
-		known_defect("4 s of stall give %d events, with a threshold of 2 s in 10 s",
-			     watch->nr_events);
+	if (!long_threshold && !watch->nr_events)
+		known_defect("4 s of stall give no event, with a threshold of 2 s in 10 s");
+	EXPECT(watch->nr_events <= 1, "there are %d events in one window", watch->nr_events);
 }
 
 TEST(skew_between_clocks_adds_no_stall)
