@@ -177,9 +177,14 @@ static int hosted_start_monitor(struct cgroup *cgroup)
 #define hosted_start_monitor NULL
 #endif
 
+/* Before a06247c6804f, a trigger was destroyed by replacing it with none. */
 static void hosted_trigger_destroy(void *trigger)
 {
+#if TREE_TRIGGER_REPLACE
+	psi_trigger_replace(&trigger, NULL);
+#else
 	psi_trigger_destroy(trigger);
+#endif
 }
 
 const struct tree hosted_tree = {

@@ -266,6 +266,7 @@ struct sched_param {
 #define cgroup_parent(child)		(((const struct cgroup *)(child))->parent)
 #define task_css_set(task)		((task)->cgroups)
 #define task_dfl_cgroup(task)		(task_css_set(task)->dfl_cgrp)
+#define file_operations			proc_ops
 #define seq_puts(seq, text)		seq_printf(seq, "%s", text)
 #define seq_putc(seq, byte)		seq_printf(seq, "%c", byte)
 #define sscanf				kernel_sscanf

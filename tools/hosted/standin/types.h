@@ -212,13 +212,32 @@ struct kernfs_open_file {
 	int event;
 };
 
+/* The second names are those of struct file_operations, which /proc took before 5.6. */
 struct proc_ops {
-	int (*proc_open)(struct inode *inode, struct file *file);
-	ssize_t (*proc_read)(struct file *file, char *to, size_t size, loff_t *position);
-	ssize_t (*proc_write)(struct file *file, const char *from, size_t size, loff_t *position);
-	loff_t (*proc_lseek)(struct file *file, loff_t offset, int whence);
-	__poll_t (*proc_poll)(struct file *file, poll_table *table);
-	int (*proc_release)(struct inode *inode, struct file *file);
+	union {
+		int (*proc_open)(struct inode *inode, struct file *file);
+		void *open;
+	};
+	union {
+		ssize_t (*proc_read)(struct file *file, char *to, size_t size, loff_t *position);
+		void *read;
+	};
+	union {
+		ssize_t (*proc_write)(struct file *file, const char *from, size_t size, loff_t *at);
+		void *write;
+	};
+	union {
+		loff_t (*proc_lseek)(struct file *file, loff_t offset, int whence);
+		void *llseek;
+	};
+	union {
+		__poll_t (*proc_poll)(struct file *file, poll_table *table);
+		void *poll;
+	};
+	union {
+		int (*proc_release)(struct inode *inode, struct file *file);
+		void *release;
+	};
 };
 
 static inline void *ERR_PTR(long error)
