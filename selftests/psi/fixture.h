@@ -21,9 +21,16 @@ static inline bool lacks(struct __test_metadata *_metadata, bool has, const char
 	return false;
 }
 
+static inline bool lacks_controller(struct __test_metadata *_metadata, const char *name)
+{
+	if (!use_controller(name))
+		SKIP(return true, "needs the %s controller", name);
+	return false;
+}
+
 /* When one of these is true, it has marked the case as skipped. */
 #define LACKS(condition, what)	lacks(_metadata, condition, what)
-#define LACKS_CONTROLLER(name)	LACKS(use_controller(name), "the " name " controller")
+#define LACKS_CONTROLLER(name)	lacks_controller(_metadata, name)
 #define LACKS_DISK()		LACKS(have_disk(), "PSI_TEST_DIR on a block device")
 /* On 32-bit 6.1 the penalty does not stop a task far over memory.high, and io.max hits a BUG. */
 #define LACKS_64_BITS()		LACKS(sizeof(long) == 8, "a 64-bit kernel")

@@ -4,16 +4,13 @@
 
 static const char * const resources[] = { "cpu", "io", "memory" };
 
-#define for_each_resource(r) \
-	for (const char * const *r = resources; r < resources + ARRAY_SIZE(resources); r++)
-
 TEST_F(psi, new_cgroup_reads_zero)
 {
 	const char *zeros = "some avg10=0.00 avg60=0.00 avg300=0.00 total=0\n"
 			    "full avg10=0.00 avg60=0.00 avg300=0.00 total=0\n";
 
-	for_each_resource(r)
-		EXPECT_STREQ(zeros, read_text(cg_a, pressure_file(cg_a, *r)));
+	for (int i = 0; i < ARRAY_SIZE(resources); i++)
+		EXPECT_STREQ(zeros, read_text(cg_a, pressure_file(cg_a, resources[i])));
 	EXPECT_STREQ("1\n", read_text(cg_a, "cgroup.pressure"));
 	EXPECT_EQ(exists(SYSTEM, "irq"), exists(cg_a, "irq.pressure"));
 }
@@ -25,10 +22,10 @@ TEST_F(psi, root_cgroup_shows_the_system)
 		return;
 	start_contention(cg_a);
 	EXPECT_GT(percent(cg_root, "cpu").some, 0);
-	for_each_resource(r) {
-		struct pressure before = totals(SYSTEM, *r);
-		struct pressure root = totals(cg_root, *r);
-		struct pressure after = totals(SYSTEM, *r);
+	for (int i = 0; i < ARRAY_SIZE(resources); i++) {
+		struct pressure before = totals(SYSTEM, resources[i]);
+		struct pressure root = totals(cg_root, resources[i]);
+		struct pressure after = totals(SYSTEM, resources[i]);
 
 		EXPECT_LE(before.some, root.some);
 		EXPECT_LE(root.some, after.some);
@@ -66,9 +63,9 @@ TEST_F(psi, switch_hides_and_shows_the_files)
 	for (int on = 0; on <= 1; on++) {
 		write_text(cg_a, "cgroup.pressure", "%d", on);
 		EXPECT_EQ(on, atoi(read_text(cg_a, "cgroup.pressure")));
-		for_each_resource(r) {
-			EXPECT_EQ(on, exists(cg_a, pressure_file(cg_a, *r)));
-			EXPECT_TRUE(exists(cg_parent, pressure_file(cg_parent, *r)));
+		for (int i = 0; i < ARRAY_SIZE(resources); i++) {
+			EXPECT_EQ(on, exists(cg_a, pressure_file(cg_a, resources[i])));
+			EXPECT_TRUE(exists(cg_parent, pressure_file(cg_parent, resources[i])));
 		}
 		EXPECT_EQ(on && irq, exists(cg_a, "irq.pressure"));
 	}

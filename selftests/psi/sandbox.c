@@ -219,7 +219,7 @@ bool limit_reads(const char *cgroup, const char *per_second)
 bool use_swap(void)
 {
 	/* As mkswap(8) leaves it: the version and the last page, and a signature. */
-	const uint32_t header[] = { 1, SWAP_SIZE / getpagesize() - 1 };
+	const unsigned int header[] = { 1, SWAP_SIZE / getpagesize() - 1 };
 	static const char signature[] = "SWAPSPACE2";
 	int fd;
 

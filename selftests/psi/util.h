@@ -8,8 +8,9 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdnoreturn.h>
 
-#define MB		(1L << 20)
+#define MB		(1024L * 1024)
 
 /* How long to wait for what must come about, however slow the machine is. */
 #define PATIENCE_MS	20000
@@ -28,7 +29,7 @@
 #define must(call)	must_at(__FILE__, __LINE__, #call, call)
 
 long must_at(const char *file, int line, const char *what, long result);
-_Noreturn void die(const char *format, ...);
+noreturn void die(const char *format, ...);
 
 long long now_ms(void);
 void sleep_ms(int ms);
