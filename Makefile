@@ -43,6 +43,9 @@ deb: ## build and check Debian packages
 hosted test kunit selftests matrix fuzz docs deb:
 	@scripts/$@
 
+patches: ## write fixes and selftests for KSRC= to OUT=, as a series for git am
+	@tools/patches/write
+
 lint: ## static checks, of everything or of FILES=
 	@scripts/lint $(FILES)
 
@@ -73,4 +76,4 @@ help:
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
 
 .PHONY: modules tools static run shell hosted test kunit selftests matrix docs deb lint mutants \
-	fuzz soak bench install uninstall clean help
+	fuzz soak bench patches install uninstall clean help
