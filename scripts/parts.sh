@@ -59,7 +59,7 @@ test_programs()
 	for name in policy balance certify; do
 		part "check-$name" "${make[@]}" -C "$SCRIPTS/tests" "O=$out" "$name"
 	done
-	for name in tap includes release vm hosted; do
+	for name in tap includes release vm hosted patches; do
 		part "check-$name" "$SCRIPTS/tests/$name"
 	done
 	part check-builds "$SCRIPTS/tests/builds" --host
