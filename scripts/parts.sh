@@ -31,8 +31,14 @@ attempt()
 	"$SCRIPTS/$1" "$2" || tap_bail "$1 could not run on $2" >"$RESULTS/$1-$2-setup.tap"
 }
 
-# FILTER is for KUnit here.
-test_hosted() { part "hosted-$1" env -u FILTER -u V "$SCRIPTS/hosted" "$1"; }
+# FILTER is for KUnit here. Debian's source of an old series has waivers for the fixes it lacks.
+test_hosted()
+{
+	local waivers=$TOP/tools/hosted/$1.waivers
+
+	[[ -f $waivers && ! ${KSRC-}${KDIR-} ]] || waivers=''
+	part "hosted-$1" env -u FILTER -u V "WAIVERS=${WAIVERS:-$waivers}" "$SCRIPTS/hosted" "$1"
+}
 
 test_row()
 {

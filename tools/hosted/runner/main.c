@@ -116,7 +116,8 @@ int main(int argc, char **argv)
 		errx(2, "a build and a file for the results are needed; tools/hosted/run gives both");
 
 	results = map_results(argv[optind++]);
-	if (!results->nr_tests) {
+	if (!results->chosen) {
+		results->chosen = true;
 		results->seed = options.seed;
 		if (other_results)
 			select_not_passed(results, map_results(other_results));

@@ -55,12 +55,13 @@ struct fix {
  * struct results - the whole file
  * @next: the test that a runner's next free process takes
  * @stop: no further test is to be run
+ * @chosen: the first runner has chosen the tests, which may be none
  * @lacking: the fixes whose bugs the tree has been shown to have
  */
 struct results {
 	u64 seed;
 	atomic_int next, stop;
-	int nr_tests, nr_lacking;
+	int chosen, nr_tests, nr_lacking;
 	struct fix lacking[MAX_FIXES];
 	struct result of[MAX_TESTS];
 };
