@@ -85,17 +85,14 @@ static void block_somehow(struct task_step *step)
 	task_block(step->task, how);
 }
 
-/* Stock kernels with proxy execution lose a stall at dequeue_task(): see defects.c. */
-static void finish_dequeue(struct task *task, enum finisher by)
+/*
+ * Stock kernels with proxy execution lose a stall at dequeue_task(), so that is left to
+ * defects.c. A step that is held may be about to begin one, and must end first.
+ */
+static bool has_a_stall_to_lose(struct task *task)
 {
-	task_finish_dequeue(task, task->iowait || task->memstalls ? BY_FAIR_CLASS : by);
-}
-
-/* And here. */
-static void block_off_cpu(struct task *task)
-{
-	if (!task->memstalls && !task->core.in_iowait)
-		task_block_off_cpu(task);
+	AWAIT(!is_claimed(task->core.cpu), "a CPU");
+	return task->core.in_iowait || task->memstalls;
 }
 
 static void take_task_step(void)
@@ -125,9 +122,13 @@ static void take_task_step(void)
 	case 21:
 		return task_requeue(task, bits % NR_CHANGES);
 	case 22:
-		return finish_dequeue(task, bits % NR_FINISHERS);
+		if (has_a_stall_to_lose(task))
+			return task_finish_dequeue(task, BY_FAIR_CLASS);
+		return task_finish_dequeue(task, bits % NR_FINISHERS);
 	case 23:
-		return block_off_cpu(task);
+		if (!has_a_stall_to_lose(task))
+			task_block_off_cpu(task);
+		return;
 	case 24:
 		return task_prepare_to_block(task, bits & 1);
 	default:
