@@ -64,7 +64,7 @@ PROBE(cpu_pressure_needs_two, "b05e75d61138",
 	task_wake(task, 0);
 	alone = counts(CPU_SOME);
 	task_wake(task_make(task->group, 0), 0);
-	with_another = counts(CPU_SOME);
+	with_another = counts(CPU_SOME) && (!tree->cpu_full || counts(CPU_FULL));
 	task_run(task);
 	conclude_lacking(!alone && with_another && counts(CPU_SOME));
 }
@@ -114,6 +114,8 @@ PROBE(system_shows_cpu_full, "890d550d7dba",
 	"*\"cpu full\" has no meaning*")
 {
 	task = boot_with_task(false);
+	BLOCK(task, .iowait = true);
+	EXPECT(counts(IO_FULL), "the system shows no \"io full\"");
 	task_wake(task, 0);
 	conclude_lacking(tree->cpu_full && counts(CPU_FULL));
 }

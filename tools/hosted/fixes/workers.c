@@ -58,11 +58,14 @@ PROBE(timer_pending_for_a_flag, "710ffe671e01",
 	"@(workers.*the monitor was woken*|ordering.a_change_is_visible*)")
 {
 	unsigned long polls;
+	struct watch *watch;
 
 	task = boot_with_task(true);
-	arm(task->group, IO_SOME, 5 * SECOND, 10 * SECOND, &privileged);
+	watch = arm(task->group, IO_SOME, 5 * SECOND, 10 * SECOND, &privileged);
 	BLOCK(task, .iowait = true);
 	pass(500 * MS);
+	expect_polls(7 * SECOND, 7, 7);
+	expect_events(watch, 1, 1);
 	BLOCK(task, .iowait = true);
 	expect_polls(2 * jiffy, 0, 0);
 	pass_until_timer_is_due();
