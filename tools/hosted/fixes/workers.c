@@ -13,8 +13,7 @@ static int runs_when_idle(u64 clock_cost)
 {
 	int runs;
 
-	BOOT(.cpus = 2, .housekeeping = true, .clock_cost = clock_cost);
-	task = task_make(group_make(ROOT, "a"), 0);
+	task = boot_with_clock_cost(true, clock_cost);
 	stall(task, IO_SOME, SECOND);
 	pass(4 * PERIOD);
 	runs = ROOT->ledger->worker_runs;

@@ -44,16 +44,20 @@ void group_hide(struct group *group, bool hide)
 	end_step();
 }
 
+struct task *boot_with_clock_cost(bool in_cgroup, u64 ns)
+{
+	BOOT(.cpus = 2, .housekeeping = true, .clock_cost = ns);
+	return task_make(in_cgroup ? group_make(ROOT, "a") : ROOT, 0);
+}
+
 struct task *boot_with_task(bool in_cgroup)
 {
-	BOOT(.cpus = 2, .housekeeping = true);
-	return task_make(in_cgroup ? group_make(ROOT, "a") : ROOT, 0);
+	return boot_with_clock_cost(in_cgroup, 0);
 }
 
 struct task *boot_with_running_clock(bool in_cgroup)
 {
-	BOOT(.cpus = 2, .housekeeping = true, .clock_cost = 1);
-	return task_make(in_cgroup ? group_make(ROOT, "a") : ROOT, 0);
+	return boot_with_clock_cost(in_cgroup, 1);
 }
 
 struct task *boot_with_delayed_dequeue(void)

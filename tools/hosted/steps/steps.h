@@ -145,6 +145,9 @@ void group_hide(struct group *group, bool hide);
  */
 struct task *boot_with_task(bool in_cgroup);
 
+/** boot_with_clock_cost() - the same, where @ns pass after each reading of a clock */
+struct task *boot_with_clock_cost(bool in_cgroup, u64 ns);
+
 /**
  * boot_with_running_clock() - the same, where no two readings of a clock are equal
  * @in_cgroup: the task is in /a, not in the root

@@ -33,10 +33,8 @@ TEST(the_monitor_does_not_take_its_own_run_for_a_stall)
 
 TEST(the_averaging_does_not_drift_by_its_own_run)
 {
-	struct task *task;
+	struct task *task = boot_with_clock_cost(true, 3 * MS);
 
-	BOOT(.cpus = 2, .housekeeping = true, .clock_cost = 3 * MS);
-	task = task_make(group_make(ROOT, "a"), 0);
 	BLOCK(task, .iowait = true);
 	expect_worker_runs(task->group, 1000 * PERIOD + SECOND, 1000, 1001);
 }
@@ -44,13 +42,12 @@ TEST(the_averaging_does_not_drift_by_its_own_run)
 /* The next look is due before this one has ended. */
 TEST(the_monitor_goes_on_if_a_look_outlasts_its_period)
 {
-	struct watch *watch;
+	struct task *task = boot_with_clock_cost(false, 30 * MS);
+	struct watch *watch = arm(ROOT, IO_SOME, WHILE, 500 * MS, &privileged);
 
-	BOOT(.cpus = 2, .housekeeping = true, .clock_cost = 30 * MS);
-	watch = arm(ROOT, IO_SOME, WHILE, 500 * MS, &privileged);
 	/* Events are counted after the look that signals them, so their pace is not judged. */
 	watch->window = 0;
-	stall(task_make(ROOT, 0), IO_SOME, 10 * SECOND);
+	stall(task, IO_SOME, 10 * SECOND);
 	expect_events(watch, 10, 21);
 }
 
