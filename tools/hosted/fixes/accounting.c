@@ -19,6 +19,11 @@ static bool counts(enum state state)
 	return total;
 }
 
+static void expect_cpu_full(bool expected)
+{
+	EXPECT(!tree->cpu_full || counts(CPU_FULL) == expected, "\"cpu full\" is wrong as well");
+}
+
 static void end_io(void)
 {
 	task_wake(task, 0);
@@ -58,15 +63,19 @@ PROBE(cpu_pressure_needs_two, "b05e75d61138",
 	"a cgroup's only runnable task is not stalled while it waits for the CPU",
 	"@(*\"cpu some\"*|*\"cpu full\"*|averages.*after * periods*|workers.*)")
 {
-	bool alone, with_another;
+	bool alone, with_another, behind_another;
 
 	task = boot_with_task(true);
 	task_wake(task, 0);
 	alone = counts(CPU_SOME);
+	expect_cpu_full(true);
 	task_wake(task_make(task->group, 0), 0);
-	with_another = counts(CPU_SOME) && (!tree->cpu_full || counts(CPU_FULL));
+	with_another = counts(CPU_SOME);
+	expect_cpu_full(true);
 	task_run(task);
-	conclude_lacking(!alone && with_another && counts(CPU_SOME));
+	behind_another = counts(CPU_SOME);
+	expect_cpu_full(false);
+	conclude_lacking(!alone && with_another && behind_another);
 }
 
 PROBE(waiting_reclaimer_is_productive, "cb0e52b77487",
@@ -124,13 +133,15 @@ PROBE(delayed_sleeper_runs_after_migration, "c6508124193d",
 	"a task whose dequeue is delayed counts as runnable once it has migrated",
 	"@(states.a_delayed_sleeper*|schedules.*)")
 {
-	bool before;
-
 	task = boot_with_task(true);
+	EXPECT(tree->delayed_dequeue, "no dequeue is delayed");
 	BLOCK(task, .delayed = true);
-	before = counts(CPU_SOME);
+	EXPECT(!counts(CPU_SOME), "the sleeper counts before it has migrated");
 	task_migrate(task, 1);
-	conclude_lacking(tree->delayed_dequeue && !before && counts(CPU_SOME));
+	EXPECT(counts(CPU_SOME), "the sleeper does not count after it has migrated");
+	/* Its wakeup sets TSK_RUNNING a second time. */
+	expect_fault("*psi: inconsistent task state*");
+	task_wake(task, 1);
 }
 
 PROBE(wakeup_before_the_switch, "7d9da040575b",

@@ -45,7 +45,7 @@ PROBE(breach_is_dropped, "e6df4ead85d9",
 	"a breach within a window of the last event is dropped, not reported later",
 	"@(triggers.*breach_soon_after*|defects.a_deferred_*)")
 {
-	int first, deferred;
+	int first, deferred, later;
 
 	task = boot_with_task(true);
 	arm_trigger();
@@ -54,7 +54,12 @@ PROBE(breach_is_dropped, "e6df4ead85d9",
 	events_of_a_stall(20 * MS);
 	deferred = watch->nr_events - first;
 	pass(5 * SECOND);
-	conclude_lacking(first == 1 && !deferred && events_of_a_stall(3 * WHILE) == 1);
+	later = events_of_a_stall(3 * WHILE);
+	/* A monitor that looks at the wrong times can lose a breach too. */
+	BLOCK(task, .iowait = true);
+	pass(WHILE);
+	expect_polls(SECOND, 9, 10);
+	conclude_lacking(first == 1 && !deferred && later == 1);
 }
 
 /* Whether a stall far under the threshold gives an event depends on what the memory held. */
