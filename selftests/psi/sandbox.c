@@ -67,6 +67,25 @@ static bool try_remove(const char *cgroup)
 	return !rmdir(cgroup) || errno == ENOENT;
 }
 
+/*
+ * In Linux 6.12, sched_move_task() does not wake an idle CPU when it takes a task out of a
+ * throttled cgroup. That task cannot exit until its CPU schedules, so make each CPU do that.
+ */
+static void run_on_each_cpu(void)
+{
+	cpu_set_t one;
+	int cpu;
+
+	/* Not pin(), which could call exit() from inside exit(). */
+	for (cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		if (CPU_ISSET(cpu, &allowed))
+			sched_setaffinity(0, sizeof(one), &one);
+	}
+	sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
 void sandbox_destroy(void)
 {
 	bool removed;
@@ -78,6 +97,7 @@ void sandbox_destroy(void)
 	try_write(cg_root, "cgroup.procs", "0");
 	try_write(cg_parent, "cgroup.kill", "1");
 	removed = eventually(try_remove(cg_a) && try_remove(cg_b) && try_remove(cg_parent));
+	run_on_each_cpu();
 	while (removed && wait(NULL) > 0)
 		;
 	if (*undo_controllers)
