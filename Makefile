@@ -43,6 +43,12 @@ deb: ## build and check Debian packages
 hosted test kunit selftests matrix fuzz docs deb:
 	@scripts/$@
 
+lab: ## test explain and its advice on Debian with systemd: all scenes, or SCENES=
+	@tools/lab/run $(SCENES)
+
+lab-shell: ## a prompt in that Debian
+	@tools/lab/run --shell
+
 patches: ## write fixes and selftests for KSRC= to OUT=, as a series for git am
 	@tools/patches/write
 
@@ -76,4 +82,4 @@ help:
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 12
 
 .PHONY: modules tools static run shell hosted test kunit selftests matrix docs deb lint mutants \
-	fuzz soak bench patches install uninstall clean help
+	fuzz soak bench lab lab-shell patches install uninstall clean help

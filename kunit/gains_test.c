@@ -155,6 +155,18 @@ static void a_crowd_does_not_gain_the_old_time_of_its_members(struct kunit *test
 	KUNIT_EXPECT_EQ(test, gain(scene, PSISCOPE_BEHIND, "h"), 900);
 }
 
+/* The old time of 'a' and 'b' joins "others", and must not be taken off the largest gain. */
+static void old_time_stays_within_its_cgroup(struct kunit *test)
+{
+	struct scene *scene = scene_with_all_holders(test);
+
+	stall(scene, PSISCOPE_WAIT_CPU, NULL, 5000);
+	psiscope_ledger_blame(&scene->ledger, &(struct psiscope_who) { 4, 70, "new" }, 5000, 0);
+	take_listing(scene);
+	KUNIT_EXPECT_EQ(test, gain(scene, PSISCOPE_BEHIND, "new"), 5000);
+	KUNIT_EXPECT_EQ(test, gain(scene, PSISCOPE_BEHIND, "others"), 0);
+}
+
 static void a_renamed_holder_gains_only_its_new_time(struct kunit *test)
 {
 	struct scene *scene = scene_with_all_holders(test);
@@ -212,6 +224,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_dropped_holder_gives_only_its_new_time_to_others),
 	KUNIT_CASE(a_holder_that_comes_back_gains_its_new_time),
 	KUNIT_CASE(a_crowd_does_not_gain_the_old_time_of_its_members),
+	KUNIT_CASE(old_time_stays_within_its_cgroup),
 	KUNIT_CASE(a_renamed_holder_gains_only_its_new_time),
 	KUNIT_CASE(holders_gain_no_more_than_the_wait),
 	KUNIT_CASE(each_kind_gains_exactly_what_was_added),

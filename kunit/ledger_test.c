@@ -121,7 +121,8 @@ static void the_least_holder_loses_its_name_but_not_its_time(struct kunit *test)
 	blame(ledger, 1, 'a', 100, 0);
 	blame(ledger, 50, 'z', 3, 0);
 	EXPECT_LINE(test, ledger, "holder=50 holder_cgroup=9 ns=3 holder_comm=z\n");
-	EXPECT_LINE(test, ledger, "holder=0 holder_cgroup=0 ns=20 holder_comm=others\n");
+	EXPECT_LINE(test, ledger, "holder=0 holder_cgroup=9 ns=50 holder_comm=others\n");
+	KUNIT_EXPECT_EQ(test, ledger->unnamed_ns, 0);
 }
 
 static void a_stale_holder_goes_before_a_small_one(struct kunit *test)
@@ -142,11 +143,60 @@ static void a_crowd_of_one_name_shares_a_place(struct kunit *test)
 
 	for (tid = 100; tid < 200; tid++)
 		blame(ledger, tid, 'c', 2, 0);
-	/* They take the two least places: one for the latest, and one for the rest. */
-	EXPECT_LINE(test, ledger, "holder=0 holder_cgroup=9 ns=198 holder_comm=c\n");
+	/* The latest has a place of its own, for which the two least holders share one. */
+	EXPECT_LINE(test, ledger, "holder=0 holder_cgroup=9 ns=228 holder_comm=c\n");
 	EXPECT_LINE(test, ledger, "holder=199 holder_cgroup=9 ns=2 holder_comm=c\n");
-	EXPECT_LINE(test, ledger, "holder=3 holder_cgroup=9 ns=30 holder_comm=c\n");
-	KUNIT_EXPECT_EQ(test, ledger->unnamed_ns, 10 + 20);
+	EXPECT_LINE(test, ledger, "holder=0 holder_cgroup=9 ns=30 holder_comm=others\n");
+}
+
+static u64 time_of_cgroup(const struct psiscope_ledger *ledger, u64 cgroup)
+{
+	u64 ns = 0;
+	int i;
+
+	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++) {
+		if (ledger->holders[i].who.cgroup == cgroup)
+			ns += ledger->holders[i].ns;
+	}
+	return ns;
+}
+
+/* Forty tasks with twenty names take turns. The time of each turn is its cgroup's id. */
+static void no_cgroup_is_dropped_while_there_is_a_place_for_each(struct kunit *test)
+{
+	struct psiscope_ledger *ledger = new_ledger(test);
+	int turn, cgroup;
+
+	for (turn = 0; turn < 400; turn++) {
+		struct psiscope_who who = { 1 + turn % 8, 1 + turn % 40, { 'a' + turn % 20 } };
+
+		psiscope_ledger_blame(ledger, &who, who.cgroup, 0);
+	}
+	for (cgroup = 1; cgroup <= 8; cgroup++)
+		KUNIT_EXPECT_EQ(test, time_of_cgroup(ledger, cgroup), 50 * cgroup);
+}
+
+static void a_small_cgroup_outlasts_the_names_in_a_large_one(struct kunit *test)
+{
+	struct psiscope_ledger *ledger = new_ledger(test);
+	int tid;
+
+	psiscope_ledger_blame(ledger, &(struct psiscope_who) { 5, 99, "small" }, 1, 0);
+	for (tid = 1; tid <= 24; tid++)
+		blame(ledger, tid, 'a' + tid, 100, 0);
+	EXPECT_LINE(test, ledger, "holder=99 holder_cgroup=5 ns=1 holder_comm=small\n");
+	KUNIT_EXPECT_EQ(test, time_of_cgroup(ledger, 9), 2400);
+}
+
+static void a_ninth_cgroup_takes_the_place_of_the_least(struct kunit *test)
+{
+	struct psiscope_ledger *ledger = new_ledger(test);
+	int i;
+
+	for (i = 1; i <= PSISCOPE_LEDGER_HOLDERS + 1; i++)
+		psiscope_ledger_blame(ledger, &(struct psiscope_who) { i, i, "a" }, 10 * i, 0);
+	EXPECT_LINE(test, ledger, "holder=9 holder_cgroup=9 ns=90 holder_comm=a\n");
+	EXPECT_LINE(test, ledger, "holder=0 holder_cgroup=0 ns=10 holder_comm=others\n");
 }
 
 static void merging_adds_all_but_the_longest(struct kunit *test)
@@ -174,6 +224,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(the_least_holder_loses_its_name_but_not_its_time),
 	KUNIT_CASE(a_stale_holder_goes_before_a_small_one),
 	KUNIT_CASE(a_crowd_of_one_name_shares_a_place),
+	KUNIT_CASE(no_cgroup_is_dropped_while_there_is_a_place_for_each),
+	KUNIT_CASE(a_small_cgroup_outlasts_the_names_in_a_large_one),
+	KUNIT_CASE(a_ninth_cgroup_takes_the_place_of_the_least),
 	KUNIT_CASE(merging_adds_all_but_the_longest),
 	{}
 };

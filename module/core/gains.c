@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Old time can move between the lines of an account: a holder is dropped or joins a crowd
- * of its name, or a stall under way learns its site. The line that takes the time seems to
+ * Old time can move between the lines of an account: a holder is dropped or joins others
+ * of its cgroup, or a stall under way learns its site. The line that takes the time seems to
  * grow. But the time stays within its kind, so the total of a kind tells how much is new,
  * and any growth beyond that is taken off the lines that the old time can have moved to.
  */
@@ -97,6 +97,44 @@ static u64 reduce_crowds(const struct psiscope_listed *now, const struct psiscop
 	return excess;
 }
 
+/* The time of the holders in the cgroup of @key. With @gains, the sum of their gains instead. */
+static u64 sum_in_cgroup(const struct psiscope_listed *account,
+			 const struct psiscope_changes_line *key, const u64 *gains)
+{
+	u64 sum = 0;
+	size_t i;
+
+	for (i = 0; i < account->nr; i++) {
+		if (account->lines[i].holder_cgroup != key->holder_cgroup)
+			continue;
+		if (gains)
+			sum += gains[i];
+		else
+			sum += le64_to_cpu(account->lines[i].ns);
+	}
+	return sum;
+}
+
+/* The holders of a cgroup gain no more than their sum has grown. Returns what is left. */
+static u64 reduce_cgroups(const struct psiscope_listed *now, const struct psiscope_listed *before,
+			  u64 *gains, u64 excess)
+{
+	size_t i;
+
+	for (i = 0; i < now->nr && excess; i++) {
+		const struct psiscope_changes_line *line = &now->lines[i];
+		u64 sum, claimed;
+
+		if (line->holder || !line->holder_cgroup)
+			continue;
+		sum = sum_in_cgroup(now, line, NULL);
+		claimed = sum_in_cgroup(before, line, NULL) + sum_in_cgroup(now, line, gains);
+		if (claimed > sum)
+			excess -= reduce(&gains[i], min_ns(excess, claimed - sum));
+	}
+	return excess;
+}
+
 /* Whether it has the time of dropped holders or of unknown sites. */
 static bool is_unnamed(const struct psiscope_changes_line *line)
 {
@@ -145,8 +183,10 @@ void psiscope_find_gains(const struct psiscope_listed *now, const struct psiscop
 		counted[kind] += gained[kind];
 
 		excess = growth[kind] - gained[kind];
-		if (kind == PSISCOPE_BEHIND)
+		if (kind == PSISCOPE_BEHIND) {
 			excess = reduce_crowds(now, before, gains, excess);
+			excess = reduce_cgroups(now, before, gains, excess);
+		}
 		while (excess)
 			excess -= reduce(&gains[line_to_reduce(now, gains, kind)], excess);
 	}

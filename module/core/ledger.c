@@ -67,46 +67,110 @@ u64 psiscope_ledger_add(struct psiscope_ledger *ledger, const struct psiscope_ta
 	return dropped;
 }
 
-/* Whether @a is the better of the two to give up. */
-static bool lesser(const struct psiscope_holder *a, const struct psiscope_holder *b, u64 now)
+static bool is_stale(const struct psiscope_holder *holder, u64 now)
 {
-	bool a_stale = a->last + PSISCOPE_HOLDER_STALE < now;
-	bool b_stale = b->last + PSISCOPE_HOLDER_STALE < now;
+	return holder->last + PSISCOPE_HOLDER_STALE < now;
+}
 
-	return a_stale == b_stale ? a->ns < b->ns : a_stale;
+/* How much is kept if the time of @who is added to that of @other. */
+enum kept {
+	KEEPS_NOTHING,
+	KEEPS_CGROUP,		/* but both lose their names */
+	KEEPS_CGROUP_FREELY,	/* @other has no name to lose */
+	KEEPS_NAME,		/* but both lose their tids */
+	KEEPS_NAME_FREELY,	/* @other has no tid to lose */
+};
+
+static enum kept kept_by(const struct psiscope_who *who, const struct psiscope_who *other)
+{
+	if (who->cgroup != other->cgroup)
+		return KEEPS_NOTHING;
+	if (psiscope_namesakes(who, other) && !other->tid)
+		return KEEPS_NAME_FREELY;
+	if (psiscope_namesakes(who, other))
+		return KEEPS_NAME;
+	if (!other->tid && !strcmp(other->comm, PSISCOPE_UNNAMED))
+		return KEEPS_CGROUP_FREELY;
+	return KEEPS_CGROUP;
+}
+
+/* The best to take the time of @holder, of the others and @newcomer; NULL if none has its cgroup. */
+static struct psiscope_holder *partner_of(struct psiscope_ledger *ledger,
+					  const struct psiscope_holder *holder,
+					  struct psiscope_holder *newcomer)
+{
+	enum kept most = kept_by(&holder->who, &newcomer->who);
+	struct psiscope_holder *best = newcomer;
+	int i;
+
+	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++) {
+		struct psiscope_holder *other = &ledger->holders[i];
+		enum kept kept = kept_by(&holder->who, &other->who);
+
+		if (other == holder || kept < most)
+			continue;
+		if (kept > most || best == newcomer || other->ns < best->ns) {
+			most = kept;
+			best = other;
+		}
+	}
+	if (most == KEEPS_NOTHING)
+		return NULL;
+	return best;
+}
+
+/* The first to give up its place is a stale holder, and then one whose cgroup stays without it. */
+static int claim_to_place(struct psiscope_ledger *ledger, const struct psiscope_holder *holder,
+			  const struct psiscope_holder *newcomer)
+{
+	int i;
+
+	if (is_stale(holder, newcomer->last))
+		return 0;
+	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++) {
+		if (&ledger->holders[i] != holder &&
+		    ledger->holders[i].who.cgroup == holder->who.cgroup)
+			return 1;
+	}
+	if (newcomer->who.cgroup == holder->who.cgroup)
+		return 1;
+	return 2;
 }
 
 /*
- * The table is full, and lacks @who. The least holder gives up its place; but a
- * crowd of one name, such as a build's compilers, keeps one between them.
+ * The table is full, and lacks @newcomer, which takes the place of the least holder. The time of
+ * that one goes to another of its cgroup, which then stands for both: under their name if they
+ * share it, as a build's compilers do, and otherwise under PSISCOPE_UNNAMED.
  */
-static struct psiscope_holder *make_room(struct psiscope_ledger *ledger,
-					 const struct psiscope_who *who, u64 now)
+static void replace_holder(struct psiscope_ledger *ledger, struct psiscope_holder newcomer)
 {
-	struct psiscope_holder *holder, *least = ledger->holders, *crowd = NULL;
-	const struct psiscope_holder *end = least + PSISCOPE_LEDGER_HOLDERS;
+	struct psiscope_holder *least = NULL, *partner;
+	int i, weakest = 0;
 
-	for (holder = ledger->holders; holder < end; holder++) {
-		if (lesser(holder, least, now))
+	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++) {
+		struct psiscope_holder *holder = &ledger->holders[i];
+		int claim = claim_to_place(ledger, holder, &newcomer);
+
+		if (!least || claim < weakest || (claim == weakest && holder->ns < least->ns)) {
 			least = holder;
-	}
-	for (holder = ledger->holders; holder < end; holder++) {
-		if (holder != least && !holder->who.tid && psiscope_namesakes(&holder->who, &least->who))
-			crowd = holder;
+			weakest = claim;
+		}
 	}
 
-	if (!crowd && psiscope_namesakes(&least->who, who)) {
-		least->who.tid = 0;
-		return least;
-	}
-	if (crowd) {
-		crowd->ns += least->ns;
-		crowd->last = now;
+	partner = partner_of(ledger, least, &newcomer);
+	if (partner && !psiscope_namesakes(&partner->who, &least->who) &&
+	    is_stale(least, newcomer.last))
+		partner = NULL;
+	if (partner && !psiscope_namesakes(&partner->who, &least->who))
+		partner->who = (struct psiscope_who) { least->who.cgroup, 0, PSISCOPE_UNNAMED };
+	if (partner) {
+		partner->who.tid = 0;
+		partner->ns += least->ns;
+		partner->last = newcomer.last;
 	} else {
 		ledger->unnamed_ns += least->ns;
 	}
-	*least = (struct psiscope_holder) { .who = *who };
-	return least;
+	*least = newcomer;
 }
 
 void psiscope_ledger_blame(struct psiscope_ledger *ledger, const struct psiscope_who *who,
@@ -122,11 +186,12 @@ void psiscope_ledger_blame(struct psiscope_ledger *ledger, const struct psiscope
 		    (who->tid || psiscope_namesakes(&holder->who, who)))
 			break;
 	}
+	if (holder == end) {
+		replace_holder(ledger, (struct psiscope_holder) { *who, ns, now });
+		return;
+	}
 	/* A task that is known already may have a new name. */
-	if (holder < end)
-		holder->who = *who;
-	else
-		holder = make_room(ledger, who, now);
+	holder->who = *who;
 	holder->ns += ns;
 	holder->last = now;
 }

@@ -12,7 +12,7 @@
 /* A holder that has not been in the way for this long is the first to make room. */
 #define PSISCOPE_HOLDER_STALE	(10ULL * NSEC_PER_SEC)
 
-/* The name of the holder that stands for all whose own were dropped. It has no cgroup. */
+/* The name of a holder that stands for several of one cgroup; with no cgroup, for any. */
 #define PSISCOPE_UNNAMED	"others"
 
 /* What a task can wait for. It may wait for several at once. */
@@ -58,7 +58,7 @@ struct psiscope_holder {
  * @who: whose it is
  * @tgid: that task's process
  * @cpu: its waits for a CPU
- * @unnamed_ns: the part of those behind holders that are not in @holders
+ * @unnamed_ns: the part of those behind holders whose cgroups are not in @holders
  * @dropped_ns: for each psiscope_wait, the time of the sites that were dropped from @sites
  * @holders: who was in the way; the used ones come first
  * @sites: its other stalls, the latest first

@@ -140,6 +140,11 @@ static void find_reasons(struct spending *spending, struct analysis *a)
 		if (state_of_wait(wait) / 2 == spending->budget.state / 2)
 			reasons_add(&spending->reasons, a, series, wait);
 	}
+	/* A budget is of the whole stall, and nothing is told of the cgroups below. */
+	for_each_of(reason, spending->reasons.list, spending->reasons.nr) {
+		reason->own_stall = reason->stall;
+		reason->own_level = reason->level;
+	}
 	reasons_sort(&spending->reasons);
 }
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A runnable task is behind another, or throttled, or on a CPU that has yet to wake. */
-#include "rules.h"
+#include "causes.h"
 
-/* No idle CPU takes this long to wake, on average; nor is one idle if all are this busy. */
-#define WAKING_NS	(500 * NSEC_PER_USEC)
+/* No CPU is idle if all are this busy, in hundredths of a percent. */
 #define ALL_BUSY	9000
-/* The cgroups that are named for having had the CPU. */
-#define NAMED_CGROUPS	3
+/* A new quota is so many percent of what was asked for, and a multiple of so many of a CPU. */
+#define QUOTA_MARGIN	125
+#define QUOTA_STEP	10
 
 bool is_throttled(const struct series *series)
 {
@@ -88,6 +88,31 @@ bool may_be_waking(const struct analysis *a, const struct series *series)
 	       stall[PSISCOPE_CPU_FULL] > stall[PSISCOPE_CPU_SOME] / 2;
 }
 
+/* For how long any cpu.max throttled it, in view or not. Only those with the controller count. */
+static u64 held_by_any(const struct series *series)
+{
+	for (; series; series = series->parent) {
+		if (limits_of(series)->counter[CPU_HELD_US])
+			return series->usage.counter[CPU_HELD_US] * NSEC_PER_USEC;
+	}
+	return 0;
+}
+
+/* The limit is above what is in view. Returns the slack, for a period that is of the usual length. */
+static u64 share_out_unseen_throttling(struct analysis *a, struct share *rest)
+{
+	u64 held = held_by_any(rest->series), period = 100 * NSEC_PER_MSEC;
+
+	if (!held)
+		return 0;
+	if (has_stalls(a, rest->series))
+		held += held / 2 + period;
+	else
+		held = prorate(held, 100, spread_of(a, rest->series));
+	share_out(a, rest, (struct cause){ .kind = CAUSE_CPU_LIMIT }, held);
+	return period;
+}
+
 /* Returns the slack: cpu.stat has a throttle only once it is over. */
 static u64 share_out_throttling(struct analysis *a, struct share *rest)
 {
@@ -96,8 +121,8 @@ static u64 share_out_throttling(struct analysis *a, struct share *rest)
 	u64 held;
 
 	cause.setter = tightest(rest->series, &held);
-	if (!cause.setter)
-		return 0;
+	if (!cause.setter || held < held_by_any(rest->series) / 2)
+		return share_out_unseen_throttling(a, rest);
 	limit = &cause.setter->usage;
 	if (!has_stalls(a, rest->series))
 		held = prorate(held, 100, spread_of(a, cause.setter));
@@ -109,131 +134,127 @@ static u64 share_out_throttling(struct analysis *a, struct share *rest)
 	return limit->cpu_period;
 }
 
-void divide_cpu_stall(struct analysis *a, struct share *rest)
+static void divide_by_holders(struct analysis *a, struct share *rest)
 {
 	const struct cause contention = { .kind = CAUSE_CPU_CONTENTION };
+	const struct cause runtime = { .kind = CAUSE_CPU_REALTIME_LIMIT };
 	const struct stall *line = rest->line;
+	bool is_realtime = is_out_of_runtime(thread_of(a, &line->who));
+	struct cause affinity;
+	u32 bound = affinity_of(a, rest, &affinity);
+
+	for_each_of(part, line + 1, stalls_behind(&rest->series->stalls, line)) {
+		u64 beside_idle = prorate(part->ns, bound, WHOLE);
+
+		rest->line = part;
+		if (is_realtime && part->holder.tid &&
+		    !(thread_of(a, &part->holder)->flags & THREAD_REALTIME)) {
+			share_out(a, rest, runtime, part->ns);
+			continue;
+		}
+		share_out(a, rest, affinity, beside_idle);
+		share_out(a, rest, contention, part->ns - beside_idle);
+	}
+	rest->line = line;
+	if (is_realtime)
+		share_out(a, rest, runtime, rest->ns);
+	share_out_throttling(a, rest);
+}
+
+void divide_cpu_stall(struct analysis *a, struct share *rest)
+{
+	struct cause affinity;
+	u32 bound;
 	u64 slack;
 
 	if (has_stalls(a, rest->series)) {
-		for (size_t i = 1, nr = stalls_behind(&rest->series->stalls, line); i <= nr; i++) {
-			rest->line = &line[i];
-			share_out(a, rest, contention, line[i].ns);
-		}
-		rest->line = line;
-		share_out_throttling(a, rest);
+		divide_by_holders(a, rest);
 		return;
 	}
 
+	share_out(a, rest, (struct cause){ .kind = CAUSE_CPU_REALTIME_LIMIT },
+		  prorate(rest->ns, part_out_of_runtime(a, rest->series), WHOLE));
 	slack = share_out_throttling(a, rest);
-	if (rest->ns > slack && analysis_has(a, HAS_ALL_LIMITS) && !may_be_waking(a, rest->series))
-		share_out_by_elimination(a, rest, contention);
+	if (rest->ns <= slack || !analysis_has(a, HAS_ALL_LIMITS) || may_be_waking(a, rest->series))
+		return;
+	bound = affinity_of(a, rest, &affinity);
+	if (bound) {
+		u64 beside_others = rest->ns - prorate(rest->ns, bound, WHOLE);
+
+		rest->ns -= beside_others;
+		share_out_by_elimination(a, rest, affinity);
+		rest->ns += beside_others;
+	}
+	share_out_by_elimination(a, rest, (struct cause){ .kind = CAUSE_CPU_CONTENTION });
+}
+
+/* In percent of a CPU; 0 if it has no limit. */
+static u64 quota_of(const struct series *series)
+{
+	const struct usage *usage = limits_of(series);
+
+	return prorate(100, strtoull(usage->cpu_max, NULL, 10) * NSEC_PER_USEC, usage->cpu_period);
+}
+
+/* It wanted its quota and the time for which it was throttled, in each period in which it was. */
+static void raise_quota(const struct analysis *a, struct draft *draft)
+{
+	const struct series *setter = draft->cause.setter;
+	const u64 *counter = setter->usage.counter;
+	struct proposal proposal = propose_to_raise(a, draft);
+	u64 old = quota_of(setter), new;
+
+	new = old + prorate(100, counter[CPU_THROTTLED_US] * NSEC_PER_USEC,
+			    MAX(counter[CPU_THROTTLES], 1) * setter->usage.cpu_period);
+	new = roundup(MAX(prorate(new, QUOTA_MARGIN, 100), 2 * old), QUOTA_STEP);
+	new = MIN(new, 100ULL * a->summary->cpus);
+	for (; old && old < new && setter; setter = setter->parent) {
+		u64 period = limits_of(setter)->cpu_period / NSEC_PER_USEC;
+
+		if (quota_of(setter) && quota_of(setter) < new)
+			propose_change(&proposal, setter,
+				       (struct change){ .knob = KNOB_CPU_MAX,
+							.value = prorate(period, new, 100),
+							.period = period });
+	}
 }
 
 void describe_cpu_limit(struct analysis *a, struct draft *draft)
 {
 	const struct series *setter = draft->cause.setter;
-	const u64 *counter = setter->usage.counter;
-
-	draft_limit(draft, HELD_UNDER_LIMIT, setter->usage.cpu_max, TEXT(setter->usage.cpu_max));
-	ADD_FACT(&draft->reason->evidence, FACT_THROTTLED, CGROUP(setter->cgroup),
-		 COUNT(counter[CPU_THROTTLES]), COUNT(counter[CPU_PERIODS]),
-		 TIME(counter[CPU_THROTTLED_US] * NSEC_PER_USEC));
-	ADD_PLAIN_FACT(&draft->reason->advice, ADVICE_ASK_LESS);
-}
-
-/* In the cgroup that had the CPU most: the name that had it most, and the task of that name. */
-static struct psiscope_who main_holder(const struct ranking *holders, u64 cgroup)
-{
-	struct psiscope_who who = { .cgroup = cgroup, .comm = PSISCOPE_UNNAMED };
-	struct ranking names = {};
-
-	for_each_of(holder, holders->list, holders->nr) {
-		struct psiscope_who name = holder->who;
-
-		name.tid = 0;
-		if (name.cgroup == cgroup && strcmp(name.comm, PSISCOPE_UNNAMED) != 0)
-			ranking_add(&names, &name, holder->ns);
-	}
-	ranking_sort(&names);
-	if (names.nr)
-		who = names.list->who;
-	free(names.list);
-
-	for_each_of(holder, holders->list, holders->nr) {
-		if (holder->who.tid && holder->who.cgroup == cgroup &&
-		    !strcmp(holder->who.comm, who.comm))
-			return holder->who;
-	}
-	return who;
-}
-
-/*
- * The cgroup whose weight lets the culprit in: a weight counts only among siblings.
- * There is none to lower where the tasks are much in each other's way.
- */
-static struct cgroup *rival_of(const struct analysis *a, const struct draft *draft,
-			       const struct ranking *cgroups)
-{
-	const struct series *victim = summary_find(a->summary, draft->tasks.list->who.cgroup);
-	struct cgroup *rival = NULL, *above = draft->reason->culprit.cgroup;
-
-	if (!victim)
-		victim = draft->series;
-	for_each_of(holder, cgroups->list, cgroups->nr) {
-		if (holder->who.cgroup == victim->key && holder->ns > draft->behind / 5 * 2)
-			return NULL;
-	}
-	for (; above && !cgroup_within(victim->cgroup, above); above = above->parent)
-		rival = above;
-	return rival;
-}
-
-static void describe_holders(struct analysis *a, struct draft *draft, const struct ranking *cgroups)
-{
-	struct psiscope_who culprit = main_holder(&draft->holders, cgroups->list->who.cgroup);
 	struct reason *reason = draft->reason;
-	struct value values[2 * NAMED_CGROUPS] = {};
-	struct cgroup *rival;
 
-	draft_culprit(draft, a, &culprit);
-	ADD_FACT(&reason->held, HELD_BEHIND, task_value(&culprit), cgroup_value(a, &culprit));
-	for (size_t i = 0; i < cgroups->nr && i < NAMED_CGROUPS; i++) {
-		u32 part = ratio(cgroups->list[i].ns, draft->behind);
+	if (setter) {
+		const u64 *counter = setter->usage.counter;
 
-		if (i && part < NOTABLE)
-			break;
-		values[2 * i] = cgroup_value(a, &cgroups->list[i].who);
-		values[2 * i + 1] = PERCENT(part);
+		draft_limit(draft, HELD_UNDER_LIMIT, setter->usage.cpu_max,
+			    TEXT(setter->usage.cpu_max));
+		ADD_FACT(&reason->evidence, FACT_THROTTLED, CGROUP(setter->cgroup),
+			 COUNT(counter[CPU_THROTTLES]), COUNT(counter[CPU_PERIODS]),
+			 TIME(counter[CPU_THROTTLED_US] * NSEC_PER_USEC));
+		raise_quota(a, draft);
+	} else {
+		reason->trouble = TROUBLE_SETTING;
+		ADD_FACT(&reason->evidence, FACT_THROTTLED_ABOVE,
+			 TIME(held_by_any(victim_of(a, draft))));
+		PROPOSE(a, draft, ADVICE_RAISE_HIDDEN_LIMIT, TEXT("CPU"));
 	}
-	facts_add(&reason->evidence, FACT_HOLDERS, values, ARRAY_SIZE(values));
-
-	rival = rival_of(a, draft, cgroups);
-	if (thread_of(a, &culprit)->flags & THREAD_REALTIME)
-		ADD_FACT(&reason->advice, ADVICE_END_REALTIME, TEXT(culprit.comm));
-	else if (rival)
-		ADD_FACT(&reason->advice, ADVICE_LOWER_WEIGHT, CGROUP(rival));
+	PROPOSE_PLAINLY(a, draft, ADVICE_ASK_LESS);
 }
 
 void describe_cpu_contention(struct analysis *a, struct draft *draft)
 {
 	struct reason *reason = draft->reason;
-	struct ranking cgroups = {};
 
-	for_each_of(holder, draft->holders.list, draft->holders.nr)
-		ranking_add(&cgroups, &(struct psiscope_who){ .cgroup = holder->who.cgroup },
-			    holder->ns);
-	ranking_sort(&cgroups);
-	if (cgroups.nr)
-		describe_holders(a, draft, &cgroups);
+	if (describe_holders(a, draft))
+		draft->decisive = reason->evidence.nr;
 	else if (is_throttled(draft->series))
 		ADD_PLAIN_FACT(&reason->evidence, FACT_NOT_THROTTLED_MORE);
 	else
 		ADD_PLAIN_FACT(&reason->evidence, FACT_NOT_THROTTLED);
-	free(cgroups.list);
 
 	if (reason->advice.nr)
-		ADD_PLAIN_FACT(&reason->advice, ADVICE_SEPARATE);
+		PROPOSE_PLAINLY(a, draft, ADVICE_SEPARATE);
 	else
-		ADD_PLAIN_FACT(&reason->advice, ADVICE_MORE_CPUS);
+		PROPOSE_PLAINLY(a, draft, ADVICE_MORE_CPUS);
 }

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A memory stall's site tells its kind, and the counters tell whose limit it was. */
-#include "rules.h"
-
-/* A culprit has at least one part in so many of the memory. */
-#define CULPRIT_PART	8
+#include "causes.h"
 
 /* By a part of the name: versions and inlining vary the rest. The first match counts. */
 static const struct site {
@@ -104,6 +101,42 @@ struct cause evicted_by(const struct series *series, enum cause_kind kind)
 	return cause;
 }
 
+bool is_reclaimed_unasked(const struct analysis *a, const struct series *series)
+{
+	return series->usage.counter[PAGES_RECLAIMED] && !evicted_by(series, CAUSE_REFAULT).setter &&
+	       !memory_is_short(a) && !usage_memory_is_scarce(a->machine) &&
+	       !a->machine->counter[COMPACT_STALLS] && !is_hidden(a, CONTROLLER_MEMORY) &&
+	       a->root->cgroup->system;
+}
+
+/* By how much it is over a limit, in hundredths of a percent. */
+static u64 overage(u64 used, u64 limit)
+{
+	if (limit == NO_LIMIT)
+		return 0;
+	return prorate(WHOLE, less(used, limit), MAX(limit, 1));
+}
+
+/* One sleep punishes a cgroup for both, by the square of each overage. So the larger is the cause. */
+static void try_swap_high(struct cause *cause, const struct series *series)
+{
+	u64 most = 0;
+
+	if (cause->file == LIMIT_MEMORY_HIGH)
+		most = overage(cause->setter->usage.gauge[MEMORY_USED],
+			       cause->setter->usage.gauge[MEMORY_HIGH]);
+	for (; series; series = series->parent) {
+		const u64 *gauge = limits_of(series)->gauge;
+
+		if (overage(gauge[SWAP_USED], gauge[SWAP_HIGH]) <= most)
+			continue;
+		most = overage(gauge[SWAP_USED], gauge[SWAP_HIGH]);
+		*cause = (struct cause){ .kind = CAUSE_SWAP_HIGH,
+					 .file = LIMIT_SWAP_HIGH,
+					 .setter = series };
+	}
+}
+
 static enum cause_kind kind_of_refaults(const struct series *series)
 {
 	const u64 *counter = memory_counted_in(series)->usage.counter;
@@ -126,7 +159,8 @@ static struct cause by_counters(const struct analysis *a, const struct series *s
 		cause.kind = CAUSE_MEMORY_MAX;
 	else if (cause.file == LIMIT_MEMORY_HIGH)
 		cause.kind = CAUSE_MEMORY_HIGH;
-	else if (!series->usage.known)
+	else if (!series->usage.known ||
+		 (is_hidden(a, CONTROLLER_MEMORY) && !usage_memory_is_scarce(a->machine)))
 		cause.kind = CAUSE_UNKNOWN;
 	else if (memory_is_short(a) && affected)
 		cause.kind = CAUSE_MEMORY_GLOBAL;
@@ -134,6 +168,7 @@ static struct cause by_counters(const struct analysis *a, const struct series *s
 		cause.kind = kind_of_refaults(series);
 	else if (!refaults && machine[COMPACT_STALLS])
 		cause.kind = CAUSE_COMPACTION;
+	try_swap_high(&cause, series);
 	return cause;
 }
 
@@ -144,6 +179,8 @@ static struct cause by_site(const struct analysis *a, const struct series *serie
 	switch (cause.kind) {
 	case CAUSE_MEMORY_HIGH:
 		try_limit(&cause, series, LIMIT_MEMORY_HIGH);
+		if (strstr(site, "handle_over_high"))
+			try_swap_high(&cause, series);
 		break;
 	case CAUSE_MEMORY_MAX:
 		try_limit(&cause, series, LIMIT_MEMORY_MAX);
@@ -174,82 +211,6 @@ void divide_memory_stall(struct analysis *a, struct share *rest)
 		share_out(a, rest, by_counters(a, rest->series), rest->ns);
 }
 
-/* Growth counts twice, in the weight of a cgroup and in that of a process. */
-static u64 cgroup_weight(const struct series *series)
-{
-	if (!series || series->cgroup->system)
-		return 0;
-	return series->own_memory + less(series->own_memory, series->own_memory_before);
-}
-
-static u64 process_weight(const struct thread *process)
-{
-	if (!process)
-		return 0;
-	return process->memory + process->grown;
-}
-
-/* For all series at once, so that the work does not grow with the number of reasons. */
-static void find_largest(struct analysis *a)
-{
-	const struct summary *summary = a->summary;
-
-	if (a->of->fullest)
-		return;
-	for (size_t i = summary->nr; i--;) {
-		const struct series *series = summary->list[i];
-		struct worked_out *own = &a->of[i], *above;
-
-		if (cgroup_weight(series) >= cgroup_weight(own->fullest))
-			own->fullest = series;
-		for_each_of(thread, series->threads.list, series->threads.nr) {
-			if (thread->who.tid != summary->self && thread->who.cgroup &&
-			    process_weight(thread) > process_weight(own->largest))
-				own->largest = thread;
-		}
-		if (!series->parent)
-			continue;
-		above = &a->of[series->parent->place];
-		if (cgroup_weight(own->fullest) >= cgroup_weight(above->fullest))
-			above->fullest = own->fullest;
-		if (process_weight(own->largest) > process_weight(above->largest))
-			above->largest = own->largest;
-	}
-}
-
-/* The largest user within @top. Page cache is no process's, so it may be a cgroup. */
-static void describe_culprit(struct analysis *a, struct draft *draft, const struct series *top)
-{
-	const struct series *fullest;
-	const struct thread *process;
-	struct psiscope_who who = {};
-	u64 weight, size = 0;
-
-	find_largest(a);
-	fullest = a->of[top->place].fullest;
-	process = a->of[top->place].largest;
-	weight = MAX(cgroup_weight(fullest), process_weight(process));
-	/* Where the memory is the kernel's, or a tmpfs of the root's, the largest may be tiny. */
-	if (!weight || weight < top->usage.gauge[MEMORY_USED] / CULPRIT_PART)
-		return;
-	if (weight > process_weight(process)) {
-		who.cgroup = fullest->key;
-		size = fullest->own_memory;
-		process = a->of[fullest->place].largest;
-	}
-	if (process && process->memory >= size / 4) {
-		who = process->who;
-		size = process->memory;
-	}
-
-	draft_culprit(draft, a, &who);
-	if (who.tid && draft->tasks.nr && who.tid == draft->tasks.list->who.tid)
-		ADD_FACT(&draft->reason->advice, ADVICE_USE_LESS, TEXT(who.comm));
-	else
-		ADD_FACT(&draft->reason->advice, ADVICE_SHRINK, task_value(&who),
-			 cgroup_value(a, &who), BYTES(size));
-}
-
 static void describe_refaults(const struct analysis *a, struct draft *draft)
 {
 	const struct series *counted = memory_counted_in(draft->series);
@@ -268,12 +229,27 @@ static void describe_refaults(const struct analysis *a, struct draft *draft)
 			 BYTES(MAX(counter[ANON_REFAULTS], counter[ZSWAP_INS]) * page), compressed);
 }
 
+static void describe_swap_high(struct analysis *a, struct draft *draft)
+{
+	const struct series *setter = draft->cause.setter;
+	const u64 *gauge = setter->usage.gauge;
+	char value[24];
+
+	snprintf(value, sizeof(value), "%llu", gauge[SWAP_HIGH]);
+	draft_limit(draft, HELD_UNDER_LIMIT, value, BYTES(gauge[SWAP_HIGH]));
+	ADD_FACT(&draft->reason->evidence, FACT_OVER_SWAP, CGROUP(setter->cgroup),
+		 BYTES(gauge[SWAP_USED]), COUNT(setter->usage.counter[SWAP_HIGH_HITS]));
+	advise_memory_limit(a, draft, gauge[SWAP_HIGH]);
+	PROPOSE_PLAINLY(a, draft, ADVICE_SWAP_LESS);
+}
+
 static void describe_limit(struct analysis *a, struct draft *draft, enum fact_kind held)
 {
 	const struct series *setter = draft->cause.setter;
 	const u64 *counter = setter->usage.counter, *gauge = setter->usage.gauge;
 	struct facts *evidence = &draft->reason->evidence;
 	u64 limit = gauge[MEMORY_MAX], events = counter[MAX_HITS];
+	u64 shared = setter->usage.use[USE_SHARED];
 	const char *event = "max";
 	char value[24];
 
@@ -285,37 +261,67 @@ static void describe_limit(struct analysis *a, struct draft *draft, enum fact_ki
 	snprintf(value, sizeof(value), "%llu", limit);
 	draft_limit(draft, held, value, BYTES(limit));
 
-	if (!a->machine->gauge[SWAP_TOTAL] && gauge[MEMORY_ANON] > limit / 10 * 9)
-		ADD_FACT(evidence, FACT_NOTHING_TO_RECLAIM, CGROUP(setter->cgroup),
-			 BYTES(gauge[MEMORY_USED]), COUNT(events), TEXT(event),
-			 BYTES(gauge[MEMORY_ANON]));
-	else
+	if (a->machine->gauge[SWAP_TOTAL] || gauge[MEMORY_ANON] <= limit / 10 * 9)
 		ADD_FACT(evidence, FACT_RECLAIMED, CGROUP(setter->cgroup),
 			 BYTES(gauge[MEMORY_USED]), COUNT(events), TEXT(event),
 			 BYTES(counter[PAGES_RECLAIMED] * a->summary->page_size));
+	else if (shared > gauge[MEMORY_ANON] / 2)
+		ADD_FACT(evidence, FACT_NOTHING_BUT_SHARED, CGROUP(setter->cgroup),
+			 BYTES(gauge[MEMORY_USED]), COUNT(events), TEXT(event));
+	else
+		ADD_FACT(evidence, FACT_NOTHING_TO_RECLAIM, CGROUP(setter->cgroup),
+			 BYTES(gauge[MEMORY_USED]), COUNT(events), TEXT(event),
+			 BYTES(gauge[MEMORY_ANON] - shared));
+	advise_memory_limit(a, draft, limit);
+	describe_memory_holder(a, draft, setter);
 	if (counter[OOM_KILLS])
 		ADD_FACT(evidence, FACT_OUT_OF_MEMORY, COUNT(counter[OOM_KILLS]));
-	describe_culprit(a, draft, setter);
 }
 
-static void advise_protection(struct draft *draft)
-{
-	if (draft->series->cgroup->system)
-		ADD_PLAIN_FACT(&draft->reason->advice, ADVICE_PROTECT_SOME);
-	else
-		ADD_FACT(&draft->reason->advice, ADVICE_PROTECT, CGROUP(draft->series->cgroup));
-}
-
+/* A protection helps at once, and so comes before the advice about the culprit. */
 static void describe_shortage(struct analysis *a, struct draft *draft)
 {
 	const struct usage *machine = a->machine;
+	struct advices *advice = &draft->reason->advice;
 
+	draft->reason->trouble = TROUBLE_SHORTAGE;
 	ADD_FACT(&draft->reason->evidence, FACT_SHORTAGE, BYTES(machine->gauge[MEMORY_AVAILABLE]),
 		 BYTES(machine->gauge[MEMORY_MAX]), COUNT(machine->counter[ALLOC_STALLS]),
 		 BYTES(machine->counter[KSWAPD_SCANS] * a->summary->page_size));
-	ADD_PLAIN_FACT(&draft->reason->advice, ADVICE_ADD_MEMORY);
-	advise_protection(draft);
-	describe_culprit(a, draft, a->root);
+	describe_memory_holder(a, draft, a->root);
+	advise_protection(a, draft);
+	if (advice->nr == 2 && advice->list[1].nr_changes) {
+		struct advice protection = advice->list[1];
+
+		advice->list[1] = advice->list[0];
+		advice->list[0] = protection;
+	}
+	PROPOSE_PLAINLY(a, draft, ADVICE_ADD_MEMORY);
+}
+
+static void describe_without_limit(struct analysis *a, struct draft *draft, bool evicted)
+{
+	const struct series *counted = memory_counted_in(draft->series);
+	struct reason *reason = draft->reason;
+
+	if (is_hidden(a, CONTROLLER_MEMORY)) {
+		ADD_PLAIN_FACT(&reason->evidence, FACT_LIMITS_HIDDEN);
+		PROPOSE(a, draft, ADVICE_RAISE_HIDDEN_LIMIT, TEXT("memory"));
+	} else if (evicted && is_reclaimed_unasked(a, counted)) {
+		reason->trouble = TROUBLE_SETTING;
+		ADD_FACT(&reason->evidence, FACT_RECLAIMED_UNASKED,
+			 BYTES(counted->usage.counter[PAGES_RECLAIMED] * a->summary->page_size));
+		PROPOSE_PLAINLY(a, draft, ADVICE_END_RECLAIM);
+	} else {
+		ADD_PLAIN_FACT(&reason->evidence, FACT_NO_LIMIT_HIT);
+		if (evicted)
+			PROPOSE_PLAINLY(a, draft, ADVICE_KEEP_CACHE);
+		else
+			PROPOSE_PLAINLY(a, draft, ADVICE_RAISE_UNSEEN_LIMIT);
+	}
+	draft->decisive = reason->evidence.nr;
+	if (!evicted)
+		reason->trouble = TROUBLE_SETTING;
 }
 
 void describe_memory(struct analysis *a, struct draft *draft)
@@ -325,24 +331,21 @@ void describe_memory(struct analysis *a, struct draft *draft)
 
 	if (evicted)
 		describe_refaults(a, draft);
-	if (cause->setter && evicted) {
+	if (cause->kind == CAUSE_SWAP_HIGH)
+		describe_swap_high(a, draft);
+	else if (cause->setter && evicted)
 		describe_limit(a, draft, HELD_PUSHED_OUT);
-	} else if (cause->setter) {
+	else if (cause->setter)
 		describe_limit(a, draft, HELD_UNDER_LIMIT);
-	} else if (for_lack_of_memory(a, cause)) {
+	else if (for_lack_of_memory(a, cause))
 		describe_shortage(a, draft);
-	} else {
-		ADD_PLAIN_FACT(&draft->reason->evidence, FACT_NO_LIMIT_HIT);
-		if (evicted)
-			advise_protection(draft);
-		else
-			ADD_PLAIN_FACT(&draft->reason->advice, ADVICE_RAISE_UNSEEN_LIMIT);
-	}
+	else
+		describe_without_limit(a, draft, evicted);
 }
 
 void describe_compaction(struct analysis *a, struct draft *draft)
 {
 	ADD_FACT(&draft->reason->evidence, FACT_COMPACTED,
 		 COUNT(a->machine->counter[COMPACT_STALLS]));
-	ADD_PLAIN_FACT(&draft->reason->advice, ADVICE_FEWER_HUGE_PAGES);
+	PROPOSE_PLAINLY(a, draft, ADVICE_FEWER_HUGE_PAGES);
 }

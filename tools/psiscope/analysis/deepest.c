@@ -4,9 +4,14 @@
  * listed for the deepest cgroups that reach 1%. A cgroup above those is listed too only if its
  * own part is 1% of the time and a fifth of its stall. Every subcommand goes by this one rule.
  */
-#include "rules.h"
+#include "causes.h"
 
 #define OWN_PART	5
+
+bool is_starved(u64 waited, u64 elapsed)
+{
+	return waited >= elapsed / OWN_PART;
+}
 
 bool is_own_part(u64 own, u64 stall)
 {
@@ -18,7 +23,10 @@ static bool is_notable(const struct claim *claim, u64 ns)
 	return ns && ns >= claim->elapsed / (WHOLE / NOTABLE);
 }
 
-/* Kernel threads stall on behalf of others. Returns whether @line counts as the cgroup's own. */
+/*
+ * Kernel threads stall on behalf of others, unless they are kept from the CPU: then all who need
+ * them stall too. Returns whether @line counts as the cgroup's own.
+ */
 static bool add_line(struct claim *claim, const struct stall *line, const struct threads *threads)
 {
 	const struct thread *thread = threads_find(threads, line->who.tid);
@@ -26,7 +34,8 @@ static bool add_line(struct claim *claim, const struct stall *line, const struct
 
 	if (line->wait == PSISCOPE_WAIT_MEM)
 		cause = cause_of_site(line->site);
-	if (thread && thread->flags & THREAD_KERNEL) {
+	if (thread && thread->flags & THREAD_KERNEL &&
+	    !(line->wait == PSISCOPE_WAIT_CPU && is_starved(line->ns, claim->elapsed))) {
 		if (cause == CAUSE_MEMORY_GLOBAL)
 			claim->kswapd += line->ns;
 		return false;
@@ -62,7 +71,8 @@ void claim_add_stalls(struct claim *claim, enum psiscope_wait wait, const struct
 
 void claim_add_waiter(struct claim *claim, const struct thread *thread, u32 self)
 {
-	if (thread->who.tid != self && !(thread->flags & THREAD_KERNEL))
+	if (thread->who.tid != self &&
+	    (!(thread->flags & THREAD_KERNEL) || is_starved(thread->waited, claim->elapsed)))
 		claim->own += thread->waited;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The first step of any analysis: which cgroups are listed, and the causes of each stall. */
-#include "rules.h"
+#include "causes.h"
 
 static void (*const dividers[PSISCOPE_NR_WAITS])(struct analysis *a, struct share *rest) = {
 	[PSISCOPE_WAIT_CPU]	= divide_cpu_stall,
@@ -46,6 +46,15 @@ static void decide_claim(struct analysis *a, const struct series *series, enum p
 	claim_decide(claim, wait, has);
 }
 
+static u64 longest_wait(const struct series *series)
+{
+	u64 longest = 0;
+
+	for_each_of(thread, series->threads.list, series->threads.nr)
+		longest = MAX(longest, thread->waited);
+	return longest;
+}
+
 /* Until a cgroup's own turn, its estimate holds the stall of its children. */
 static void estimate(struct analysis *a, const struct series *series, enum psiscope_wait wait)
 {
@@ -55,6 +64,10 @@ static void estimate(struct analysis *a, const struct series *series, enum psisc
 	*line = (struct stall){ .who.cgroup = series->key,
 				.wait = wait,
 				.ns = less(stall, line->ns) };
+	/* The CPUs weigh differently for a parent, so that the difference can miss its own tasks. */
+	if (wait == PSISCOPE_WAIT_CPU && a->of[series->place].claims[wait].listed &&
+	    !has_stalls(a, series) && analysis_has(a, HAS_WAITERS))
+		line->ns = MAX(line->ns, MIN(stall, longest_wait(series)));
 	if (a->summary->instant)
 		line->ns = prorate(line->ns, series->elapsed, a->summary->elapsed);
 	if (series->parent)
@@ -70,7 +83,10 @@ static void divide_stalls(struct analysis *a, const struct series *series)
 		stalls = series->stalls;
 	own->first_share = a->nr_shares;
 	for_each_of(line, stalls.lines, stalls.nr) {
-		struct share rest = { .line = line, .series = series, .ns = line->ns };
+		struct share rest = { .line = line,
+				      .series = series,
+				      .ns = line->ns,
+				      .whole = line->ns };
 
 		if (line->behind || !line->ns || !(a->summary->waits & BIT(line->wait)))
 			continue;
@@ -106,6 +122,11 @@ void analysis_open(struct analysis *a, const struct summary *summary)
 
 void analysis_close(struct analysis *a)
 {
+	for_each_of(users, a->disks, a->nr_disks)
+		free(users->of);
+	free(a->disks);
+	free(a->runners.list);
+	free(a->shared_limits);
 	free(a->of);
 	free(a->shares);
 }

@@ -164,9 +164,10 @@ static void decide_claims(struct claim *claims, const struct episode_search *sea
 		for_each_of(thread, frame->threads.list, frame->threads.nr) {
 			const struct track *track = frame_find(frame, thread->who.cgroup);
 
-			if (track && track->parts)
-				claim_add_waiter(&claims[track->place], thread,
-						 frame->setting.self);
+			if (!track || !track->parts)
+				continue;
+			claims[track->place].elapsed = length_of(frame);
+			claim_add_waiter(&claims[track->place], thread, frame->setting.self);
 		}
 	}
 	for (size_t i = frame->nr_changed; i--;)

@@ -21,7 +21,7 @@ static void recall_past(struct explanation *ex)
 		if (account->level >= NOTABLE || avg10 < least)
 			continue;
 		if (account->nr_tasks)
-			task = task_value(&account->tasks->who);
+			task = TASK(account->tasks->who.tid, account->tasks->who.comm);
 		if (ex->gap)
 			ADD_FACT(&ex->past, AVERAGE_ALONE, name, PERCENT(avg10), task);
 		else
@@ -45,6 +45,7 @@ void explain_summary(struct explanation *ex, struct summary *summary)
 	ex->averaging = summary->averaging;
 
 	reasons_find(&ex->reasons, &a);
+	stories_find(ex);
 	notes_find(ex, &a);
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
 		account_for(&ex->accounts[s], &a, s);
@@ -102,6 +103,21 @@ static void add_task_row(struct table *table, const struct analysis *a, const st
 		row->holder = party_of(a, &most->holder, most->ns);
 }
 
+/* The rows are in the order of the summary. */
+static void give_rows_reasons(struct table *table, const struct summary *summary)
+{
+	for_each_of(reason, table->reasons.list, table->reasons.nr) {
+		const struct series *series = summary_find(summary, reason->cgroup->key);
+
+		for (; !reason->echo && series != summary->top->parent; series = series->parent) {
+			struct cgroup_row *row = &table->cgroups[series->place - summary->top->place];
+
+			if (!row->reason || row->reason->own_level < reason->own_level)
+				row->reason = reason;
+		}
+	}
+}
+
 void tabulate_summary(struct table *table, struct summary *summary, const char *hole)
 {
 	struct analysis a;
@@ -120,5 +136,6 @@ void tabulate_summary(struct table *table, struct summary *summary, const char *
 	}
 	if (!hole && summary->has & (HAS_STALLS | HAS_COUNTERS))
 		reasons_find(&table->reasons, &a);
+	give_rows_reasons(table, summary);
 	analysis_close(&a);
 }

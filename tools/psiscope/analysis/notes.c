@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What looks like pressure and is none, and pressure that reads strangely. */
 #include "core/names.h"
-#include "rules.h"
+#include "causes.h"
 
 #define BUSY		9000
 #define MOSTLY		7500
@@ -12,6 +12,7 @@
 #define LITTLE		1500
 /* A stall from which it is worth saying that the pressure understates it. */
 #define SIZEABLE	1000
+#define ENOUGH_LOOKS	4
 
 /**
  * struct search - what each kind of note is found from
@@ -68,9 +69,17 @@ static void find_waiters(struct search *s)
 	ranking_sort(&s->waiters);
 }
 
-/* Whether half of a thread's sleep may have been in iowait or in a memory stall. */
-static bool may_be_counted(const struct search *s, const struct series *series,
-			   const struct thread *thread)
+/* The looks tell of a task that wakes now and then, if there were enough of them. */
+static u64 time_in_state_d(const struct thread *thread)
+{
+	if (thread->looks < ENOUGH_LOOKS)
+		return thread->blocked;
+	return MAX(thread->blocked, thread->seen_blocked);
+}
+
+/* How much of a thread's sleep may have been in iowait or in a memory stall. */
+static u64 time_counted(const struct search *s, const struct series *series,
+			const struct thread *thread)
 {
 	const struct summary *summary = s->a->summary;
 	u64 counted = 0;
@@ -84,7 +93,7 @@ static bool may_be_counted(const struct search *s, const struct series *series,
 		    (line->who.tid == thread->who.tid || !strcmp(line->who.comm, PSISCOPE_UNNAMED)))
 			counted += line->ns;
 	}
-	return counted >= thread->blocked / 2;
+	return counted;
 }
 
 static void find_blocked(struct search *s)
@@ -96,16 +105,23 @@ static void find_blocked(struct search *s)
 
 	for_each_within(series, s->a->summary, s->top) {
 		for_each_of(thread, series->threads.list, series->threads.nr) {
-			if (thread->blocked < s->elapsed / 2 || may_be_counted(s, series, thread))
+			u64 blocked = time_in_state_d(thread), counted;
+
+			if (blocked < s->elapsed / 2)
 				continue;
-			ranking_add(&sleepers, &thread->who, 0);
-			shortest = MIN(shortest, thread->blocked);
+			counted = time_counted(s, series, thread);
+			if (counted >= blocked / 2 || (thread->flags & THREAD_KERNEL &&
+						       thread->blocked < s->elapsed / 2))
+				continue;
+			ranking_add(&sleepers, &thread->who, blocked - counted);
+			shortest = MIN(shortest, blocked - counted);
 		}
 	}
 	if (!sleepers.nr)
 		return;
 
 	note = add_note(s, NOTE_BLOCKED_NOT_COUNTED, PSISCOPE_NR_STALLS, s->top);
+	ranking_sort(&sleepers);
 	note->tasks = parties_of(s->a, &sleepers);
 	for (size_t i = 0; i < note->tasks.nr; i++) {
 		const char *wchan = thread_of(s->a, &sleepers.list[i].who)->wchan;
@@ -311,6 +327,16 @@ static void find_full(struct search *s)
 		ADD_FACT(&note->seen, SEEN_FULL_CGROUP, CGROUP(fullest->cgroup), full, level);
 }
 
+static void find_stolen(struct search *s)
+{
+	const u64 *ticks = s->a->machine->counter;
+	u32 stolen = ratio(ticks[STOLEN_TICKS], ticks[ALL_TICKS]);
+
+	if (stolen >= SIZEABLE)
+		ADD_FACT(&add_note(s, NOTE_STOLEN, PSISCOPE_CPU_SOME, s->top)->seen, SEEN_STOLEN,
+			 PERCENT(stolen));
+}
+
 void notes_find(struct explanation *ex, const struct analysis *a)
 {
 	struct search s = { .ex = ex,
@@ -322,6 +348,7 @@ void notes_find(struct explanation *ex, const struct analysis *a)
 		return;
 	find_waiters(&s);
 	find_blocked(&s);
+	find_stolen(&s);
 	find_idle_priority(&s);
 	if (!find_migrating(&s))
 		find_diluted(&s, PSISCOPE_WAIT_CPU);

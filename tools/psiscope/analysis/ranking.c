@@ -68,10 +68,21 @@ void ranking_sort_with_exited(struct ranking *ranking)
 	ranking_sort(ranking);
 }
 
+/* The first thread of its process; or the task itself, if nothing else is known. */
+static const struct psiscope_who *process_of(const struct analysis *a, const struct psiscope_who *who)
+{
+	struct psiscope_who leader = { .cgroup = who->cgroup, .tid = thread_of(a, who)->process };
+	const struct thread *known = thread_of(a, &leader);
+
+	if (leader.tid && known->who.tid)
+		return &known->who;
+	return who;
+}
+
 struct party party_of(const struct analysis *a, const struct psiscope_who *who, u64 ns)
 {
 	const struct series *series = summary_find(a->summary, who->cgroup);
-	struct party party = { .tid = who->tid, .ns = ns };
+	struct party party = { .tid = who->tid, .pid = thread_of(a, who)->process, .ns = ns };
 
 	memcpy(party.comm, who->comm, sizeof(party.comm));
 	if (series)
@@ -83,21 +94,45 @@ struct party party_of(const struct analysis *a, const struct psiscope_who *who, 
 	return party;
 }
 
+/* Any number of programs are counted, but only the first few are told apart. */
+static void add_program(struct parties *parties, const struct psiscope_who *process)
+{
+	struct program *program;
+
+	for_each_of(known, parties->programs, MIN(parties->nr_programs, LISTED_TASKS)) {
+		if (!strcmp(known->name, process->comm)) {
+			known->count += !!process->tid;
+			return;
+		}
+	}
+	program = APPEND(parties->programs, parties->nr_programs);
+	memcpy(program->name, process->comm, sizeof(program->name));
+	program->pid = process->tid;
+	program->count = !!process->tid;
+}
+
 struct parties parties_of(const struct analysis *a, const struct ranking *ranking)
 {
+	struct ranking processes = {};
 	struct parties parties = {};
 
 	for_each_of(entry, ranking->list, ranking->nr) {
-		if (entry->ns >= ranking->list->ns / MAIN_PART)
-			parties.main++;
+		ranking_add(&processes, process_of(a, &entry->who), entry->ns);
 		if (parties.nr < LISTED_TASKS)
 			*APPEND(parties.list, parties.nr) = party_of(a, &entry->who, entry->ns);
 	}
+	ranking_sort(&processes);
+	for_each_of(process, processes.list, processes.nr) {
+		if (process->ns >= processes.list->ns / MAIN_PART)
+			add_program(&parties, &process->who);
+	}
+	free(processes.list);
 	return parties;
 }
 
-struct value task_value(const struct psiscope_who *who)
+struct value task_value(const struct analysis *a, const struct psiscope_who *who)
 {
+	who = process_of(a, who);
 	if (!*who->comm)
 		return ABSENT;
 	return TASK(who->tid, who->comm);

@@ -4,7 +4,7 @@
  * So a cgroup's PSI time is divided in the proportion of its tasks' shares. Only
  * if they fall short of it is the difference unknown.
  */
-#include "rules.h"
+#include "causes.h"
 
 /* A reason names only the cgroup's own tasks if they have this part of it. */
 #define OWN_TASKS_PART	1000
@@ -25,6 +25,11 @@ static void (*const describers[NR_CAUSES])(struct analysis *a, struct draft *dra
 	[CAUSE_COMPACTION]	= describe_compaction,
 	[CAUSE_IO_LIMIT]	= describe_io_limit,
 	[CAUSE_IO_WAIT]		= describe_io_wait,
+	[CAUSE_CPU_AFFINITY]	= describe_cpu_affinity,
+	[CAUSE_CPU_REALTIME_LIMIT] = describe_realtime_limit,
+	[CAUSE_IO_CONTENTION]	= describe_io_contention,
+	[CAUSE_DIRTY_THROTTLE]	= describe_dirty_throttle,
+	[CAUSE_SWAP_HIGH]	= describe_memory,
 };
 
 /* The system's cpu_full grows only while a CPU runs nothing, and no other cgroup has waited. */
@@ -41,6 +46,15 @@ static bool left_cpu_idle(const struct analysis *a, const struct series *series)
 	       root->stall[PSISCOPE_CPU_FULL] > root->stall[PSISCOPE_CPU_SOME] / 2;
 }
 
+static bool may_be_hidden_limit(const struct analysis *a, enum psiscope_state state)
+{
+	if (state == PSISCOPE_CPU_SOME)
+		return is_hidden(a, CONTROLLER_CPU);
+	if (state == PSISCOPE_IO_SOME)
+		return is_hidden(a, CONTROLLER_IO);
+	return is_hidden(a, CONTROLLER_MEMORY);
+}
+
 static enum fact_kind why_unknown(const struct analysis *a, const struct draft *draft)
 {
 	const struct series *series = draft->series;
@@ -52,6 +66,10 @@ static enum fact_kind why_unknown(const struct analysis *a, const struct draft *
 		return UNKNOWN_NO_COUNTERS;
 	if (!series->usage.known)
 		return UNKNOWN_COUNTERS_UNREAD;
+	if (may_be_hidden_limit(a, draft->reason->state))
+		return UNKNOWN_OUT_OF_VIEW;
+	if (draft->reason->state == PSISCOPE_IO_SOME && a->of[series->place].disk.is_obscure)
+		return UNKNOWN_USERS_OF_DISK;
 	if (series->hides_cgroups)
 		return UNKNOWN_HIDDEN_CGROUP;
 	if (!has_stalls(a, series) && cpu && may_be_waking(a, series))
@@ -79,6 +97,7 @@ static void describe(struct analysis *a, struct draft *draft)
 	const struct ranked *task = draft->tasks.list;
 
 	describers[draft->cause.kind](a, draft);
+	reason->decisive = MAX(draft->decisive, 1);
 	reason->tasks = parties_of(a, &draft->tasks);
 	if (*draft->site) {
 		reason->site = xstrdup(draft->site);
@@ -124,6 +143,9 @@ static void guess_tasks(struct ranking *tasks, const struct analysis *a, const s
 		if (state == PSISCOPE_CPU_SOME && thread->waited &&
 		    thread->who.tid != a->summary->self)
 			ranking_add(tasks, &thread->who, thread->waited);
+		if (state == PSISCOPE_IO_SOME && thread->seen_blocked && !sightings->looks &&
+		    !(thread->flags & THREAD_KERNEL))
+			ranking_add(tasks, &thread->who, 0);
 	}
 	if (tasks->nr > before)
 		return;
@@ -154,6 +176,8 @@ static bool is_own(const struct analysis *a, const struct share *share, const st
 		return false;
 	if (!(thread_of(a, &share->line->who)->flags & THREAD_KERNEL))
 		return true;
+	if (wait == PSISCOPE_WAIT_CPU)
+		return is_starved(share->whole, a->summary->elapsed);
 	return share->cause.kind == CAUSE_MEMORY_GLOBAL &&
 	       claim_has_kswapd(&a->of[series->place].claims[wait]);
 }
@@ -199,8 +223,7 @@ static void complete(struct analysis *a, struct draft *draft, const struct pile 
 			ranking_add(&draft->tasks, &line->who, share->ns);
 		else
 			guess_tasks(&draft->tasks, a, share);
-		if (line->behind)
-			draft->behind += share->ns;
+		draft->ns += share->ns;
 		if (line->holder.cgroup)
 			ranking_add(&draft->holders, &line->holder, share->ns);
 		if (*line->site && share->ns > longest) {
@@ -256,6 +279,10 @@ void reasons_add(struct reasons *reasons, struct analysis *a, const struct serie
 			reason->stall = prorate(left, pile->ns, all);
 		reason->level = ratio(reason->stall, series->elapsed);
 		reason->echo = !own && worked_out->claims[wait].listed_below;
+		reason->own_stall = reason->stall;
+		if (worked_out->claims[wait].listed_below)
+			reason->own_stall = MIN(reason->stall, pile->own);
+		reason->own_level = ratio(reason->own_stall, series->elapsed);
 		left -= reason->stall;
 		all -= pile->ns;
 		complete(a, &draft, pile, own);

@@ -55,96 +55,12 @@ void claim_add_stalls(struct claim *claim, enum psiscope_wait wait, const struct
 void claim_add_waiter(struct claim *claim, const struct thread *thread, u32 self);
 /* Call it for all children before their parent. @has is the kinds of evidence that there are. */
 void claim_decide(struct claim *claim, enum psiscope_wait wait, u32 has);
+/* Whether a kernel thread that waited for a CPU for @waited of @elapsed is being starved. */
+bool is_starved(u64 waited, u64 elapsed);
 /* Whether the stalls of kernel threads for lack of memory count as its own. */
 bool claim_has_kswapd(const struct claim *claim);
 /* Whether a parent's @own part of its @stall is large enough to be listed beside its children. */
 bool is_own_part(u64 own, u64 stall);
-
-/* divide.c and shares.c: the state of one analysis. */
-
-enum limit_file { LIMIT_NONE, LIMIT_CPU_MAX, LIMIT_MEMORY_HIGH, LIMIT_MEMORY_MAX, LIMIT_IO_MAX };
-
-/**
- * struct cause - of some stall time
- * @kind: which
- * @file: the limit behind it, if one is known
- * @setter: the cgroup that sets that limit
- * @device: for io.max, the device in the setter's usage
- * @rate: and which of its limits was reached
- */
-struct cause {
-	enum cause_kind kind;
-	enum limit_file file;
-	const struct series *setter;
-	const struct device *device;
-	enum io_rate rate;
-};
-
-/* @ns of the stall at @line, which @series has. For contention, @line names the holder. */
-struct share {
-	struct cause cause;
-	const struct stall *line;
-	const struct series *series;
-	u64 ns;
-};
-
-/**
- * struct worked_out - what has been worked out for one series
- * @claims: for each wait
- * @estimates: where there are no stalls of tasks, a line for all of its own tasks, for each wait
- * @first_share: the index of the first share within it
- * @end_share: and of the first after those
- * @spread: over how many CPUs its waits are spread, in hundredths; or 0 until that is needed
- * @fullest: the series within it with the most memory of its own, or NULL
- * @largest: the largest process within it, or NULL
- */
-struct worked_out {
-	struct claim claims[PSISCOPE_NR_WAITS];
-	struct stall estimates[PSISCOPE_NR_WAITS];
-	size_t first_share;
-	size_t end_share;
-	u32 spread;
-	const struct series *fullest;
-	const struct thread *largest;
-};
-
-/* Of a closed @summary. @root is its topmost series. @of goes by the place of a series. */
-struct analysis {
-	const struct summary *summary;
-	const struct series *root;
-	const struct usage *machine;
-	struct worked_out *of;
-	struct share *shares;
-	size_t nr_shares;
-};
-
-void analysis_open(struct analysis *a, const struct summary *summary);
-void analysis_close(struct analysis *a);
-
-/* Give as much of @rest as @ns to @cause. */
-void share_out(struct analysis *a, struct share *rest, struct cause cause, u64 ns);
-/* Give @cause all of @rest in which no limit can have acted unseen. */
-void share_out_by_elimination(struct analysis *a, struct share *rest, struct cause cause);
-/* Whether a share is psiscope's own stall, or a wait behind it. */
-bool share_is_observers(const struct analysis *a, const struct share *share);
-
-/* The usage of a cgroup, for its limits. The root, and one whose usage is unknown, have none. */
-const struct usage *limits_of(const struct series *series);
-/* What /proc tells of a task; all zeros if it tells nothing. */
-const struct thread *thread_of(const struct analysis *a, const struct psiscope_who *who);
-/* The part of the CPUs' time in which they ran something. */
-u32 machine_busy(const struct analysis *a);
-
-static inline bool analysis_has(const struct analysis *a, u32 evidence)
-{
-	return a->summary->has & evidence;
-}
-
-/* A recorder may have had the module in only some of its runs, so this goes by the cgroup. */
-static inline bool has_stalls(const struct analysis *a, const struct series *series)
-{
-	return analysis_has(a, HAS_STALLS) && !series->lacks_stalls;
-}
 
 /* ranking.c: tasks, each with some time. Start it zeroed, and free @list. */
 
@@ -162,11 +78,156 @@ void ranking_sort(struct ranking *ranking);
 /* The same; but where those that have exited lost most under a name, sum all of that name. */
 void ranking_sort_with_exited(struct ranking *ranking);
 
-/* The same tasks, as parts of a report. */
+/* divide.c and shares.c: the state of one analysis. */
+
+enum limit_file {
+	LIMIT_NONE,
+	LIMIT_CPU_MAX,
+	LIMIT_CPUSET,
+	LIMIT_MEMORY_HIGH,
+	LIMIT_MEMORY_MAX,
+	LIMIT_SWAP_HIGH,
+	LIMIT_IO_MAX,
+	LIMIT_IO_LATENCY,
+	LIMIT_IO_COST,
+};
+
+/**
+ * struct cause - of some stall time
+ * @kind: which
+ * @file: the limit behind it, if one is known
+ * @setter: the cgroup that sets that limit
+ * @device: for io.max, the device in the setter's usage; else a disk of the machine, or NULL
+ * @rate: and which of its limits was reached
+ */
+struct cause {
+	enum cause_kind kind;
+	enum limit_file file;
+	const struct series *setter;
+	const struct device *device;
+	enum io_rate rate;
+};
+
+/* @ns of the stall at @line, which @series has and is @whole ns. @line may name a holder. */
+struct share {
+	struct cause cause;
+	const struct stall *line;
+	const struct series *series;
+	u64 ns;
+	u64 whole;
+};
+
+/* The @disk with a queue that a cgroup waits for, or NULL; and the part of the wait that is @others'. */
+struct disk_verdict {
+	const struct device *disk;
+	bool is_obscure;	/* it cannot be told who fills it */
+	u32 others;
+};
+
+/**
+ * struct worked_out - what has been worked out for one series
+ * @claims: for each wait
+ * @estimates: where there are no stalls of tasks, a line for all of its own tasks, for each wait
+ * @first_share: the index of the first share within it
+ * @end_share: and of the first after those
+ * @spread: over how many CPUs its waits are spread, in hundredths; or 0 until that is needed
+ * @fullest: the series within it with the most memory of its own, or NULL
+ * @largest: the largest process within it, or NULL
+ * @largest_size: what counts against that
+ * @largest_weight: and the same with its growth
+ * @knows_bound: whether the next two are worked out
+ * @most_bound: its thread that waited longest beside an idle CPU, or NULL
+ * @bound_part: the part of its waits that did so
+ * @knows_disk: whether @disk is worked out
+ * @disk: what its own tasks wait for
+ */
+struct worked_out {
+	struct claim claims[PSISCOPE_NR_WAITS];
+	struct stall estimates[PSISCOPE_NR_WAITS];
+	size_t first_share;
+	size_t end_share;
+	u32 spread;
+	const struct series *fullest;
+	const struct thread *largest;
+	u64 largest_size;
+	u64 largest_weight;
+	bool knows_bound;
+	const struct thread *most_bound;
+	u32 bound_part;
+	bool knows_disk;
+	struct disk_verdict disk;
+};
+
+/**
+ * struct analysis - of one summary
+ * @summary: which is closed
+ * @root: its topmost series
+ * @machine: the usage of the machine; all zeros if that is out of view
+ * @of: by the place of a series
+ * @shares: those of all stalls, by the place of their series
+ * @nr_shares: their number
+ * @knows_runners: whether @runners is worked out
+ * @runners: the cgroups whose own tasks used a CPU, with that time
+ * @disks: those whose users are worked out
+ * @nr_disks: their number
+ * @knows_shared_limits: whether @shared_limits is worked out
+ * @shared_limits: the limits on I/O that can hold other cgroups than their own
+ * @nr_shared_limits: their number
+ */
+struct analysis {
+	const struct summary *summary;
+	const struct series *root;
+	const struct usage *machine;
+	struct worked_out *of;
+	struct share *shares;
+	size_t nr_shares;
+	bool knows_runners;
+	struct ranking runners;
+	struct disk_users *disks;
+	size_t nr_disks;
+	bool knows_shared_limits;
+	struct cause *shared_limits;
+	size_t nr_shared_limits;
+};
+
+void analysis_open(struct analysis *a, const struct summary *summary);
+void analysis_close(struct analysis *a);
+
+/* Give as much of @rest as @ns to @cause. */
+void share_out(struct analysis *a, struct share *rest, struct cause cause, u64 ns);
+/* Give @cause all of @rest in which no limit can have acted unseen. */
+void share_out_by_elimination(struct analysis *a, struct share *rest, struct cause cause);
+/* Whether a share is psiscope's own stall, or a wait behind it. */
+bool share_is_observers(const struct analysis *a, const struct share *share);
+
+/* The usage of a cgroup, for its limits. The root, and one whose usage is unknown, have none. */
+const struct usage *limits_of(const struct series *series);
+/* What /proc tells of a task; all zeros if it tells nothing. */
+const struct thread *thread_of(const struct analysis *a, const struct psiscope_who *who);
+/* The part of the CPUs' time in which they ran something, of what the hypervisor left them. */
+u32 machine_busy(const struct analysis *a);
+
+static inline bool analysis_has(const struct analysis *a, u32 evidence)
+{
+	return a->summary->has & evidence;
+}
+
+static inline bool is_hidden(const struct analysis *a, enum controller controller)
+{
+	return a->summary->host.hidden & BIT(controller);
+}
+
+/* A recorder may have had the module in only some of its runs, so this goes by the cgroup. */
+static inline bool has_stalls(const struct analysis *a, const struct series *series)
+{
+	return analysis_has(a, HAS_STALLS) && !series->lacks_stalls;
+}
+
+/* ranking.c again: tasks as parts of a report. */
 struct party party_of(const struct analysis *a, const struct psiscope_who *who, u64 ns);
 struct parties parties_of(const struct analysis *a, const struct ranking *ranking);
-/* The task of @who, which is absent if it has no name; and its cgroup. */
-struct value task_value(const struct psiscope_who *who);
+/* The process of @who, which is absent if it has no name; and its cgroup. */
+struct value task_value(const struct analysis *a, const struct psiscope_who *who);
 struct value cgroup_value(const struct analysis *a, const struct psiscope_who *who);
 
 /* reasons.c */
@@ -178,7 +239,8 @@ struct value cgroup_value(const struct analysis *a, const struct psiscope_who *w
  * @site: where most of the time was spent, or ""
  * @tasks: who stalled
  * @holders: for contention: who had the CPU
- * @behind: the sum of their times, with that of holders whose names were dropped
+ * @ns: the sum of the shares of @tasks
+ * @decisive: how many facts of the evidence are needed to believe it, if more than the first
  * @reason: the result, to which the cause's own function adds its evidence and advice
  */
 struct draft {
@@ -187,7 +249,8 @@ struct draft {
 	const char *site;
 	struct ranking tasks;
 	struct ranking holders;
-	u64 behind;
+	u64 ns;
+	size_t decisive;
 	struct reason *reason;
 };
 
@@ -202,33 +265,8 @@ void reasons_sort(struct reasons *reasons);
 /* Those of all cgroups that answer for a pressure, sorted. */
 void reasons_find(struct reasons *reasons, struct analysis *a);
 
-/*
- * cause_cpu.c, cause_memory.c and cause_io.c. Each divide_*() shares out as much of a stall as it
- * has causes for, and the rest is unknown. Each describe_*() completes a reason with its cause.
- */
-void divide_cpu_stall(struct analysis *a, struct share *rest);
-void describe_cpu_limit(struct analysis *a, struct draft *draft);
-void describe_cpu_contention(struct analysis *a, struct draft *draft);
-/* Whether cpu.max throttled @series or one above it. */
-bool is_throttled(const struct series *series);
-/* Whether its tasks may have waited only for an idle CPU to wake. */
-bool may_be_waking(const struct analysis *a, const struct series *series);
-
-void divide_memory_stall(struct analysis *a, struct share *rest);
-void describe_memory(struct analysis *a, struct draft *draft);
-void describe_compaction(struct analysis *a, struct draft *draft);
-/* The cause that a memory stall's site stands for. */
-enum cause_kind cause_of_site(const char *site);
-/* The nearest series that counts the pages of @series, or else the topmost. */
-const struct series *memory_counted_in(const struct series *series);
-/* A cause of this kind, with the limit that has been pushing the pages of @series out. */
-struct cause evicted_by(const struct series *series, enum cause_kind kind);
-/* Whether the machine itself was short of memory. */
-bool memory_is_short(const struct analysis *a);
-
-void divide_io_stall(struct analysis *a, struct share *rest);
-void describe_io_limit(struct analysis *a, struct draft *draft);
-void describe_io_wait(struct analysis *a, struct draft *draft);
+/* stories.c: from the reasons of @ex, its stories and its remedies. */
+void stories_find(struct explanation *ex);
 
 /* notes.c and accounts.c: the other parts of an explanation. */
 void notes_find(struct explanation *ex, const struct analysis *a);

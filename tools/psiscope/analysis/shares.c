@@ -7,6 +7,10 @@ static const char *const limit_files[] = {
 	[LIMIT_MEMORY_HIGH]	= "memory.high",
 	[LIMIT_MEMORY_MAX]	= "memory.max",
 	[LIMIT_IO_MAX]		= "io.max",
+	[LIMIT_CPUSET]		= "cpuset.cpus",
+	[LIMIT_SWAP_HIGH]	= "memory.swap.high",
+	[LIMIT_IO_LATENCY]	= "io.latency",
+	[LIMIT_IO_COST]		= "io.cost.qos",
 };
 
 void share_out(struct analysis *a, struct share *rest, struct cause cause, u64 ns)
@@ -15,7 +19,7 @@ void share_out(struct analysis *a, struct share *rest, struct cause cause, u64 n
 	rest->ns -= ns;
 	if (ns)
 		*APPEND(a->shares, a->nr_shares) = (struct share){ cause, rest->line, rest->series,
-								   ns };
+								   ns, rest->whole };
 }
 
 void share_out_by_elimination(struct analysis *a, struct share *rest, struct cause cause)
@@ -26,6 +30,8 @@ void share_out_by_elimination(struct analysis *a, struct share *rest, struct cau
 
 	/* The limits of a cgroup that came and went between two frames were never read. */
 	if (!series->usage.known || rest->line->who.cgroup != series->key)
+		return;
+	if (wait == PSISCOPE_WAIT_IO && is_hidden(a, CONTROLLER_IO))
 		return;
 	if (has_stalls(a, series))
 		blind = prorate(rest->line->ns, blind, series->stall[state_of_wait(wait)]);
@@ -42,7 +48,7 @@ bool share_is_observers(const struct analysis *a, const struct share *share)
 const struct usage *limits_of(const struct series *series)
 {
 	static const struct usage none = {
-		.gauge = { [MEMORY_HIGH] = NO_LIMIT, [MEMORY_MAX] = NO_LIMIT }
+		.gauge = { [MEMORY_HIGH] = NO_LIMIT, [MEMORY_MAX] = NO_LIMIT, [SWAP_HIGH] = NO_LIMIT }
 	};
 
 	if (series->cgroup->system || !series->usage.known)
@@ -65,7 +71,9 @@ const struct thread *thread_of(const struct analysis *a, const struct psiscope_w
 
 u32 machine_busy(const struct analysis *a)
 {
-	return ratio(a->machine->counter[BUSY_TICKS], a->machine->counter[ALL_TICKS]);
+	const u64 *ticks = a->machine->counter;
+
+	return ratio(ticks[BUSY_TICKS], less(ticks[ALL_TICKS], ticks[STOLEN_TICKS]));
 }
 
 void draft_limit(struct draft *draft, enum fact_kind held, const char *value, struct value shown)
@@ -76,12 +84,11 @@ void draft_limit(struct draft *draft, enum fact_kind held, const char *value, st
 	limit->cgroup = cgroup_hold(draft->cause.setter->cgroup);
 	limit->value = xstrdup(value);
 	ADD_FACT(&draft->reason->held, held, TEXT(limit->file), CGROUP(limit->cgroup), shown);
-	ADD_FACT(&draft->reason->advice, ADVICE_RAISE_LIMIT, TEXT(limit->file),
-		 CGROUP(limit->cgroup));
+	draft->reason->trouble = TROUBLE_SETTING;
 }
 
 void draft_culprit(struct draft *draft, const struct analysis *a, const struct psiscope_who *who)
 {
-	draft->reason->has_culprit = true;
-	draft->reason->culprit = party_of(a, who, 0);
+	draft->reason->culprit.known = true;
+	draft->reason->culprit.party = party_of(a, who, 0);
 }

@@ -74,7 +74,10 @@ static int read_host(struct balloon_run *run)
 			return fail("cannot open %s: %m; --host-cgroup takes a cgroup's directory", path);
 		read_cgroup_files(&usage, &files, READ_MEMORY);
 	} else {
-		read_machine_files(&usage, &files, &(struct activity){});
+		struct activity activity = {};
+
+		read_machine_files(&usage, &files, &activity, 0);
+		free(activity.cpus);
 	}
 	kept_files_close(&files);
 	free(usage.devices);

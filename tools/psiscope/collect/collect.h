@@ -42,6 +42,12 @@ struct plan {
  * @at_work: whether it stalled or was busy, when that was last decided
  * @needed: whether a cgroup below it is at work in this frame
  * @pressed: whether it is under a memory limit that was hit in this frame
+ * @rival_by: while it may be in another's way, the files that tell how much: READ_IO and its like
+ * @cpu_read_in: the number of the frame in which its cpu.stat was last read
+ * @io_read_in: and its io.stat
+ * @tuning_due: the number of the first frame in which its tuning is read anew
+ * @stalled_in: and that of the latest in which it had a sizeable stall, or 0
+ * @label_tries: how often its container's name has been looked for
  * @reading: its files' running totals
  * @files: those files, which stay open while it is at work
  */
@@ -54,14 +60,49 @@ struct collected {
 	bool at_work;
 	bool needed;
 	bool pressed;
+	u32 rival_by;
+	u64 cpu_read_in;
+	u64 io_read_in;
+	u64 tuning_due;
+	u64 stalled_in;
+	int label_tries;
 	struct usage reading;
 	struct kept_files files;
 };
 
-/* How many tasks are runnable or in iowait, and the latest pid that was handed out. */
+/**
+ * struct activity - what the machine's files last said of its tasks and CPUs
+ * @active: how many tasks are runnable or in iowait
+ * @last_pid: the latest pid that was handed out
+ * @cpus: by their ids: the @total time for which each has been idle, and that in the latest frame
+ * @nr_cpus: their number
+ * @isolated: those among which the kernel moves no tasks
+ */
 struct activity {
 	u64 active;
 	u32 last_pid;
+	struct idleness {
+		u64 total;
+		u64 idle;
+	} *cpus;
+	size_t nr_cpus;
+	cpu_set_t isolated;
+};
+
+/**
+ * struct rivals - the search for those who fill a CPU or a disk
+ * @next_search: when the next is due, by CLOCK_MONOTONIC
+ * @searches: how many there have been since anything began to stall
+ * @has_any: whether some cgroup may have its @rival_by set
+ * @processes: the totals of I/O at the latest search, each with the time of its reading in @ran
+ * @busiest: the pids that are read in each frame
+ */
+struct rivals {
+	u64 next_search;
+	int searches;
+	bool has_any;
+	struct threads processes;
+	struct ids busiest;
 };
 
 /**
@@ -110,11 +151,12 @@ struct sleepers {
  * @wanted: the cgroups that are about to be followed, with paths of their own
  * @nr_wanted: their number
  * @machine: the machine's files in /proc
- * @activity: what they last said of its tasks
+ * @activity: what they last said
  * @young_tasks: a tsearch() tree of the tasks that were needed lately
  * @old_tasks: those from before, which are dropped when @young_tasks takes their place
  * @unread_tasks: whether there was no time to read every task at the start
  * @sleepers: the search for tasks in state D
+ * @rivals: the search for the users of CPUs and disks
  * @largest: the largest processes, at the latest search for them
  * @nr_short: how many cgroups were short of memory in the latest frame
  * @next_search: when the next search for the largest is due
@@ -146,6 +188,7 @@ struct collector {
 	void *old_tasks;
 	bool unread_tasks;
 	struct sleepers sleepers;
+	struct rivals rivals;
 	struct threads largest;
 	size_t nr_short;
 	u64 next_search;
@@ -186,6 +229,7 @@ void collected_free(struct track *track);
 /* crowd.c: which cgroups to follow, if there are too many. */
 void crowd_want(struct collector *c, const struct psiscope_group *group);
 void crowd_want_path(struct collector *c, const char *path);
+void crowd_want_cgroup_of(struct collector *c, u32 tid);
 void crowd_want_stalled(struct collector *c, const struct stalls *stalls);
 
 /* stalls.c */
@@ -206,17 +250,29 @@ enum {
 	READ_IO		= BIT(3),
 	READ_SETTINGS	= BIT(4),
 	READ_ALL	= BIT(5) - 1,
+	READ_HELD	= BIT(5),	/* with READ_CPU, for CPU_HELD_US */
 };
 
 /* Bring those running totals in @reading up to date. Returns false if they could not be read. */
 bool read_cgroup_files(struct usage *reading, struct kept_files *files, u32 which);
 /* The same for the machine. @files starts zeroed. */
-void read_machine_files(struct usage *reading, struct kept_files *files, struct activity *activity);
+void read_machine_files(struct usage *reading, struct kept_files *files, struct activity *activity,
+			u32 which);
 /* How many cgroups are below the one at @dir. */
 u64 read_descendants(int dir);
 
+/* uses.c: fill in @usage->use from memory.stat, or from /proc/vmstat and /proc/meminfo. */
+void uses_of_cgroup(struct usage *usage, const char *stat);
+void dirty_allowed(struct usage *usage, const char *vmstat);
+void uses_of_machine(struct usage *usage, const char *meminfo);
+
+/* tuning.c: the settings of the cgroups that are at work, while any stalls; and their names. */
+void tunings_collect(struct collector *c);
+
 /* usage.c */
 void usages_collect(struct collector *c);
+/* Whether any cgroup has a sizeable stall in @state. */
+bool some_cgroup_stalls(const struct collector *c, enum psiscope_state state);
 void usage_collect(struct collector *c, struct track *track, u32 which);
 
 /* threads.c: what /proc tells of the tasks that stall. */
@@ -229,14 +285,22 @@ void threads_collect(struct collector *c);
  * @change: what that reading added to the one before
  * @frame: the number of the frame in which it was taken
  * @read_at: and the time, by CLOCK_BOOTTIME
+ * @process: the pid of its process, or 0 until that is needed
  * @patience: for how many more frames it is watched without being found blocked
+ * @looks: while it is watched, how often its state has been looked at in this frame
+ * @blocked_looks: and how often that was D
+ * @wchan: where it then slept, or ""
  */
 struct known_task {
 	struct task task;
 	struct thread change;
 	u64 frame;
 	u64 read_at;
+	u32 process;
 	int patience;
+	u32 looks;
+	u32 blocked_looks;
+	char wchan[SITE_LEN];
 };
 
 /* tasks.c. Each gives NULL if there is none. A task is read at most once in a frame. */
@@ -244,6 +308,8 @@ struct known_task *task_recall(struct collector *c, u32 tid);
 struct known_task *task_measure(struct collector *c, u32 tid);
 /* The same with a reading that has been taken already. */
 struct known_task *task_note(struct collector *c, struct task *task);
+/* Its process, if that has other threads, or 0. A process that is new to the frame is put in it. */
+u32 task_tell_process(struct collector *c, struct known_task *known, u64 cgroup);
 /* Put @thread in the frame. Its cgroup is filled in if it is 0. */
 void task_tell(struct collector *c, struct thread *thread);
 /* Now and then, forget the tasks that have not been needed; with @all, forget them all. */
@@ -251,7 +317,19 @@ void tasks_age(struct collector *c, bool all);
 
 /* sleepers.c */
 void sleepers_watch(struct collector *c, struct known_task *known);
+void sleepers_watch_stalled(struct collector *c);
+/* Look at the states of those that are watched, between two frames. */
+void sleepers_look(struct collector *c);
 void sleepers_collect(struct collector *c);
+
+/* affinity.c: note in @thread how much of @wait, ns, passed beside a CPU that it cannot get to. */
+void affinity_measure(const struct collector *c, struct thread *thread, u64 wait);
+/* Whether any CPU was idle for long enough in this frame. */
+bool some_cpu_is_idle(const struct collector *c);
+
+/* rivals.c: those who fill the CPUs or a disk need not stall themselves. */
+void rivals_begin(struct collector *c);
+int rivals_collect(struct collector *c);
 
 /* largest.c: the users of memory, while some cgroup is short of it. */
 void largest_collect(struct collector *c);

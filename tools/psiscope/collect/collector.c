@@ -11,6 +11,18 @@
 /* Looks that nobody asked for take at most one part in so many of the time. */
 #define LOOK_PART	500
 
+/* A name that does not fit is left out, and then no command writes to a cgroup's file. */
+static void describe_host(struct host *host, const struct hierarchy *hierarchy)
+{
+	host->has_systemd = !access("/run/systemd/system", F_OK);
+	host->hidden = hierarchy_hidden(hierarchy);
+	if (strlen(hierarchy->mount) < sizeof(host->mount) &&
+	    strlen(hierarchy->top_path) < sizeof(host->mounted)) {
+		memcpy(host->mount, hierarchy->mount, strlen(hierarchy->mount) + 1);
+		memcpy(host->mounted, hierarchy->top_path, strlen(hierarchy->top_path) + 1);
+	}
+}
+
 static void open_host(struct collector *c)
 {
 	struct setting *setting = &c->frame.setting;
@@ -26,12 +38,20 @@ static void open_host(struct collector *c)
 
 	hierarchy_open(&c->hierarchy);
 	setting->has |= HAS_COUNTERS;
-	if (hierarchy_has_all_limits(&c->hierarchy))
+	describe_host(&setting->host, &c->hierarchy);
+	/* The pressure files' paths are from the top of the mount. */
+	if (c->src->via == VIA_FILES)
+		*setting->host.mounted = '\0';
+	cpu_list_parse(&c->activity.isolated,
+		       text_file(AT_FDCWD, "/sys/devices/system/cpu/isolated"));
+	if (!(setting->host.hidden & BIT(CONTROLLER_CPU)))
 		setting->has |= HAS_ALL_LIMITS;
 	/* The kernel may lack CONFIG_SCHED_INFO, and /proc may hide other users' tasks. */
 	if (!c->stalls && c->hierarchy.top >= 0 && tids_are_global() &&
 	    *text_file(AT_FDCWD, "/proc/1/schedstat"))
 		setting->has |= HAS_WAITERS;
+	if (tids_are_global() && *text_file(AT_FDCWD, "/proc/1/io"))
+		setting->has |= HAS_PROCESS_IO;
 	cgroups = read_descendants(c->hierarchy.top);
 	if (c->plan.scope == SCOPE_STALLED && cgroups > CROWD)
 		c->crowd = cgroups;
@@ -79,6 +99,9 @@ void collector_close(struct collector *c)
 	tasks_age(c, true);
 	task_walk_end(&c->sleepers.walk);
 	free(c->sleepers.watched.list);
+	free(c->activity.cpus);
+	free(c->rivals.processes.list);
+	free(c->rivals.busiest.list);
 	free(c->largest.list);
 	free(c->sightings.list);
 	free(c->wanted);
@@ -102,7 +125,7 @@ static int add_sighting(const struct psiscope_task *task, void *sightings)
 	return 0;
 }
 
-int collect_look(struct collector *c)
+static int look_at_flags(struct collector *c)
 {
 	u64 began = monotonic_ns();
 	int err;
@@ -114,6 +137,12 @@ int collect_look(struct collector *c)
 	err = c->src->ops->tasks(c->src, add_sighting, &c->sightings);
 	c->next_look = began + (monotonic_ns() - began) * LOOK_PART;
 	return err;
+}
+
+int collect_look(struct collector *c)
+{
+	sleepers_look(c);
+	return look_at_flags(c);
 }
 
 /* Without their stalls, a look is all that can name the tasks that wait for memory or I/O. */
@@ -136,7 +165,7 @@ static int take_sightings(struct collector *c)
 {
 	struct sightings empty = c->frame.sightings;
 
-	if (look_is_due(c) && collect_look(c))
+	if (look_is_due(c) && look_at_flags(c))
 		return -1;
 	c->frame.sightings = c->sightings;
 	c->sightings = empty;
@@ -163,6 +192,10 @@ static int collect_first(struct collector *c)
 		return -1;
 	frame_close(&c->frame);
 	usages_collect(c);
+	if (c->frame.setting.self && c->plan.scope == SCOPE_STALLED) {
+		rivals_begin(c);
+		sleepers_watch_stalled(c);
+	}
 	if (stalls_collect(c))
 		return -1;
 	if (c->src->pace)
@@ -185,6 +218,9 @@ static int collect_next(struct collector *c)
 
 	frame_close(&c->frame);
 	usages_collect(c);
+	if (rivals_collect(c))
+		return -1;
+	tunings_collect(c);
 	if (c->frame.setting.self) {
 		threads_collect(c);
 		sleepers_collect(c);

@@ -47,6 +47,14 @@ void crowd_want_path(struct collector *c, const char *path)
 	free(prefix);
 }
 
+void crowd_want_cgroup_of(struct collector *c, u32 tid)
+{
+	const char *path = hierarchy_path_of(&c->hierarchy, tid);
+
+	if (path)
+		crowd_want_path(c, path);
+}
+
 static int longest_first(const void *left, const void *right)
 {
 	const struct stall *const *a = left, *const *b = right;

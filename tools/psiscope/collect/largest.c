@@ -8,6 +8,7 @@
 #include "util/util.h"
 
 #define LARGEST		8
+#define LARGE		(8 << 20)
 /* A search gets this long, and is repeated after so many times as long as it took, or this soon. */
 #define SEARCH_NS	(200 * NSEC_PER_MSEC)
 #define SEARCH_PART	2000
@@ -23,7 +24,8 @@ static bool is_short(const struct track *track)
 	if (track->group.id == PSISCOPE_ROOT_CGROUP)
 		return counter[KSWAPD_SCANS] || counter[ALLOC_STALLS] ||
 		       usage_memory_is_scarce(&track->usage);
-	return counter[HIGH_HITS] || counter[MAX_HITS] || gauge[MEMORY_USED] > gauge[MEMORY_HIGH];
+	return counter[HIGH_HITS] || counter[MAX_HITS] || gauge[MEMORY_USED] > gauge[MEMORY_HIGH] ||
+	       gauge[SWAP_USED] > gauge[SWAP_HIGH];
 }
 
 /* Add the largest of @pids, which are in the cgroup @id if that is not 0. */
@@ -61,6 +63,9 @@ static void search_cgroup(struct collector *c, struct track *track, bool with_pr
 
 	if (track->usage.has_memory && !(track->parts & PART_GAUGES))
 		usage_collect(c, track, READ_SIZE);
+	/* What a large one uses it for decides whether it is to blame. */
+	if (track->usage.gauge[MEMORY_USED] >= LARGE && !track->growth[PSISCOPE_MEM_SOME])
+		usage_collect(c, track, READ_MEMORY);
 	if (!with_processes || !c->frame.setting.self)
 		return;
 	hierarchy_read_ids(&c->hierarchy, &track->group, "cgroup.procs", &pids);

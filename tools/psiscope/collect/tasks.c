@@ -54,10 +54,13 @@ static struct thread change_of(const struct task *now, const struct task *before
 
 	change.waited = less(now->thread.waited, before->thread.waited);
 	change.turns = less(now->thread.turns, before->thread.turns);
+	change.ran = less(now->ran, before->ran);
 	if (age > elapsed + elapsed / 2) {
 		change.waited = prorate(change.waited, elapsed, age);
 		change.turns = prorate(change.turns, elapsed, age);
+		change.ran = prorate(change.ran, elapsed, age);
 	}
+	change.ran -= change.ran % NSEC_PER_MSEC;
 	change.waited -= change.waited % NSEC_PER_USEC;
 	if (age <= GROWTH_NS)
 		change.grown = less(now->thread.memory, before->thread.memory);
@@ -85,10 +88,13 @@ struct known_task *task_note(struct collector *c, struct task *task)
 	if (known->task.start != task->start || !known->task.state) {
 		known->task = (struct task){};
 		known->read_at = task->start;
+		known->process = 0;
 	}
 	known->change = change_of(task, &known->task, less(now, known->read_at), elapsed);
-	if (!known->task.state && less(now, task->start) > 2 * elapsed)
+	if (!known->task.state && less(now, task->start) > 2 * elapsed) {
 		known->change.waited = 0;
+		known->change.ran = 0;
+	}
 	known->task = *task;
 	known->frame = c->frames;
 	known->read_at = now;
@@ -120,4 +126,27 @@ void task_tell(struct collector *c, struct thread *thread)
 	else if (!thread->who.cgroup)
 		thread->who.cgroup = PSISCOPE_ROOT_CGROUP;
 	threads_add(&c->frame.threads, thread);
+}
+
+u32 task_tell_process(struct collector *c, struct known_task *known, u64 cgroup)
+{
+	const struct known_task *leader;
+	struct thread process;
+
+	if (known->task.threads < 2)
+		return 0;
+	if (!known->process)
+		known->process = task_process(known->task.thread.who.tid);
+	if (threads_find(&c->frame.threads, known->process))
+		return known->process;
+
+	leader = task_recall(c, known->process);
+	if (!leader)
+		leader = task_measure(c, known->process);
+	if (!leader)
+		return 0;
+	process = (struct thread){ .who = leader->task.thread.who, .process = known->process };
+	process.who.cgroup = cgroup;
+	task_tell(c, &process);
+	return known->process;
 }

@@ -12,16 +12,11 @@
 #define WAITERS_EACH		4
 /* What kind of task one is, is read anew after so many frames. */
 #define KIND_FRAMES		16
+/* While some cgroup waits, a thread is told that runs for this part of the time. */
+#define RUNS_MUCH		1000
+#define USUAL_WEIGHT		100
 /* In a crowd, the cgroup of a process with this much memory is followed. */
 #define LARGE			(8 << 20)
-
-static void want_cgroup_of(struct collector *c, u32 tid)
-{
-	const char *path = hierarchy_path_of(&c->hierarchy, tid);
-
-	if (path)
-		crowd_want_path(c, path);
-}
 
 void threads_begin(struct collector *c)
 {
@@ -38,7 +33,7 @@ void threads_begin(struct collector *c)
 		if (task.state == 'D')
 			sleepers_watch(c, known);
 		if (c->crowd && (task.state == 'R' || task.state == 'D'))
-			want_cgroup_of(c, task.thread.who.tid);
+			crowd_want_cgroup_of(c, task.thread.who.tid);
 		else if (c->crowd && task.thread.memory >= LARGE)
 			threads_add(&large, &(struct thread){ .who = task.thread.who,
 							      .memory = task.thread.memory });
@@ -46,57 +41,121 @@ void threads_begin(struct collector *c)
 	}
 	threads_keep(&large, WAITERS / 4);
 	for_each_of(thread, large.list, large.nr)
-		want_cgroup_of(c, thread->who.tid);
+		crowd_want_cgroup_of(c, thread->who.tid);
 	free(large.list);
 	task_walk_end(&walk);
 }
 
-/* A holder's policy decides the advice, and a kernel thread's stall is not its cgroup's own. */
-static void tell_kind(struct collector *c, const struct psiscope_who *who)
+/*
+ * A holder's policy decides the advice, and a kernel thread's stall is not its cgroup's own.
+ * @wait is the task's own for a CPU, or 0 if that is not what it is told for.
+ */
+static void tell_kind(struct collector *c, const struct psiscope_who *who, u64 wait)
 {
 	struct known_task *known = task_recall(c, who->tid);
+	const struct thread *told = threads_find(&c->frame.threads, who->tid);
+	struct thread thread = { .who = *who };
 
-	if (!known || c->frames - known->frame >= KIND_FRAMES ||
-	    (c->thorough && known->frame != c->frames))
+	if (told && told->flags && !wait)
+		return;
+	if (!known || c->frames - known->frame >= KIND_FRAMES || c->thorough ||
+	    (wait && known->task.thread.flags & THREAD_REALTIME))
 		known = task_measure(c, who->tid);
-	if (known && known->task.thread.flags && !threads_find(&c->frame.threads, who->tid))
-		task_tell(c, &(struct thread){ .who = *who, .flags = known->task.thread.flags });
+	if (!known)
+		return;
+	thread.flags = known->task.thread.flags;
+	thread.cpu = known->task.thread.cpu;
+	thread.process = task_tell_process(c, known, who->cgroup);
+	if (wait && thread.flags & THREAD_REALTIME) {
+		thread.waited = known->change.waited;
+		thread.turns = known->change.turns;
+	}
+	affinity_measure(c, &thread, wait);
+	if (thread.flags || thread.process || thread.beside_idle)
+		task_tell(c, &thread);
+}
+
+/* Short-lived tasks have the affinity of their parents, so go by the cgroup's latest task. */
+static void tell_affinity_of_latest(struct collector *c, const struct track *track, u64 wait)
+{
+	struct ids members = {};
+
+	if (ratio(wait, c->frame.elapsed) < SIZEABLE_STALL || !track->parent || !some_cpu_is_idle(c))
+		return;
+	hierarchy_read_ids(&c->hierarchy, &track->group, "cgroup.threads", &members);
+	for (size_t i = members.nr; i-- && members.nr - i <= 2 * WAITERS_EACH;) {
+		const struct known_task *known = task_measure(c, members.list[i]);
+		struct thread thread = {};
+
+		if (!known)
+			continue;
+		thread.who = known->change.who;
+		thread.who.cgroup = track->group.id;
+		thread.cpu = known->change.cpu;
+		affinity_measure(c, &thread, wait);
+		if (thread.beside_idle)
+			task_tell(c, &thread);
+		break;
+	}
+	free(members.list);
 }
 
 static void tell_kinds(struct collector *c, const struct track *track)
 {
+	bool waiter_is_realtime = false;
+	u64 nameless = 0;
+
 	for_each_of(line, track->stalls.lines, track->stalls.nr) {
 		u32 level = ratio(line->ns, c->frame.elapsed);
+		const struct thread *waiter;
+		u64 wait = 0;
 
-		if (line->behind && line->holder.tid && level >= 10 * NOTABLE)
-			tell_kind(c, &line->holder);
-		else if (!line->behind && line->who.tid && (level >= NOTABLE || !track->parent))
-			tell_kind(c, &line->who);
+		if (line->behind) {
+			if (line->holder.tid && (level >= 10 * NOTABLE || waiter_is_realtime))
+				tell_kind(c, &line->holder, 0);
+			continue;
+		}
+		if (line->wait == PSISCOPE_WAIT_CPU && level >= NOTABLE)
+			wait = line->ns;
+		if (!line->who.tid)
+			nameless += wait;
+		else if (level >= NOTABLE || !track->parent)
+			tell_kind(c, &line->who, wait);
+		waiter = threads_find(&c->frame.threads, line->who.tid);
+		waiter_is_realtime = wait && waiter && waiter->flags & THREAD_REALTIME;
 	}
+	tell_affinity_of_latest(c, track, nameless);
 }
 
-static void tell_waiter(struct collector *c, const struct track *track, u32 tid)
+/* Returns its wait. */
+static u64 tell_waiter(struct collector *c, const struct track *track, u32 tid)
 {
-	const struct known_task *known = task_measure(c, tid);
+	struct known_task *known = task_measure(c, tid);
 	struct thread thread;
 
-	if (!known || !known->change.waited)
-		return;
+	if (!known ||
+	    (!known->change.waited && ratio(known->change.ran, c->frame.elapsed) < RUNS_MUCH))
+		return 0;
 	thread = (struct thread){
 		.who = known->change.who,
+		.process = task_tell_process(c, known, track->group.id),
 		.flags = known->change.flags,
 		.cpu = known->change.cpu,
 		.waited = known->change.waited,
 		.turns = known->change.turns,
+		.ran = known->change.ran,
 	};
 	thread.who.cgroup = track->group.id;
+	affinity_measure(c, &thread, thread.waited);
 	task_tell(c, &thread);
+	return thread.waited;
 }
 
 /* Those that waited when they were last read come first, and the others take turns. */
 static void tell_waiters(struct collector *c, const struct track *track, size_t room,
 			 bool with_kernel)
 {
+	u64 stall = track->growth[PSISCOPE_CPU_SOME], waited = 0;
 	struct ids members = {}, others = {};
 	size_t first = c->frames * room;
 
@@ -107,14 +166,16 @@ static void tell_waiters(struct collector *c, const struct track *track, size_t 
 		if (known && known->task.thread.flags & THREAD_KERNEL && !with_kernel)
 			continue;
 		if (known && room && (known->change.waited || known->task.state == 'R')) {
-			tell_waiter(c, track, members.list[i]);
+			waited += tell_waiter(c, track, members.list[i]);
 			room--;
 		} else {
 			*APPEND(others.list, others.nr) = members.list[i];
 		}
 	}
 	for (size_t i = 0; i < MIN(room, others.nr); i++)
-		tell_waiter(c, track, others.list[(first + i) % others.nr]);
+		waited += tell_waiter(c, track, others.list[(first + i) % others.nr]);
+	if (!track->children && waited < stall / 2)
+		tell_affinity_of_latest(c, track, stall - waited);
 	free(members.list);
 	free(others.list);
 }
@@ -124,19 +185,47 @@ static bool waits(const struct collector *c, const struct track *track)
 	return collected_level(c, track, PSISCOPE_CPU_SOME) >= NOTABLE;
 }
 
-void threads_collect(struct collector *c)
+static bool runs_much(const struct collector *c, const struct track *track)
 {
+	return ratio(track->usage.counter[CPU_USAGE_US] * NSEC_PER_USEC, c->frame.elapsed) >=
+	       RUNS_MUCH;
+}
+
+/* Kernel threads compete with the topmost cgroups, each with the usual weight. */
+static bool outweighs_kernel(const struct collector *c, const struct track *track)
+{
+	return track->parent && !track->parent->parent && runs_much(c, track) &&
+	       track->tuning.value[CPU_WEIGHT] > USUAL_WEIGHT;
+}
+
+static void collect_waiters(struct collector *c)
+{
+	bool with_runners = some_cgroup_stalls(c, PSISCOPE_CPU_SOME), with_kernel = false;
 	size_t nr = 0, room = WAITERS;
 
 	if (c->thorough)
 		room = WAITERS_THOROUGH;
-	for_each_of(track, c->frame.changed, c->frame.nr_changed)
-		nr += waits(c, *track);
 	for_each_of(track, c->frame.changed, c->frame.nr_changed) {
-		if (collects(c, HAS_STALLS))
-			tell_kinds(c, *track);
-		/* Kernel threads wait behind any load, and so matter only if no cgroup waits. */
-		else if (waits(c, *track))
-			tell_waiters(c, *track, MAX(room / MAX(nr, 1), WAITERS_EACH), nr == 1);
+		nr += waits(c, *track);
+		with_kernel |= outweighs_kernel(c, *track);
 	}
+	/* Kernel threads wait a little behind any load, which matters only if no cgroup waits. */
+	with_kernel |= nr == 1;
+	room = MAX(room / MAX(nr, 1), WAITERS_EACH);
+	for_each_of(track, c->frame.changed, c->frame.nr_changed) {
+		if (waits(c, *track) || (with_runners && !(*track)->parent))
+			tell_waiters(c, *track, room, with_kernel);
+		else if (with_runners && runs_much(c, *track))
+			tell_waiters(c, *track, 2 * WAITERS_EACH, false);
+	}
+}
+
+void threads_collect(struct collector *c)
+{
+	if (!collects(c, HAS_STALLS)) {
+		collect_waiters(c);
+		return;
+	}
+	for_each_of(track, c->frame.changed, c->frame.nr_changed)
+		tell_kinds(c, *track);
 }

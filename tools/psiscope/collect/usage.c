@@ -10,6 +10,8 @@
 #define SOME_STALL	10
 /* Cgroups that are not at work get this long in one frame. The rest wait for their round. */
 #define IDLE_TIME_NS	(2ULL * NSEC_PER_SEC)
+/* The uses of memory are told in these steps, so that they seldom change. */
+#define USE_STEP	(64 << 10)
 
 /* A counter starts again when its controller is enabled anew. */
 static u32 show_counters(struct usage *shown, const struct usage *now, const struct usage *before)
@@ -38,10 +40,29 @@ static u32 show_gauges(struct usage *shown, const struct usage *now, const struc
 		gauge[MEMORY_HIGH] = shown->gauge[MEMORY_HIGH];
 	if (shown->known && gauge[MEMORY_MAX] == NO_LIMIT && shown->counter[MAX_HITS])
 		gauge[MEMORY_MAX] = shown->gauge[MEMORY_MAX];
+	if (shown->known && gauge[SWAP_HIGH] == NO_LIMIT &&
+	    before->gauge[SWAP_USED] > before->gauge[SWAP_HIGH]) {
+		gauge[SWAP_HIGH] = before->gauge[SWAP_HIGH];
+		gauge[SWAP_USED] = before->gauge[SWAP_USED];
+	}
 	if (!memcmp(shown->gauge, gauge, sizeof(gauge)))
 		return 0;
 	memcpy(shown->gauge, gauge, sizeof(gauge));
 	return PART_GAUGES;
+}
+
+static u32 show_uses(struct usage *shown, const struct usage *now)
+{
+	u32 parts = 0;
+
+	for (int i = 0; i < NR_USES; i++) {
+		u64 size = now->use[i] - now->use[i] % USE_STEP;
+
+		if (shown->use[i] != size)
+			parts = PART_USES;
+		shown->use[i] = size;
+	}
+	return parts;
 }
 
 static u32 show_limits(struct usage *shown, const struct usage *now)
@@ -66,15 +87,16 @@ static u32 show_limits(struct usage *shown, const struct usage *now)
 	return PART_LIMITS;
 }
 
-/* Turn the running totals of @device into amounts. Returns whether any is above 0. */
-static bool subtract_device(struct device *device, const struct device *earlier)
+/* Turn the running totals of @device into amounts of one of @frames. Returns whether any is left. */
+static bool subtract_device(struct device *device, const struct device *earlier, u64 frames)
 {
 	u64 any;
 
 	device->busy = less(device->busy, earlier->busy);
+	device->queued = less(device->queued, earlier->queued);
 	any = device->busy;
 	for (int rate = 0; rate < NR_IO_RATES; rate++) {
-		device->done[rate] = less(device->done[rate], earlier->done[rate]);
+		device->done[rate] = less(device->done[rate], earlier->done[rate]) / frames;
 		any |= device->done[rate];
 	}
 	if (any && !*device->line) {
@@ -84,7 +106,8 @@ static bool subtract_device(struct device *device, const struct device *earlier)
 	return any;
 }
 
-static u32 show_devices(struct usage *shown, const struct usage *now, const struct usage *before)
+static u32 show_devices(struct usage *shown, const struct usage *now, const struct usage *before,
+			u64 frames)
 {
 	struct device *devices = xzalloc(now->nr_devices * sizeof(*devices));
 	bool changed = shown->nr_devices != now->nr_devices;
@@ -94,7 +117,7 @@ static u32 show_devices(struct usage *shown, const struct usage *now, const stru
 		const struct device *told = usage_device(shown, now->devices[i].number);
 
 		devices[i] = now->devices[i];
-		if (!earlier || subtract_device(&devices[i], earlier) || !told ||
+		if (!earlier || subtract_device(&devices[i], earlier, frames) || !told ||
 		    strcmp(told->line, devices[i].line) != 0)
 			changed = true;
 	}
@@ -112,27 +135,52 @@ static bool read_files(struct collector *c, struct track *track, struct usage *n
 	bool read;
 
 	if (track->group.id == PSISCOPE_ROOT_CGROUP) {
-		read_machine_files(now, &c->machine, &c->activity);
+		read_machine_files(now, &c->machine, &c->activity, which);
 		if (which & READ_SETTINGS)
 			now->descendants = read_descendants(c->hierarchy.top);
 		return true;
 	}
 	if (files->dir < 0)
 		files->dir = hierarchy_open_cgroup(&c->hierarchy, &track->group);
+	if (!collects(c, HAS_ALL_LIMITS))
+		which |= READ_HELD;
 	read = files->dir >= 0 && read_cgroup_files(now, files, which);
 	if (!track->collected->at_work || !may_stay_open(files->dir))
 		kept_files_close(files);
 	return read;
 }
 
+/*
+ * How many frames ago a file was read, which it is again now. What a cgroup did over many frames
+ * must not pass for what it did in one. But the frames of a short run are all summed.
+ */
+static u64 frames_since(const struct collector *c, u64 *read_in)
+{
+	u64 frames = MAX(c->frames - *read_in, 1);
+
+	*read_in = c->frames;
+	if (c->plan.scope == SCOPE_STALLED)
+		return 1;
+	return frames;
+}
+
 void usage_collect(struct collector *c, struct track *track, u32 which)
 {
 	struct usage *last = &track->collected->reading, *shown = &track->usage, now = *last;
 	const struct usage *before = last;
+	u64 cpu_frames = 1, io_frames = 1;
 	u32 parts = 0;
 
 	if (!last->known)
 		which = READ_ALL;
+	if (which & READ_CPU)
+		cpu_frames = frames_since(c, &track->collected->cpu_read_in);
+	if (which & READ_IO)
+		io_frames = frames_since(c, &track->collected->io_read_in);
+	if (!last->known) {
+		cpu_frames = 1;
+		io_frames = 1;
+	}
 	if (which & READ_IO) {
 		now.devices = NULL;
 		now.nr_devices = 0;
@@ -152,9 +200,11 @@ void usage_collect(struct collector *c, struct track *track, u32 which)
 		before = &now;
 	if (before != &now || !c->frame.elapsed || !(track->parts & PART_GROWTH)) {
 		parts |= show_counters(shown, &now, before);
+		shown->counter[CPU_USAGE_US] /= cpu_frames;
 		parts |= show_gauges(shown, &now, before);
+		parts |= show_uses(shown, &now);
 		if (which & READ_IO)
-			parts |= show_devices(shown, &now, before);
+			parts |= show_devices(shown, &now, before, io_frames);
 		parts |= show_limits(shown, &now);
 	}
 	frame_mark(&c->frame, track, parts);
@@ -181,7 +231,7 @@ static bool is_at_work(const struct collector *c, const struct track *track)
 		if (collected_level(c, track, state_of_wait(wait)) >= SOME_STALL)
 			return true;
 	}
-	return ratio(collected->busy, c->frame.elapsed) >= NOTABLE ||
+	return collected->rival_by || ratio(collected->busy, c->frame.elapsed) >= NOTABLE ||
 	       (collected->busy &&
 		(*collected->reading.cpu_max || has_io_limit(&collected->reading)));
 }
@@ -190,7 +240,7 @@ static bool is_at_work(const struct collector *c, const struct track *track)
 static u32 files_at_work(const struct collector *c, const struct track *track)
 {
 	const struct usage *reading = &track->collected->reading;
-	u32 which = READ_CPU;
+	u32 which = READ_CPU | track->collected->rival_by;
 
 	if (!track->usage.known || (track->group.id + c->frames) % WORK_ROUND == 0)
 		return READ_ALL;
@@ -201,6 +251,15 @@ static u32 files_at_work(const struct collector *c, const struct track *track)
 	if (reading->descendants != track->descendants)
 		which |= READ_SETTINGS;
 	return which;
+}
+
+bool some_cgroup_stalls(const struct collector *c, enum psiscope_state state)
+{
+	for_each_of(track, c->frame.changed, c->frame.nr_changed) {
+		if (collected_level(c, *track, state) >= SIZEABLE_STALL)
+			return true;
+	}
+	return false;
 }
 
 /* Children come first, since a stall needs the limits of all above it. */

@@ -6,6 +6,7 @@
 #include "util/util.h"
 
 #define KIB	1024
+#define SECTOR	512
 
 /* A key ends in a space, unless it stands for all that begin so. */
 struct key {
@@ -28,10 +29,20 @@ static const struct key cpu_stat[] = {
 	{ FILE_REFAULTS,	"workingset_refault_file " },
 	{ ANON_REFAULTS,	"workingset_refault_anon " },
 	{ ZSWAP_INS,		"zswpin " },
-	{ PAGES_RECLAIMED,	"pgsteal_kswapd " },
-	{ PAGES_RECLAIMED,	"pgsteal_direct " },
+	{}
+}, memory_stat[] = {
+	{ PAGES_RECLAIMED,	"pgsteal " },
+	{}
+}, cpu_stat_local[] = {
+	{ CPU_HELD_US,		"throttled_usec " },
+	{}
+}, swap_events[] = {
+	{ SWAP_HIGH_HITS,	"high " },
 	{}
 }, vmstat[] = {
+	{ PAGES_RECLAIMED,	"pgsteal_kswapd " },
+	{ PAGES_RECLAIMED,	"pgsteal_direct " },
+	{ PAGES_DIRTIED,	"nr_dirtied " },
 	{ ALLOC_STALLS,		"allocstall_" },
 	{ KSWAPD_SCANS,		"pgscan_kswapd " },
 	{ COMPACT_STALLS,	"compact_stall " },
@@ -73,20 +84,34 @@ static void read_size(struct usage *usage, struct kept_files *files)
 	usage->gauge[MEMORY_USED] = strtoull(text, NULL, 10);
 }
 
+static void read_swap(struct usage *usage, struct kept_files *files)
+{
+	usage->gauge[SWAP_HIGH] = limit_in(kept_text(files, "memory.swap.high"));
+	if (usage->gauge[SWAP_HIGH] == NO_LIMIT)
+		return;
+	usage->gauge[SWAP_USED] = strtoull(kept_text(files, "memory.swap.current"), NULL, 10);
+	count(usage, kept_text(files, "memory.swap.events"), swap_events);
+}
+
 static void read_memory(struct usage *usage, struct kept_files *files)
 {
 	const char *text;
 
 	usage->gauge[MEMORY_HIGH] = NO_LIMIT;
 	usage->gauge[MEMORY_MAX] = NO_LIMIT;
+	usage->gauge[SWAP_HIGH] = NO_LIMIT;
+	usage->gauge[SWAP_USED] = NO_LIMIT;
 	if (!usage->has_memory)
 		return;
+	read_swap(usage, files);
 	usage->gauge[MEMORY_HIGH] = limit_in(kept_text(files, "memory.high"));
 	usage->gauge[MEMORY_MAX] = limit_in(kept_text(files, "memory.max"));
 	/* Plain memory.events has the descendants' limits in it too. */
 	count(usage, kept_text(files, "memory.events.local"), memory_events);
 	text = kept_text(files, "memory.stat");
 	count(usage, text, page_events);
+	count(usage, text, memory_stat);
+	uses_of_cgroup(usage, text);
 	usage->gauge[MEMORY_ANON] = text_sum(text, "anon ") + text_sum(text, "shmem ");
 	usage->gauge[MEMORY_FILE] = less(text_sum(text, "file "), text_sum(text, "shmem "));
 }
@@ -166,6 +191,8 @@ bool read_cgroup_files(struct usage *reading, struct kept_files *files, u32 whic
 	if (!*text)
 		return false;
 	count(reading, text, cpu_stat);
+	if (which & READ_HELD)
+		count(reading, kept_text(files, "cpu.stat.local"), cpu_stat_local);
 	if (which & READ_SETTINGS || reading->counter[CPU_THROTTLES] != throttles)
 		read_cpu_max(reading, files);
 	return !files->failed;
@@ -174,7 +201,10 @@ bool read_cgroup_files(struct usage *reading, struct kept_files *files, u32 whic
 /* Only the disks that have ever been busy. */
 static void read_disks(struct usage *usage, char *rest)
 {
-	enum { MAJOR, MINOR, NAME, BUSY_MS = 12, NR_FIELDS };
+	enum {
+		MAJOR, MINOR, NAME, NR_READ, SECTORS_READ = 5, NR_WRITTEN = 7, SECTORS_WRITTEN = 9,
+		BUSY_MS = 12, QUEUED_MS, NR_FIELDS
+	};
 	char *line;
 
 	usage->nr_devices = 0;
@@ -192,26 +222,56 @@ static void read_disks(struct usage *usage, char *rest)
 			 field[MINOR]);
 		snprintf(device->name, sizeof(device->name), "%s", field[NAME]);
 		device->busy = strtoull(field[BUSY_MS], NULL, 10) * NSEC_PER_MSEC;
+		device->queued = strtoull(field[QUEUED_MS], NULL, 10) * NSEC_PER_MSEC;
+		device->done[READS] = strtoull(field[NR_READ], NULL, 10);
+		device->done[WRITES] = strtoull(field[NR_WRITTEN], NULL, 10);
+		device->done[READ_BYTES] = strtoull(field[SECTORS_READ], NULL, 10) * SECTOR;
+		device->done[WRITE_BYTES] = strtoull(field[SECTORS_WRITTEN], NULL, 10) * SECTOR;
 	}
 }
 
-static void read_ticks(struct usage *usage, char *text)
+/* The fields of a line of /proc/stat. The time of guests is in the first two as well. */
+enum { TICKS_IDLE = 3, TICKS_IOWAIT, TICKS_STOLEN = 7, NR_TICKS };
+
+static void parse_ticks(u64 ticks[NR_TICKS], char *line)
 {
-	enum { IDLE = 3, IOWAIT, NR_FIELDS = 8 };
+	line += strcspn(line, " ");
+	for (int i = 0; i < NR_TICKS; i++)
+		ticks[i] = strtoull(line, &line, 10);
+}
 
-	usage->counter[ALL_TICKS] = 0;
-	usage->counter[BUSY_TICKS] = 0;
-	text += strcspn(text, " ");
-	for (int i = 0; i < NR_FIELDS; i++) {
-		u64 value = strtoull(text, &text, 10);
+static void read_ticks(struct usage *usage, struct activity *activity, char *text)
+{
+	u64 ticks[NR_TICKS], all = 0;
 
-		usage->counter[ALL_TICKS] += value;
-		if (i != IDLE && i != IOWAIT)
-			usage->counter[BUSY_TICKS] += value;
+	parse_ticks(ticks, text);
+	for (int i = 0; i < NR_TICKS; i++)
+		all += ticks[i];
+	usage->counter[ALL_TICKS] = all;
+	usage->counter[STOLEN_TICKS] = ticks[TICKS_STOLEN];
+	usage->counter[BUSY_TICKS] = all - ticks[TICKS_IDLE] - ticks[TICKS_IOWAIT] -
+				     ticks[TICKS_STOLEN];
+
+	for_each_of(cpu, activity->cpus, activity->nr_cpus)
+		cpu->idle = 0;
+	while ((text = strchr(text, '\n')) && begins(++text, "cpu")) {
+		size_t id = strtoul(text + strlen("cpu"), NULL, 10) % CPU_SETSIZE;
+		struct idleness *cpu;
+		u64 idle;
+
+		while (activity->nr_cpus <= id)
+			APPEND(activity->cpus, activity->nr_cpus)->idle = 0;
+		cpu = &activity->cpus[id];
+		parse_ticks(ticks, text);
+		idle = (ticks[TICKS_IDLE] + ticks[TICKS_IOWAIT]) * tick_ns();
+		if (cpu->total)
+			cpu->idle = less(idle, cpu->total);
+		cpu->total = MAX(idle, 1);
 	}
 }
 
-void read_machine_files(struct usage *reading, struct kept_files *files, struct activity *activity)
+void read_machine_files(struct usage *reading, struct kept_files *files, struct activity *activity,
+			u32 which)
 {
 	char *text;
 
@@ -221,6 +281,8 @@ void read_machine_files(struct usage *reading, struct kept_files *files, struct 
 	text = kept_text(files, "vmstat");
 	count(reading, text, page_events);
 	count(reading, text, vmstat);
+	if (which & READ_MEMORY)
+		dirty_allowed(reading, text);
 	read_disks(reading, kept_text(files, "diskstats"));
 
 	text = kept_text(files, "meminfo");
@@ -230,9 +292,13 @@ void read_machine_files(struct usage *reading, struct kept_files *files, struct 
 	reading->gauge[MEMORY_USED] = reading->gauge[MEMORY_MAX] - text_sum(text, "MemFree:") * KIB;
 	reading->gauge[MEMORY_AVAILABLE] = text_sum(text, "MemAvailable:") * KIB;
 	reading->gauge[SWAP_TOTAL] = text_sum(text, "SwapTotal:") * KIB;
+	reading->gauge[SWAP_USED] = NO_LIMIT;
+	reading->gauge[SWAP_HIGH] = NO_LIMIT;
+	if (which & READ_MEMORY)
+		uses_of_machine(reading, text);
 
 	text = kept_text(files, "stat");
-	read_ticks(reading, text);
+	read_ticks(reading, activity, text);
 	activity->active = text_sum(text, "procs_running ") + text_sum(text, "procs_blocked ");
 	text = strrchr(kept_text(files, "loadavg"), ' ');
 	if (text)

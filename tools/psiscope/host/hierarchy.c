@@ -8,6 +8,21 @@
 #include "source/cgroup.h"
 #include "util/util.h"
 
+/* mountinfo has a space or a backslash as a backslash and three octal digits. */
+static void unescape(char *text)
+{
+	char *to = text;
+
+	for (; *text; text++, to++) {
+		*to = *text;
+		if (*text == '\\' && strspn(text + 1, "01234567") >= 3) {
+			*to = (char)((text[1] - '0') << 6 | (text[2] - '0') << 3 | (text[3] - '0'));
+			text += 3;
+		}
+	}
+	*to = '\0';
+}
+
 /*
  * What is mounted on @mount may be a part of the hierarchy. The
  * last such mount covers the others.
@@ -20,6 +35,8 @@ static char *mounted_part(const char *mount)
 	if (!mounts)
 		return part;
 	while (fscanf(mounts, "%*d %*d %*s %ms %ms %*[^\n]", &root, &dir) == 2) {
+		unescape(root);
+		unescape(dir);
 		if (!strcmp(dir, mount)) {
 			free(part);
 			part = xstrdup(root);
@@ -35,11 +52,10 @@ static char *mounted_part(const char *mount)
 
 void hierarchy_open(struct hierarchy *hierarchy)
 {
-	char mount[PATH_MAX] = "";
-
-	find_mount("cgroup2", mount);
-	hierarchy->top = open(mount, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	hierarchy->top_path = mounted_part(mount);
+	*hierarchy->mount = '\0';
+	find_mount("cgroup2", hierarchy->mount);
+	hierarchy->top = open(hierarchy->mount, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	hierarchy->top_path = mounted_part(hierarchy->mount);
 }
 
 void hierarchy_close(struct hierarchy *hierarchy)
@@ -124,11 +140,30 @@ void hierarchy_read_ids(const struct hierarchy *hierarchy, const struct psiscope
 	close(dir);
 }
 
-/* Under cgroup v1, the cpu controller throttles where this does not look. */
-bool hierarchy_has_all_limits(const struct hierarchy *hierarchy)
+/* Each line of a task's "cgroup" but the last lists the controllers of a version 1 hierarchy. */
+u32 hierarchy_hidden(const struct hierarchy *hierarchy)
 {
-	const char *controllers = text_file(hierarchy->top, "cgroup.controllers");
+	static const char *const in_version_1[NR_CONTROLLERS] = {
+		[CONTROLLER_CPU]	= "cpu",
+		[CONTROLLER_CPUSET]	= "cpuset",
+		[CONTROLLER_MEMORY]	= "memory",
+		[CONTROLLER_IO]		= "blkio",
+	};
+	char *lines = text_file(AT_FDCWD, "/proc/self/cgroup"), *line;
+	u32 hidden = 0;
 
-	return (strstr(controllers, "cpu ") || strstr(controllers, "cpu\n")) &&
-	       hierarchy_id_at(hierarchy, "/") == PSISCOPE_ROOT_CGROUP;
+	if (hierarchy_id_at(hierarchy, "/") != PSISCOPE_ROOT_CGROUP)
+		return BIT(NR_CONTROLLERS) - 1;
+	while ((line = strsep(&lines, "\n")) && *line) {
+		char *names, *name;
+
+		strsep(&line, ":");
+		for (names = strsep(&line, ":"); (name = strsep(&names, ","));) {
+			for (int i = 0; i < NR_CONTROLLERS; i++) {
+				if (!strcmp(name, in_version_1[i]))
+					hidden |= BIT(i);
+			}
+		}
+	}
+	return hidden;
 }

@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "model/evidence.h"
+#include "model/frame.h"
 
 /* text_file.c. A text may be altered unless it is empty, and lasts until the next is read. */
 
@@ -58,10 +58,16 @@ struct task {
 	u64 threads;
 };
 
+/* The unit of the times in /proc/stat and in a task's "stat". */
+u64 tick_ns(void);
 /* Fill in all but its times. Returns false if it has gone. */
 bool task_read(struct task *task, u32 tid);
 void task_read_times(struct task *task);
 void task_read_wchan(struct task *task);
+/* The pid of a task's process, or 0 if it has gone. */
+u32 task_process(u32 tid);
+/* Set the @read, @written and @calls of @process to its totals. Returns false if they are hidden. */
+bool process_read_io(struct thread *process);
 /* The path of a task's v2 cgroup, as text_file() would give it; or NULL. */
 const char *task_cgroup(u32 tid);
 /* The resident bytes of a process. This is far less work for the kernel than task_read(). */
@@ -91,18 +97,27 @@ bool task_walk_next(struct task_walk *walk, struct task *task);
 /* Leaves it zeroed. */
 void task_walk_end(struct task_walk *walk);
 
+/* layers.c: fill in the @lower of @disk. Returns false for a partition. */
+bool disk_read_lower(struct disk_tuning *disk);
+
 /* hierarchy.c */
 
-/* The mounted v2 hierarchy: its directory or -1, and its path as /proc would give it, or "". */
+/**
+ * struct hierarchy - the v2 hierarchy, as it is mounted
+ * @top: the directory of the mount, or -1
+ * @mount: its name
+ * @top_path: the path of the cgroup there, as /proc would give it; "" for the root
+ */
 struct hierarchy {
 	int top;
+	char mount[PATH_MAX];
 	char *top_path;
 };
 
 void hierarchy_open(struct hierarchy *hierarchy);
 void hierarchy_close(struct hierarchy *hierarchy);
-/* Whether every cpu.max of the machine is in view. */
-bool hierarchy_has_all_limits(const struct hierarchy *hierarchy);
+/* A bit for each enum controller that may have limits which are not in view. */
+u32 hierarchy_hidden(const struct hierarchy *hierarchy);
 /* The directory of @group, or -1. */
 int hierarchy_open_cgroup(const struct hierarchy *hierarchy, const struct psiscope_group *group);
 /* Append the ids in the file @name of @group, unless that has gone. */

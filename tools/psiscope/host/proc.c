@@ -43,11 +43,18 @@ static u64 flags_of(const long long *field)
 
 	if (field[STAT_FLAGS] & PF_KTHREAD)
 		flags |= THREAD_KERNEL;
+	if (policy == SCHED_DEADLINE)
+		flags |= THREAD_DEADLINE;
 	if (policy == SCHED_FIFO || policy == SCHED_RR || policy == SCHED_DEADLINE)
 		flags |= THREAD_REALTIME;
 	else if (policy == SCHED_IDLE || field[STAT_NICE] == LOWEST_NICE)
 		flags |= THREAD_BACKGROUND;
 	return flags;
+}
+
+u64 tick_ns(void)
+{
+	return NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
 }
 
 bool task_read(struct task *task, u32 tid)
@@ -68,7 +75,7 @@ bool task_read(struct task *task, u32 tid)
 	task->thread.flags = flags_of(field);
 	task->thread.cpu = field[STAT_CPU];
 	task->thread.memory = (u64)field[STAT_RSS] * getpagesize();
-	task->start = (u64)field[STAT_START] * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+	task->start = (u64)field[STAT_START] * tick_ns();
 	task->threads = field[STAT_THREADS];
 	return true;
 }
@@ -89,6 +96,29 @@ void task_read_wchan(struct task *task)
 	/* It is "0" for one that runs, or that this user may not look into. */
 	if (*text != '0')
 		snprintf(task->thread.wchan, SITE_LEN, "%.*s", (int)strcspn(text, "\n ."), text);
+}
+
+u32 task_process(u32 tid)
+{
+	const char *line = strstr(task_file(tid, "status"), "\nTgid:");
+
+	if (!line)
+		return 0;
+	return (u32)strtoul(line + strlen("\nTgid:"), NULL, 10);
+}
+
+bool process_read_io(struct thread *process)
+{
+	const char *text;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%u/io", process->who.tid);
+	text = text_file(AT_FDCWD, path);
+	process->read = text_sum(text, "read_bytes: ");
+	process->written = less(text_sum(text, "write_bytes: "),
+				text_sum(text, "cancelled_write_bytes: "));
+	process->calls = text_sum(text, "syscr: ") + text_sum(text, "syscw: ");
+	return *text;
 }
 
 const char *task_cgroup(u32 tid)

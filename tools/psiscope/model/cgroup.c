@@ -38,6 +38,20 @@ struct cgroup *cgroup_get(const char *path, bool system, struct cgroup *parent)
 	return cgroup_hold(xtsearch(cgroup, &table, by_path));
 }
 
+static void relabel(char **label, const char *name)
+{
+	if (!name || !*name)
+		return;
+	free(*label);
+	*label = xstrdup(name);
+}
+
+void cgroup_label(struct cgroup *cgroup, const char *container, const char *pod)
+{
+	relabel(&cgroup->container, container);
+	relabel(&cgroup->pod, pod);
+}
+
 void cgroup_put(struct cgroup *cgroup)
 {
 	while (cgroup && !--cgroup->users) {
@@ -45,6 +59,8 @@ void cgroup_put(struct cgroup *cgroup)
 
 		tdelete(cgroup, &table, by_path);
 		free(cgroup->path);
+		free(cgroup->container);
+		free(cgroup->pod);
 		free(cgroup);
 		cgroup = parent;
 	}

@@ -13,6 +13,8 @@
  * struct cgroup - all the cgroups that have had one path
  * @path: the path
  * @system: whether it is the root. In a container, the top of the mount is "/" too.
+ * @container: the name of the container whose cgroup it is, or NULL
+ * @pod: and of the pod, or NULL
  * @parent: the cgroup above it, or NULL
  * @key: a number that is its own, and above its parent's
  * @users: how many hold it; it leaves the table with the last
@@ -20,6 +22,8 @@
 struct cgroup {
 	char *path;
 	bool system;
+	char *container;
+	char *pod;
 	struct cgroup *parent;
 	u64 key;
 	size_t users;
@@ -28,6 +32,8 @@ struct cgroup {
 /* Find or make the entry, and hold it. */
 struct cgroup *cgroup_get(const char *path, bool system, struct cgroup *parent);
 struct cgroup *cgroup_hold(struct cgroup *cgroup);
+/* Give it copies of the names that are neither NULL nor empty. */
+void cgroup_label(struct cgroup *cgroup, const char *container, const char *pod);
 /* @cgroup may be NULL. */
 void cgroup_put(struct cgroup *cgroup);
 

@@ -7,6 +7,8 @@
 
 /* Further tasks are not noted. */
 #define SIGHTINGS_MAX	4096
+#define MUCH		16
+#define MANY_DIRTY	(4 << 20)
 
 struct device *usage_device(const struct usage *usage, const char *number)
 {
@@ -15,6 +17,28 @@ struct device *usage_device(const struct usage *usage, const char *number)
 			return device;
 	}
 	return NULL;
+}
+
+bool usage_does_much_io(const struct usage *usage, const struct usage *machine)
+{
+	for_each_of(device, usage->devices, usage->nr_devices) {
+		const struct device *disk;
+
+		if (!device_requests(device))
+			continue;
+		disk = usage_device(machine, device->number);
+		if (*device->line || (disk && (device_bytes(device) >= device_bytes(disk) / MUCH ||
+					       device_requests(device) >=
+					       device_requests(disk) / MUCH)))
+			return true;
+	}
+	return false;
+}
+
+bool usage_has_much_dirty(const struct usage *usage, const struct usage *machine)
+{
+	return machine->use[USE_DIRTY] >= MANY_DIRTY &&
+	       usage->use[USE_DIRTY] >= machine->use[USE_DIRTY] / MUCH;
 }
 
 bool usage_was_throttled(const struct usage *usage)
@@ -47,6 +71,7 @@ static void add_device(struct usage *sum, const struct device *device, u64 lengt
 		memcpy(known->limit, device->limit, sizeof(known->limit));
 	}
 	known->busy += device->busy;
+	known->queued += device->queued;
 	for (int rate = 0; rate < NR_IO_RATES; rate++)
 		known->done[rate] += device->done[rate];
 	if (!*device->line)
@@ -74,11 +99,20 @@ void usage_add(struct usage *sum, const struct usage *usage, u64 length)
 {
 	u64 high = limit_to_keep(sum, usage, MEMORY_HIGH, HIGH_HITS);
 	u64 max = limit_to_keep(sum, usage, MEMORY_MAX, MAX_HITS);
+	u64 swap_high = limit_to_keep(sum, usage, SWAP_HIGH, SWAP_HIGH_HITS);
+	u64 swap = usage->gauge[SWAP_USED];
 
+	if (sum->known && sum->gauge[SWAP_USED] != NO_LIMIT &&
+	    (swap == NO_LIMIT || swap < sum->gauge[SWAP_USED]))
+		swap = sum->gauge[SWAP_USED];
 	if (usage->gauge[MEMORY_USED] >= sum->gauge[MEMORY_USED])
 		memcpy(sum->gauge, usage->gauge, sizeof(sum->gauge));
 	sum->gauge[MEMORY_HIGH] = high;
 	sum->gauge[MEMORY_MAX] = max;
+	sum->gauge[SWAP_HIGH] = swap_high;
+	sum->gauge[SWAP_USED] = swap;
+	for (int i = 0; i < NR_USES; i++)
+		sum->use[i] = MAX(sum->use[i], usage->use[i]);
 	if (*usage->cpu_max && (usage_was_throttled(usage) || !usage_was_throttled(sum))) {
 		memcpy(sum->cpu_max, usage->cpu_max, sizeof(sum->cpu_max));
 		sum->cpu_period = usage->cpu_period;
@@ -122,22 +156,39 @@ void threads_add(struct threads *threads, const struct thread *thread)
 	sum = &threads->list[i];
 	sum->who = thread->who;
 	sum->flags |= thread->flags;
-	sum->cpu = thread->cpu;
+	sum->process = MAX(sum->process, thread->process);
+	if (thread->waited || thread->ran)
+		sum->cpu = thread->cpu;
 	sum->memory = MAX(sum->memory, thread->memory);
 	sum->grown += thread->grown;
 	sum->waited += thread->waited;
 	sum->turns += thread->turns;
+	sum->ran += thread->ran;
+	sum->beside_idle += thread->beside_idle;
+	if (thread->beside_idle) {
+		sum->idle_cpu = thread->idle_cpu;
+		memcpy(sum->allowed, thread->allowed, sizeof(sum->allowed));
+	}
 	sum->blocked += thread->blocked;
-	if (thread->blocked)
+	sum->looks += thread->looks;
+	sum->seen_blocked += thread->seen_blocked;
+	if (*thread->wchan)
 		memcpy(sum->wchan, thread->wchan, sizeof(sum->wchan));
+	sum->read += thread->read;
+	sum->written += thread->written;
+	sum->calls += thread->calls;
 }
 
-/* A nanosecond of waiting weighs as much as a byte. */
+/* A nanosecond weighs as much as a byte. */
+static u64 weight_of(const struct thread *thread)
+{
+	return thread->memory + thread->read + thread->written + thread->ran +
+	       MAX(thread->waited, thread->beside_idle) + MAX(thread->blocked, thread->seen_blocked);
+}
+
 static int heaviest_first(const void *left, const void *right)
 {
-	const struct thread *a = left, *b = right;
-
-	return compare(b->memory + b->waited + b->blocked, a->memory + a->waited + a->blocked);
+	return compare(weight_of(right), weight_of(left));
 }
 
 static int by_tid(const void *left, const void *right)
@@ -147,13 +198,18 @@ static int by_tid(const void *left, const void *right)
 	return compare(a->who.tid, b->who.tid);
 }
 
+void threads_sort(struct threads *threads)
+{
+	SORT(threads->list, threads->nr, by_tid);
+}
+
 void threads_keep(struct threads *threads, size_t nr)
 {
 	if (threads->nr <= nr)
 		return;
 	SORT(threads->list, threads->nr, heaviest_first);
 	threads->nr = nr;
-	SORT(threads->list, threads->nr, by_tid);
+	threads_sort(threads);
 }
 
 void sightings_add(struct sightings *all, const struct sighting *sighting)

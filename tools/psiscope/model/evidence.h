@@ -7,6 +7,7 @@
 #define PSISCOPE_EVIDENCE_H
 
 #include "core/ledger.h"
+#include "util/cpu_list.h"
 
 /* The kinds of evidence that a frame or a summary can have. */
 enum {
@@ -16,10 +17,12 @@ enum {
 	HAS_CPUS	= BIT(3),	/* the CPUs on which each cgroup stalled most */
 	HAS_WAITERS	= BIT(4),	/* the threads that waited for a CPU, the root's too */
 	HAS_CGROUPS	= BIT(5),	/* other cgroups than the chosen one */
+	HAS_PROCESS_IO	= BIT(6),	/* the I/O of every user's processes, while a disk is busy */
 };
 
 #define LIMIT_LEN	112
 #define SITE_LEN	64
+#define DEVICE_LEN	24
 #define NO_LIMIT	U64_MAX
 
 /* Amounts over the time. A cgroup's include its descendants', but for the hits of its limits. */
@@ -42,6 +45,11 @@ enum counter {
 	READ_KIB,
 	ALL_TICKS,
 	BUSY_TICKS,
+	STOLEN_TICKS,
+	PAGES_DIRTIED,
+	/* And only a cgroup these. */
+	CPU_HELD_US,	/* by any cpu.max, in view or not; read only where one may be out of view */
+	SWAP_HIGH_HITS,
 	NR_COUNTERS
 };
 
@@ -55,7 +63,29 @@ enum gauge {
 	/* Only the machine has these. Its MEMORY_MAX is all that it has. */
 	MEMORY_AVAILABLE,
 	SWAP_TOTAL,
+	/* Only a cgroup has these, and both are NO_LIMIT unless it has that limit. */
+	SWAP_USED,
+	SWAP_HIGH,
 	NR_GAUGES
+};
+
+/* What the memory is used for, in bytes: read while it or the I/O stalls. A summary has the most. */
+enum use {
+	/* No task owns these. */
+	USE_TMPFS,		/* what no process has mapped of USE_SHARED */
+	USE_SLAB,
+	USE_PAGE_TABLES,
+	USE_SOCKETS,
+	USE_HUGETLB,
+	USE_RAMFS,
+	USE_ZSWAP,
+	USE_KERNEL,		/* all that is left: drivers, a balloon, zram, pipes, vmalloc() */
+	NR_UNOWNED,
+	USE_SHARED = 16,	/* tmpfs and shared memory */
+	USE_CACHE,		/* the pages of other files */
+	USE_DIRTY,		/* those of them that have yet to reach the disk */
+	USE_DIRTY_ALLOWED,	/* for the machine: from how many of those it holds writers back */
+	NR_USES
 };
 
 /* In the order of io.max. */
@@ -66,16 +96,18 @@ enum io_rate { READ_BYTES, WRITE_BYTES, READS, WRITES, NR_IO_RATES };
  * @number: "major:minor"
  * @name: for the machine: its name in /dev
  * @busy: for the machine: how long it had a request
- * @done: for a cgroup: its I/O
+ * @queued: for the machine: the sum of its requests' times
+ * @done: its I/O
  * @limit: for a cgroup: its io.max, per second
  * @line: for a cgroup: its line of io.max, or ""
  * @limited: in a summary: the length of the frames that had such a line
  * @passed: and the I/O in those frames
  */
 struct device {
-	char number[24];
+	char number[DEVICE_LEN];
 	char name[32];
 	u64 busy;
+	u64 queued;
 	u64 done[NR_IO_RATES];
 	u64 limit[NR_IO_RATES];
 	char line[LIMIT_LEN];
@@ -88,6 +120,7 @@ struct device {
  * @known: whether they could be read
  * @counter: by enum counter
  * @gauge: by enum gauge
+ * @use: by enum use
  * @grown: the rise of MEMORY_USED
  * @descendants: how many cgroups are below it
  * @has_memory: whether it has the memory controller
@@ -101,6 +134,7 @@ struct usage {
 	bool known;
 	u64 counter[NR_COUNTERS];
 	u64 gauge[NR_GAUGES];
+	u64 use[NR_USES];
 	u64 grown;
 	u64 descendants;
 	bool has_memory;
@@ -113,6 +147,21 @@ struct usage {
 
 /* The device with this "major:minor", or NULL. */
 struct device *usage_device(const struct usage *usage, const char *number);
+/* The bytes and the requests on @device, in both directions. */
+static inline u64 device_bytes(const struct device *device)
+{
+	return device->done[READ_BYTES] + device->done[WRITE_BYTES];
+}
+
+static inline u64 device_requests(const struct device *device)
+{
+	return device->done[READS] + device->done[WRITES];
+}
+
+/* Whether @usage has a sixteenth of the bytes or requests of some disk of the @machine. */
+bool usage_does_much_io(const struct usage *usage, const struct usage *machine);
+/* Whether it has a sixteenth of the machine's dirty pages, and those are many. */
+bool usage_has_much_dirty(const struct usage *usage, const struct usage *machine);
 bool usage_was_throttled(const struct usage *usage);
 /* Whether less than an eighth of the memory of @machine is available. */
 bool usage_memory_is_scarce(const struct usage *machine);
@@ -127,30 +176,53 @@ enum {
 	THREAD_BACKGROUND	= BIT(1),	/* it has SCHED_IDLE or nice 19 */
 	THREAD_REALTIME		= BIT(2),	/* its policy ranks above all weights */
 	THREAD_MOVED		= BIT(3),	/* it was seen on more than one CPU */
+	THREAD_DEADLINE		= BIT(4),	/* its policy is SCHED_DEADLINE */
+	THREAD_ISOLATED		= BIT(5),	/* its CPU or its @idle_cpu is isolated */
 };
 
 /**
  * struct thread - what /proc tells of a task
  * @who: the task
+ * @process: the pid of its process, if that has other threads; or 0
  * @flags: THREAD_KERNEL and its like
  * @cpu: where it last ran
  * @memory: the resident bytes of its process, if it is among the largest
  * @grown: the rise of @memory
  * @waited: its time waiting for a CPU
  * @turns: how often it got one
+ * @ran: its time on one
+ * @beside_idle: how long it waited while a CPU was idle that it cannot get to. That may
+ *	include the waits of its cgroup's short-lived tasks, for which it then stands.
+ * @idle_cpu: that CPU
+ * @allowed: and the CPUs that it may use, as a list; or ""
  * @blocked: for how long it is known to have slept in state D without running
+ * @looks: how often its state was looked at
+ * @seen_blocked: its time in state D, by those looks
  * @wchan: the function in which it slept so, or ""
+ * @read: the bytes that its process read from disks, if it is among the busiest
+ * @written: and those that it wrote to them, or left for writeback
+ * @calls: its system calls for any reading and writing
  */
 struct thread {
 	struct psiscope_who who;
+	u64 process;
 	u64 flags;
 	u64 cpu;
 	u64 memory;
 	u64 grown;
 	u64 waited;
 	u64 turns;
+	u64 ran;
+	u64 beside_idle;
+	u64 idle_cpu;
+	char allowed[CPUS_LEN];
 	u64 blocked;
+	u64 looks;
+	u64 seen_blocked;
 	char wchan[SITE_LEN];
+	u64 read;
+	u64 written;
+	u64 calls;
 };
 
 /* By rising tid. Start it zeroed, and free @list. */
@@ -163,7 +235,9 @@ struct threads {
 const struct thread *threads_find(const struct threads *threads, u32 tid);
 /* Add the amounts of @thread to those that its tid has already. */
 void threads_add(struct threads *threads, const struct thread *thread);
-/* Drop all but the @nr that are largest or have waited most. */
+/* For a list that was filled in any order. */
+void threads_sort(struct threads *threads);
+/* Drop all but the @nr that are largest, busiest or have waited most. */
 void threads_keep(struct threads *threads, size_t nr);
 
 /**
@@ -271,6 +345,9 @@ struct averaging {
 
 /* In hundredths of a percent: a pressure below this gets no reasons. */
 #define NOTABLE		100
+
+/* In hundredths of a percent: from this pressure on, whoever is in the way is searched for. */
+#define SIZEABLE_STALL	500
 
 /* The "some" state in which a wait counts. The "full" state is the one after it. */
 static inline enum psiscope_state state_of_wait(enum psiscope_wait wait)

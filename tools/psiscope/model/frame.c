@@ -82,6 +82,9 @@ static void free_track(struct frame *frame, struct track *track)
 	cgroup_put(track->cgroup);
 	free((char *)track->group.path);
 	free(track->usage.devices);
+	free(track->tuning.disks);
+	free(track->container);
+	free(track->pod);
 	free(track->stalls.lines);
 	free(track->hot.list);
 	free(track->cpus);
@@ -95,6 +98,7 @@ static void zero_amounts(struct track *track)
 	for_each_of(device, track->usage.devices, track->usage.nr_devices) {
 		memset(device->done, 0, sizeof(device->done));
 		device->busy = 0;
+		device->queued = 0;
 	}
 	track->usage.grown = 0;
 	track->stretch = 0;
@@ -227,8 +231,12 @@ void frame_close(struct frame *frame)
 	if (parts & (PART_NAME | PART_TOTALS | PART_GONE))
 		link_tracks(frame);
 	for (size_t i = 0; i < frame->nr_changed; i++) {
-		frame->changed[i]->place = i;
-		count_memory(frame->changed[i]);
+		struct track *track = frame->changed[i];
+
+		track->place = i;
+		count_memory(track);
+		if (track->parts & PART_LABELS)
+			cgroup_label(track->cgroup, track->container, track->pod);
 	}
 }
 

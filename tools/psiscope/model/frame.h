@@ -4,7 +4,7 @@
 #define PSISCOPE_FRAME_H
 
 #include "cgroup.h"
-#include "evidence.h"
+#include "tuning.h"
 #include "util/calendar.h"
 
 #define TRACK_SLOTS	251
@@ -23,7 +23,10 @@ enum {
 	PART_GONE	= BIT(9),
 	PART_HOT_CPUS	= BIT(10),	/* amounts */
 	PART_STRETCH	= BIT(11),	/* an amount */
-	PART_DETAIL	= BIT(12),	/* its gap and all its CPUs, which recordings leave out */
+	PART_USES	= BIT(12),
+	PART_TUNING	= BIT(13),
+	PART_LABELS	= BIT(14),
+	PART_DETAIL	= BIT(15),	/* its gap and all its CPUs, which recordings leave out */
 };
 
 /**
@@ -37,6 +40,9 @@ enum {
  * @total: the kernel's total when the track began, and all growth since
  * @avg: its averages as a pressure file gives them, in hundredths of a percent
  * @usage: its limits and counters
+ * @tuning: its other settings
+ * @container: the name of the container whose cgroup it is, or NULL
+ * @pod: and of the pod, or NULL
  * @stalls: its own tasks', sorted. The root also has those of cgroups that have no track.
  * @hot: the CPUs on which it stalled most
  * @gap: why the CPUs' counters tell nothing of this frame, or NULL
@@ -62,6 +68,9 @@ struct track {
 	u64 total[PSISCOPE_NR_STALLS];
 	u64 avg[PSISCOPE_NR_WINDOWS * PSISCOPE_NR_STALLS];
 	struct usage usage;
+	struct tuning tuning;
+	char *container;
+	char *pod;
 	struct stalls stalls;
 	struct hot_cpus hot;
 	const char *gap;
@@ -80,6 +89,20 @@ struct track {
 };
 
 /**
+ * struct host - how the machine's cgroups are set up; all zeros if that is unknown
+ * @has_systemd: whether systemd manages them
+ * @hidden: a bit for each enum controller that may have limits out of view
+ * @mount: the directory of the cgroup at @mounted
+ * @mounted: that path, as the frames have it; "" for the root
+ */
+struct host {
+	bool has_systemd;
+	u32 hidden;
+	char mount[256];
+	char mounted[256];
+};
+
+/**
  * struct setting - what holds for a whole run of a collector
  * @via: the name of its source
  * @release: the kernel's
@@ -90,6 +113,7 @@ struct track {
  * @page_size: in bytes
  * @self: the collector's pid, as the frames' tasks are numbered; or 0
  * @interval: the time that is meant to lie between two frames, or 0 if that is unknown
+ * @host: what a command has to know of the machine
  */
 struct setting {
 	char via[16];
@@ -101,6 +125,7 @@ struct setting {
 	u32 page_size;
 	u32 self;
 	u64 interval;
+	struct host host;
 };
 
 /**

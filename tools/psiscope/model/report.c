@@ -40,6 +40,7 @@ static void parties_free(struct parties *parties)
 	for_each_of(party, parties->list, parties->nr)
 		party_free(party);
 	free(parties->list);
+	free(parties->programs);
 }
 
 static void reasons_free(struct reasons *reasons)
@@ -48,12 +49,16 @@ static void reasons_free(struct reasons *reasons)
 		cgroup_put(reason->cgroup);
 		cgroup_put(reason->limit.cgroup);
 		free(reason->limit.value);
-		party_free(&reason->culprit);
+		party_free(&reason->culprit.party);
 		free(reason->site);
 		parties_free(&reason->tasks);
 		facts_free(&reason->held);
 		facts_free(&reason->evidence);
-		facts_free(&reason->advice);
+		for_each_of(advice, reason->advice.list, reason->advice.nr) {
+			facts_free(&advice->what);
+			advice_drop_changes(advice);
+		}
+		free(reason->advice.list);
 	}
 	free(reasons->list);
 }
@@ -75,6 +80,12 @@ u32 pressure_score(const struct pressure *pressure, u32 states)
 void explanation_free(struct explanation *ex)
 {
 	reasons_free(&ex->reasons);
+	for_each_of(story, ex->stories, ex->nr_stories)
+		free((void *)story->reasons);
+	free(ex->stories);
+	for_each_of(remedy, ex->remedies, ex->nr_remedies)
+		free((void *)remedy->relieves);
+	free(ex->remedies);
 	for_each_of(note, ex->notes, ex->nr_notes) {
 		cgroup_put(note->cgroup);
 		parties_free(&note->tasks);

@@ -6,9 +6,9 @@
 #ifndef PSISCOPE_REPORT_H
 #define PSISCOPE_REPORT_H
 
+#include "advice.h"
 #include "budget.h"
 #include "evidence.h"
-#include "facts.h"
 #include "util/calendar.h"
 
 enum cause_kind {
@@ -23,6 +23,11 @@ enum cause_kind {
 	CAUSE_COMPACTION,
 	CAUSE_IO_LIMIT,
 	CAUSE_IO_WAIT,
+	CAUSE_CPU_AFFINITY,
+	CAUSE_CPU_REALTIME_LIMIT,
+	CAUSE_IO_CONTENTION,
+	CAUSE_DIRTY_THROTTLE,
+	CAUSE_SWAP_HIGH,
 	NR_CAUSES
 };
 
@@ -30,6 +35,7 @@ enum cause_kind {
  * struct party - a task; with no tid, all of one name; with no name either, a whole cgroup
  * @tid: the task's
  * @comm: its name
+ * @pid: its process, if that is known to have other threads; or 0
  * @cgroup: its cgroup, or NULL if that was not seen
  * @ns: the time that it lost, or 0 if that is unknown
  * @level: @ns as a part of the window. That of many tasks can pass 100%.
@@ -38,17 +44,46 @@ enum cause_kind {
 struct party {
 	u32 tid;
 	char comm[PSISCOPE_COMM_LEN];
+	u32 pid;
 	struct cgroup *cgroup;
 	u64 ns;
 	u32 level;
 	char *site;
 };
 
-/* The first @nr of some tasks, the most time first. @main of them all lost enough to be told. */
+/* The @count processes that have one @name. @pid is that of the first, or 0 if it was short-lived. */
+struct program {
+	char name[PSISCOPE_COMM_LEN];
+	u32 pid;
+	size_t count;
+};
+
+/* The first @nr of some tasks, the most time first; and the @programs of all that lost much. */
 struct parties {
 	struct party *list;
 	size_t nr;
-	size_t main;
+	struct program *programs;
+	size_t nr_programs;
+};
+
+/* Who is in the way. It is memory that no task owns if @is_unowned, and then @use says what. */
+struct culprit {
+	bool known;
+	struct party party;
+	bool is_unowned;
+	enum use use;
+	u64 bytes;
+};
+
+/* Where the trouble comes from. */
+enum trouble {
+	TROUBLE_UNKNOWN,
+	TROUBLE_ITSELF,		/* the cgroup asks for more than there is */
+	TROUBLE_SHARED,		/* that, and its culprit takes a part too */
+	TROUBLE_CULPRIT,
+	TROUBLE_KERNEL_STARVED,	/* the culprit keeps kernel threads from the CPU */
+	TROUBLE_SHORTAGE,	/* the machine lacks memory */
+	TROUBLE_SETTING,	/* a limit, or its like */
 };
 
 /* The control @file that sets a limit, or NULL for none; the @cgroup that has it; its contents. */
@@ -65,15 +100,18 @@ struct limit {
  * @cgroup: the cgroup
  * @stall: the share. Those of a cgroup and a state add up to its PSI time.
  * @level: @stall as a part of the time over which the cgroup was measured
+ * @own_stall: the part of @stall that no reason of a cgroup below tells of
+ * @own_level: and the same part of @level
  * @echo: whether it only repeats what is said of the cgroups below
+ * @trouble: where it comes from
  * @limit: the limit behind it
- * @has_culprit: whether anyone is known to be in the way
- * @culprit: who is
+ * @culprit: who is in the way
  * @site: the kernel function in which most of the time was spent, or NULL
  * @tasks: who stalled
  * @held: at most one fact on what held them
- * @evidence: what proves the cause, or why nothing does. The first fact stands alone.
- * @advice: changes of which any one would help, the best first
+ * @evidence: what proves the cause, or why nothing does.
+ * @decisive: how many of its first facts are needed to believe it
+ * @advice: what to change
  */
 struct reason {
 	enum cause_kind kind;
@@ -81,20 +119,36 @@ struct reason {
 	struct cgroup *cgroup;
 	u64 stall;
 	u32 level;
+	u64 own_stall;
+	u32 own_level;
 	bool echo;
+	enum trouble trouble;
 	struct limit limit;
-	bool has_culprit;
-	struct party culprit;
+	struct culprit culprit;
 	char *site;
 	struct parties tasks;
 	struct facts held;
 	struct facts evidence;
-	struct facts advice;
+	size_t decisive;
+	struct advices advice;
 };
 
 /* The most time first. */
 struct reasons {
 	struct reason *list;
+	size_t nr;
+};
+
+/* One root cause: the reason that tells of it, and then those that follow from it. */
+struct story {
+	const struct reason **reasons;
+	size_t nr;
+};
+
+/* Some advice of a reason, and the cgroups that it relieves. Those belong to the reasons too. */
+struct remedy {
+	const struct advice *advice;
+	const struct cgroup **relieves;
 	size_t nr;
 };
 
@@ -105,6 +159,7 @@ enum note_kind {
 	NOTE_DILUTED,
 	NOTE_BUSY_NOT_STALLED,
 	NOTE_FULL_NOT_STALLED,
+	NOTE_STOLEN,
 	NR_NOTES
 };
 
@@ -186,6 +241,10 @@ struct account {
  * @averaging: how the averages are being fed
  * @own_doing: a bit for each state whose pressure is all psiscope's own
  * @reasons: those of the deepest cgroups that account for the pressure
+ * @stories: their root causes, the main one first
+ * @nr_stories: their number
+ * @remedies: what to do about those, the best first
+ * @nr_remedies: their number
  * @notes: at most one of a kind, or for dilution one for each state
  * @nr_notes: their number
  * @past: what only the averages remember
@@ -203,6 +262,10 @@ struct explanation {
 	struct averaging averaging;
 	u32 own_doing;
 	struct reasons reasons;
+	struct story *stories;
+	size_t nr_stories;
+	struct remedy *remedies;
+	size_t nr_remedies;
 	struct note *notes;
 	size_t nr_notes;
 	struct facts past;
@@ -212,10 +275,19 @@ struct explanation {
 
 void explanation_free(struct explanation *explanation);
 
-/* A row of "top": whether it is among the @worst, and its CPUs' times to hold against @span. */
+/**
+ * struct cgroup_row - a cgroup in "top"
+ * @pressure: its own
+ * @worst: whether it is among the worst
+ * @reason: the main one of its own or below it, or NULL
+ * @cpus: its CPUs' times
+ * @nr_cpus: their number
+ * @span: the time to hold those against
+ */
 struct cgroup_row {
 	struct pressure pressure;
 	bool worst;
+	const struct reason *reason;
 	struct cpu_times *cpus;
 	size_t nr_cpus;
 	u64 span;

@@ -3,9 +3,10 @@
 #include "evidence.h"
 #include "util/util.h"
 
-/* Of the holders in one wait, so many keep their names, and then so many their cgroups. */
+/* Of the holders in one wait, so many keep their names. The rest keep their cgroups. */
 #define NAMED_HOLDERS	3
-#define PLACED_HOLDERS	8
+/* That many cgroups are more than a machine runs at once, and so only bound a long summary. */
+#define PLACED_HOLDERS	64
 /* So many lines are tried in turn before a search. */
 #define NEARBY		4
 
@@ -149,7 +150,7 @@ void stalls_keep(struct stalls *stalls, size_t nr, u64 least)
 	if (changed)
 		merge(stalls);
 	keep_holders(stalls, NAMED_HOLDERS, least, true);
-	keep_holders(stalls, PLACED_HOLDERS, least, false);
+	keep_holders(stalls, PLACED_HOLDERS, 0, false);
 }
 
 size_t stalls_behind(const struct stalls *stalls, const struct stall *line)

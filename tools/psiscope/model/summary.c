@@ -57,6 +57,7 @@ static void free_series(void *arg)
 
 	cgroup_put(series->cgroup);
 	free(series->usage.devices);
+	free(series->tuning.disks);
 	free(series->stalls.lines);
 	free(series->threads.list);
 	free(series->hot.list);

@@ -27,12 +27,14 @@
  * @gap: why its pressure is unknown, or NULL
  * @elapsed: the time over which its pressure was measured
  * @stall: its time in each state
+ * @stalling: for each wait, the length of the frames in which it stalled for 1% or more
  * @blind: for each wait, the part of @stall in which a limit may have acted unseen
  * @hides_cgroups: whether that was so because a cgroup below it had no track
  * @lacks_stalls: whether it stalled in a frame that has no stalls of tasks
  * @unseen: for each wait, how much more it may have stalled just before it was removed
  * @avg: its latest averages, as in struct track
  * @usage: its limits and counters
+ * @tuning: its other settings, as they were when it last stalled
  * @own_memory: the most memory that it had besides its children's, in bytes
  * @own_memory_before: and how much of that it had at first
  * @stalls: its own tasks'
@@ -44,6 +46,7 @@
  * @since: if so, from how far into the summary
  * @stretch: the sum of the frames' stretches, less the frames in which it had a gap
  * @stalled_at: for each wait, the end of the latest frame in which it stalled
+ * @has_latest_tuning: whether @tuning is still that of its track
  * @referred_to: whether a stall names it as the holder of a CPU
  */
 struct series {
@@ -57,12 +60,14 @@ struct series {
 	const char *gap;
 	u64 elapsed;
 	u64 stall[PSISCOPE_NR_STALLS];
+	u64 stalling[PSISCOPE_NR_WAITS];
 	u64 blind[PSISCOPE_NR_WAITS];
 	bool hides_cgroups;
 	bool lacks_stalls;
 	u64 unseen[PSISCOPE_NR_WAITS];
 	u64 avg[PSISCOPE_NR_WINDOWS * PSISCOPE_NR_STALLS];
 	struct usage usage;
+	struct tuning tuning;
 	u64 own_memory;
 	u64 own_memory_before;
 	struct stalls stalls;
@@ -75,6 +80,7 @@ struct series {
 	u64 since;
 	s64 stretch;
 	u64 stalled_at[PSISCOPE_NR_WAITS];
+	bool has_latest_tuning;
 	bool referred_to;
 };
 
@@ -92,6 +98,7 @@ struct series {
  * @has: the kinds of evidence that all of its frames have; and HAS_STALLS if any has that
  * @cpus: as in struct setting
  * @page_size: likewise
+ * @host: likewise, but with the limits that any frame has out of view
  * @self: the pid of the first collector, which stands for any later one too; or 0
  * @lag: that of its first frame
  * @others_waited: whether a cgroup outside @top, and not above it, waited for a CPU
@@ -114,6 +121,7 @@ struct summary {
 	u32 has;
 	u32 cpus;
 	u32 page_size;
+	struct host host;
 	u32 self;
 	u64 lag;
 	bool others_waited;

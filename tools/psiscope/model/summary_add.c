@@ -8,15 +8,27 @@
 #define THREADS_MAX	256
 /* A cgroup outside the summary's is noted if it has one part in so many of an ancestor's memory. */
 #define MUCH_MEMORY	16
+/* Or this part of a CPU, in hundredths of a percent. */
+#define MUCH_CPU	500
 
 #define SWITCHED_OFF	"accounting was switched off"
 
-/* @frame is being added to @summary, whose cgroup has the track @top. It is @length ns long. */
+/**
+ * struct addition - of one frame to a summary
+ * @summary: the summary
+ * @frame: the frame
+ * @top: the track of the summary's cgroup
+ * @length: of the frame
+ * @root: the track of the root, or NULL
+ * @rivals: a bit for each wait for which other cgroups may be in the way of @top
+ */
 struct addition {
 	struct summary *summary;
 	const struct frame *frame;
 	const struct track *top;
 	u64 length;
+	const struct track *root;
+	u32 rivals;
 };
 
 static const char *gap_of(const struct summary *summary, const struct frame *frame,
@@ -126,11 +138,31 @@ static void add_growth(const struct addition *add, struct series *series, const 
 
 		if (blind)
 			series->blind[wait] += stall;
-		if (stall * (WHOLE / NOTABLE) >= add->length)
+		if (stall * (WHOLE / NOTABLE) >= add->length) {
 			series->stalled_at[wait] = add->frame->now;
+			series->stalling[wait] += add->length;
+		}
 	}
 	series->hides_cgroups |= hides;
 	series->lacks_stalls |= !(add->frame->setting.has & HAS_STALLS);
+}
+
+/* A setting that is changed to end a stall must not take the place of the one that caused it. */
+static void add_tuning(const struct addition *add, struct series *series, const struct track *track)
+{
+	bool stalls = false, has_stalled = false;
+
+	if (track->parts & PART_TUNING)
+		series->has_latest_tuning = false;
+	if (!track->tuning.known || series->has_latest_tuning)
+		return;
+	for (int wait = 0; wait < PSISCOPE_NR_WAITS; wait++) {
+		stalls |= ratio(track->growth[state_of_wait(wait)], add->length) >= SIZEABLE_STALL;
+		has_stalled |= series->stalling[wait];
+	}
+	series->has_latest_tuning = !series->tuning.known || stalls || !has_stalled;
+	if (series->has_latest_tuning)
+		tuning_copy(&series->tuning, &track->tuning);
 }
 
 static void add_usage(const struct addition *add, struct series *series, const struct track *track)
@@ -145,6 +177,7 @@ static void add_usage(const struct addition *add, struct series *series, const s
 		series->own_memory_before = less(own, track->usage.grown);
 	series->own_memory = MAX(series->own_memory, own);
 	usage_add(&series->usage, &track->usage, add->length);
+	add_tuning(add, series, track);
 }
 
 static bool tells_nothing(const struct series *series)
@@ -241,19 +274,57 @@ static bool has_much_memory(const struct addition *add, const struct track *trac
 	return used;
 }
 
-static void add_memory_users(const struct addition *add)
+static bool may_be_in_the_way(const struct addition *add, const struct track *track)
 {
-	struct track **tracks = add->frame->tracks;
-	size_t nr = add->frame->nr_tracks;
+	const struct track *root = add->root;
 
-	if (add->summary->knows_memory) {
-		tracks = add->frame->changed;
-		nr = add->frame->nr_changed;
+	if (add->rivals & BIT(PSISCOPE_WAIT_MEM) && has_much_memory(add, track))
+		return true;
+	if (add->rivals & BIT(PSISCOPE_WAIT_CPU) &&
+	    ratio(track->usage.counter[CPU_USAGE_US] * NSEC_PER_USEC, add->length) >= MUCH_CPU)
+		return true;
+	return add->rivals & BIT(PSISCOPE_WAIT_IO) && root &&
+	       (track->tuning.nr_disks || usage_does_much_io(&track->usage, &root->usage) ||
+		usage_has_much_dirty(&track->usage, &root->usage));
+}
+
+/* Sizes are told only when they change, so at first all cgroups are looked at. */
+static void add_rivals(const struct addition *add)
+{
+	struct track **tracks = add->frame->changed;
+	size_t nr = add->frame->nr_changed;
+
+	if (add->rivals & BIT(PSISCOPE_WAIT_MEM) && !add->summary->knows_memory) {
+		tracks = add->frame->tracks;
+		nr = add->frame->nr_tracks;
 	}
 	for_each_of(track, tracks, nr) {
-		if (has_much_memory(add, *track) && is_unrelated(add, *track))
+		if (may_be_in_the_way(add, *track) && is_unrelated(add, *track))
 			add_usage(add, summary_series(add->summary, (*track)->cgroup), *track);
 	}
+}
+
+/* A cgroup's pressure is a mean over its CPUs, so a parent's may be below that of a child. */
+static u32 waits_with_rivals(const struct addition *add)
+{
+	u32 waits = 0;
+
+	for (int wait = 0; wait < PSISCOPE_WAIT_MEM; wait++) {
+		if (add->top->growth[state_of_wait(wait)] * (WHOLE / NOTABLE) >= add->length ||
+		    (add->top->children && add->top->growth[state_of_wait(wait)]))
+			waits |= BIT(wait) & add->summary->waits;
+	}
+	if (needs_memory_culprit(add))
+		waits |= BIT(PSISCOPE_WAIT_MEM);
+	return waits;
+}
+
+static bool is_rivals_task(const struct addition *add, const struct thread *thread)
+{
+	return (add->rivals & BIT(PSISCOPE_WAIT_MEM) && thread->memory) ||
+	       (add->rivals & BIT(PSISCOPE_WAIT_IO) && thread->read + thread->written) ||
+	       (add->rivals & BIT(PSISCOPE_WAIT_CPU) && (thread->ran || thread->process)) ||
+	       thread->flags & THREAD_REALTIME;
 }
 
 static void add_tracks(const struct addition *add, bool follows)
@@ -289,13 +360,13 @@ static struct cgroup *place_task(const struct addition *add, struct psiscope_who
 	const struct track *track = translate(add, who);
 
 	if (!track)
-		track = frame_find(add->frame, PSISCOPE_ROOT_CGROUP);
+		track = add->root;
 	if (!track)
 		return NULL;
 	return track->cgroup;
 }
 
-static void add_tasks(const struct addition *add, bool with_memory)
+static void add_tasks(const struct addition *add)
 {
 	const struct frame *frame = add->frame;
 	struct summary *summary = add->summary;
@@ -305,8 +376,8 @@ static void add_tasks(const struct addition *add, bool with_memory)
 		struct cgroup *cgroup = place_task(add, &thread.who);
 		struct series *series;
 
-		if (!cgroup || !(cgroup_within(cgroup, add->top->cgroup) ||
-				 (with_memory && thread.memory) || thread.flags & THREAD_REALTIME))
+		if (!cgroup ||
+		    !(cgroup_within(cgroup, add->top->cgroup) || is_rivals_task(add, &thread)))
 			continue;
 		series = summary_series(summary, cgroup);
 		threads_add(&series->threads, &thread);
@@ -344,9 +415,12 @@ static void begin(struct summary *summary, const struct frame *frame, const stru
 
 void summary_add(struct summary *summary, const struct frame *frame, const struct track *top)
 {
-	struct addition add = { summary, frame, top, frame->elapsed };
+	struct addition add = {
+		.summary = summary, .frame = frame, .top = top, .length = frame->elapsed,
+		.root = frame_find(frame, PSISCOPE_ROOT_CGROUP),
+	};
 	bool measured = summary->top && !summary->instant && !summary->gap;
-	bool with_memory;
+	u32 hidden;
 
 	if (!top || (measured && (!frame->elapsed || gap_of(summary, frame, top)))) {
 		break_off(summary);
@@ -362,11 +436,16 @@ void summary_add(struct summary *summary, const struct frame *frame, const struc
 		break_off(summary);
 
 	add_tracks(&add, summary->now);
-	with_memory = needs_memory_culprit(&add);
-	if (with_memory && top->parent)
-		add_memory_users(&add);
-	summary->knows_memory = with_memory;
-	add_tasks(&add, with_memory);
+	add.rivals = waits_with_rivals(&add);
+	if (add.rivals && top->parent)
+		add_rivals(&add);
+	summary->knows_memory = add.rivals & BIT(PSISCOPE_WAIT_MEM);
+	add_tasks(&add);
+
+	hidden = summary->host.hidden;
+	if (!summary->now)
+		summary->host = frame->setting.host;
+	summary->host.hidden |= hidden;
 
 	summary->elapsed += add.length;
 	summary->now = frame->now;

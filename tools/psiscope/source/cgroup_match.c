@@ -4,20 +4,17 @@
 #include <string.h>
 
 #include "cgroup_match.h"
+#include "labels.h"
+#include "model/names.h"
 #include "text/line.h"
 #include "util/util.h"
 
 #define HEX		"0123456789abcdef"
-#define CONTAINER_LEN	64
 /* The least of a container's id that will do; more, if it could be a cgroup's id. */
 #define PREFIX_MIN	4
 #define DIGITS_MIN	12
 /* Any two words that are shorter than this are within a typing error of each other. */
 #define SPELLING_MIN	4
-
-static const char *const unit_types[] = {
-	".service", ".scope", ".slice", ".socket", ".mount", NULL
-};
 
 static const char *last_component(const char *path)
 {
@@ -30,18 +27,36 @@ static const char *last_component(const char *path)
 
 static bool is_unit(const char *last, const char *name)
 {
-	return begins(last, name) && name_index(unit_types, last + strlen(name)) >= 0;
+	return begins(last, name) && is_unit_type(last + strlen(name));
 }
 
-/* The id in "docker-ID.scope" or "ID", or NULL. */
-static const char *container_id(const char *last)
+/* As "postgresql@15-main.service" is of "postgresql", and of "postgresql.service". */
+static bool is_instance(const char *last, const char *name)
 {
-	for (const char *at = last; at; at = strpbrk(at, "-:")) {
-		at += strspn(at, "-:");
-		if (strspn(at, HEX) == CONTAINER_LEN)
-			return at;
-	}
-	return NULL;
+	const char *type = strrchr(last, '.');
+	size_t len = strcspn(last, "@");
+
+	if (!last[len] || !is_unit_type(type) || strncmp(last, name, len) != 0)
+		return false;
+	return !name[len] || !strcmp(name + len, type);
+}
+
+/* By the names that are printed for it. */
+static bool is_called(const char *path, const char *name)
+{
+	struct cgroup cgroup = { .path = (char *)path };
+	struct names names;
+	bool called;
+
+	labels_find(last_component(path), &cgroup.container, &cgroup.pod);
+	names_of(&names, &cgroup);
+	if (pod_uid(last_component(path)))
+		called = !strcmp(names.pod, name);
+	else
+		called = !strcmp(names.container, name) && strcmp(last_component(path), "container");
+	free(cgroup.container);
+	free(cgroup.pod);
+	return called && !*names.rest;
 }
 
 static bool is_container(const char *last, const char *name, size_t least)
@@ -49,10 +64,7 @@ static bool is_container(const char *last, const char *name, size_t least)
 	const char *id = container_id(last);
 	size_t len = strlen(name);
 
-	/* Podman and CRI-O name the cgroup of a container's monitor by its id too. */
-	if (!id || strstr(last, "conmon-"))
-		return false;
-	return len >= least && strspn(name, HEX) == len && begins(id, name);
+	return id && len >= least && strspn(name, HEX) == len && begins(id, name);
 }
 
 /* Copy the last component of @path, without ".service" or the like and any container's id. */
@@ -63,7 +75,7 @@ static void copy_stem(char stem[NAME_MAX + 1], const char *path)
 
 	snprintf(stem, NAME_MAX + 1, "%s", last_component(path));
 	type = strrchr(stem, '.');
-	if (type && name_index(unit_types, type) >= 0)
+	if (is_unit_type(type))
 		*type = '\0';
 	id = container_id(stem);
 	if (id)
@@ -111,7 +123,9 @@ static enum fit fit_of_path(const char *path, const char *name)
 		return FIT_COMPONENTS;
 	if (is_unit(last, name))
 		return FIT_UNIT;
-	if (is_container(last, name, PREFIX_MIN))
+	if (is_instance(last, name))
+		return FIT_INSTANCE;
+	if (is_container(last, name, PREFIX_MIN) || is_called(path, name))
 		return FIT_CONTAINER;
 	if (same_end)
 		return NEAR_END;
@@ -205,6 +219,8 @@ int cgroup_match_choose(struct cgroup_match *match, struct psiscope_group *group
 	/* An id, or a unit's name, keeps its meaning whatever id a container is given. */
 	if (match->fits[FIT_ID].nr || match->fits[FIT_UNIT].nr)
 		clear(&match->fits[FIT_CONTAINER]);
+	if (count(match, FIT_ID, FIT_UNIT))
+		clear(&match->fits[FIT_INSTANCE]);
 
 	if (count(match, FIT_ID, FIT_CONTAINER) > 1) {
 		set_failure("%s could be any of these cgroups:", match->name);

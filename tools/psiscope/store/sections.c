@@ -8,7 +8,7 @@
 #include "wire.h"
 
 #define KEY_PARTS	(PART_NAME | PART_TOTALS | PART_AVERAGES)
-#define USAGE_PARTS	(PART_GAUGES | PART_LIMITS | PART_DEVICES)
+#define USAGE_PARTS	(PART_GAUGES | PART_LIMITS | PART_DEVICES | PART_USES)
 
 static void times_vector(struct wire *w, u64 ns[PSISCOPE_NR_STALLS])
 {
@@ -80,11 +80,16 @@ static void devices(struct wire *w, struct track *track)
 {
 	WIRE_LIST(w, track->usage.devices, track->usage.nr_devices);
 	for_each_of(device, track->usage.devices, track->usage.nr_devices) {
+		u64 amounts[NR_IO_RATES + 1] = { [NR_IO_RATES] = device->queued / NSEC_PER_MSEC };
+
 		wire_string(w, device->number, sizeof(device->number));
 		wire_string(w, device->name, sizeof(device->name));
 		wire_string(w, device->line, sizeof(device->line));
 		wire_vector(w, device->limit, NR_IO_RATES, 1);
-		wire_vector(w, device->done, NR_IO_RATES, 0);
+		memcpy(amounts, device->done, sizeof(device->done));
+		wire_vector(w, amounts, ARRAY_SIZE(amounts), 0);
+		memcpy(device->done, amounts, sizeof(device->done));
+		device->queued = amounts[NR_IO_RATES] * NSEC_PER_MSEC;
 		wire_time(w, &device->busy, NSEC_PER_USEC);
 	}
 }
@@ -140,11 +145,46 @@ static void stretch(struct wire *w, struct track *track)
 	track->stretch = (s64)(longer - shorter);
 }
 
+static void uses(struct wire *w, struct track *track)
+{
+	u64 kib[NR_USES];
+
+	for (int i = 0; i < NR_USES; i++)
+		kib[i] = track->usage.use[i] >> 10;
+	wire_vector(w, kib, NR_USES, 0);
+	for (int i = 0; i < NR_USES; i++)
+		track->usage.use[i] = kib[i] << 10;
+}
+
+static void tuning(struct wire *w, struct track *track)
+{
+	struct tuning *t = &track->tuning;
+
+	t->known = true;
+	wire_vector(w, t->value, NR_TUNABLES, 0);
+	wire_string(w, t->cpus, sizeof(t->cpus));
+	wire_string(w, t->effective, sizeof(t->effective));
+	WIRE_LIST(w, t->disks, t->nr_disks);
+	for_each_of(disk, t->disks, t->nr_disks) {
+		wire_string(w, disk->number, sizeof(disk->number));
+		wire_string(w, disk->lower, sizeof(disk->lower));
+		WIRE_NUMBER(w, disk->latency_us);
+		WIRE_NUMBER(w, disk->has_cost);
+		wire_vector(w, disk->best, NR_IO_RATES, 0);
+	}
+}
+
+static void labels(struct wire *w, struct track *track)
+{
+	wire_path(w, &track->container);
+	wire_path(w, &track->pod);
+}
+
 /* The sections that list cgroups, by the bit of their part. The tag is that plus 16. */
 #define FIRST_PART_TAG	16
 static void (*const parts[])(struct wire *w, struct track *track) = {
 	name, totals, growth, averages, counters, gauges, limits, devices, stalls, gone, hot_cpus,
-	stretch,
+	stretch, uses, tuning, labels,
 };
 
 void wire_parts(struct wire *w, struct track *track, u32 mask)
@@ -168,6 +208,8 @@ struct track *wire_track(struct wire *w, struct frame *frame, u64 id, u32 mask)
 
 void wire_names(struct wire *w, struct setting *s)
 {
+	if (!w->writing)
+		s->host = (struct host){};
 	wire_string(w, s->via, sizeof(s->via));
 	wire_string(w, s->release, sizeof(s->release));
 	wire_string(w, s->boot, sizeof(s->boot));
@@ -197,22 +239,46 @@ static void threads(struct wire *w, struct frame *frame)
 {
 	WIRE_LIST(w, frame->threads.list, frame->threads.nr);
 	for_each_of(t, frame->threads.list, frame->threads.nr) {
-		u64 values[] = {
-			t->flags, t->cpu, t->memory, t->grown, t->turns, t->waited / NSEC_PER_USEC,
-			t->blocked / NSEC_PER_USEC,
+		const struct {
+			u64 *member;
+			u64 unit;
+		} fields[] = {
+			{ &t->flags, 1 }, { &t->cpu, 1 }, { &t->memory, 1 }, { &t->grown, 1 },
+			{ &t->turns, 1 }, { &t->waited, NSEC_PER_USEC },
+			{ &t->blocked, NSEC_PER_USEC }, { &t->process, 1 },
+			{ &t->ran, NSEC_PER_MSEC }, { &t->beside_idle, NSEC_PER_MSEC },
+			{ &t->idle_cpu, 1 }, { &t->looks, 1 }, { &t->seen_blocked, NSEC_PER_MSEC },
+			{ &t->read, 1 }, { &t->written, 1 }, { &t->calls, 1 },
 		};
+		u64 values[ARRAY_SIZE(fields)];
 
 		wire_who(w, &t->who);
 		wire_string(w, t->wchan, sizeof(t->wchan));
+		for (int i = 0; w->writing && i < ARRAY_SIZE(fields); i++)
+			values[i] = *fields[i].member / fields[i].unit;
 		wire_vector(w, values, ARRAY_SIZE(values), 0);
-		t->flags = values[0];
-		t->cpu = values[1];
-		t->memory = values[2];
-		t->grown = values[3];
-		t->turns = values[4];
-		t->waited = values[5] * NSEC_PER_USEC;
-		t->blocked = values[6] * NSEC_PER_USEC;
+		for (int i = 0; !w->writing && i < ARRAY_SIZE(fields); i++)
+			*fields[i].member = values[i] * fields[i].unit;
 	}
+}
+
+/* For those of the section before that have waited beside an idle CPU. */
+static void affinities(struct wire *w, struct frame *frame)
+{
+	for_each_of(t, frame->threads.list, frame->threads.nr) {
+		if (t->beside_idle)
+			wire_string(w, t->allowed, sizeof(t->allowed));
+	}
+}
+
+static void host(struct wire *w, struct frame *frame)
+{
+	struct host *h = &frame->setting.host;
+
+	WIRE_NUMBER(w, h->has_systemd);
+	WIRE_NUMBER(w, h->hidden);
+	wire_string(w, h->mount, sizeof(h->mount));
+	wire_string(w, h->mounted, sizeof(h->mounted));
 }
 
 static void sightings(struct wire *w, struct frame *frame)
@@ -227,9 +293,9 @@ static void sightings(struct wire *w, struct frame *frame)
 }
 
 /* The sections of the frame as a whole, by their tags. */
-enum { TAG_SETTING, TAG_DOUBTS, TAG_THREADS, TAG_SIGHTINGS };
+enum { TAG_SETTING, TAG_DOUBTS, TAG_THREADS, TAG_SIGHTINGS, TAG_AFFINITIES, TAG_HOST };
 static void (*const wholes[])(struct wire *w, struct frame *frame) = {
-	setting, doubts, threads, sightings,
+	setting, doubts, threads, sightings, affinities, host,
 };
 
 /* Append what has been written to @body, if anything, as a section; and empty it. */
@@ -264,6 +330,10 @@ static void put_part(struct wire *w, const struct frame *frame, int bit, bool ke
 			mask |= KEY_PARTS;
 		if (key && tracks[i]->usage.known)
 			mask |= USAGE_PARTS;
+		if (key && tracks[i]->tuning.known)
+			mask |= PART_TUNING;
+		if (key && tracks[i]->container)
+			mask |= PART_LABELS;
 		if (!(mask & BIT(bit)))
 			continue;
 		id += wire_number(w, tracks[i]->group.id - id);
@@ -278,6 +348,8 @@ void frame_encode(struct bytes *bytes, struct frame *frame, bool key)
 		[TAG_DOUBTS]	= frame->lost.no_room || frame->lost.other || frame->lag,
 		[TAG_THREADS]	= frame->threads.nr,
 		[TAG_SIGHTINGS]	= frame->sightings.looks,
+		[TAG_AFFINITIES] = true,
+		[TAG_HOST]	= key && frame->setting.has & HAS_COUNTERS,
 	};
 	struct bytes body = {};
 	struct wire w = { .bytes = &body, .writing = true };

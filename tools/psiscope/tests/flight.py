@@ -10,17 +10,22 @@ from common import STATES
 
 SECOND = 10**9
 (NAME, TOTALS, GROWTH, AVERAGES, COUNTERS, GAUGES, LIMITS, DEVICES, STALLS, GONE, HOT_CPUS,
- STRETCH) = range(12)
-SETTING, DOUBTS, THREADS, SIGHTINGS, FIRST_PART_TAG = 0, 1, 2, 3, 16
+ STRETCH, USES, TUNING, LABELS) = range(15)
+SETTING, DOUBTS, THREADS, SIGHTINGS, AFFINITIES, HOST, FIRST_PART_TAG = 0, 1, 2, 3, 4, 5, 16
 KEY, FIRST, SECTIONS = 1, 2, 4
-HAS_STALLS, HAS_COUNTERS, HAS_ALL_LIMITS, HAS_CPUS, HAS_WAITERS, HAS_CGROUPS = (
-    1 << bit for bit in range(6))
+HAS_STALLS, HAS_COUNTERS, HAS_ALL_LIMITS, HAS_CPUS, HAS_WAITERS, HAS_CGROUPS, HAS_PROCESS_IO = (
+    1 << bit for bit in range(7))
 MODULE = HAS_STALLS | HAS_COUNTERS | HAS_ALL_LIMITS | HAS_CGROUPS
 FILES = HAS_COUNTERS | HAS_ALL_LIMITS | HAS_WAITERS | HAS_CGROUPS
-KERNEL, BACKGROUND, REALTIME, MOVED = 1, 2, 4, 8
+KERNEL, BACKGROUND, REALTIME, MOVED, DEADLINE, ISOLATED = (1 << bit for bit in range(6))
+CPU, CPUSET, MEMORY, IO = 1, 2, 4, 8
+USE_PLACES = dict(tmpfs=0, slab=1, page_tables=2, sockets=3, hugetlb=4, ramfs=5, zswap=6, kernel=7,
+                  shared=16, cache=17, dirty=18, dirty_allowed=19)
+TUNABLES = """controllers cpu_weight io_weight protected rt_runtime rt_period dirty_bytes
+    dirty_ratio""".split()
 COUNTER_NAMES = """usage_us periods throttles throttled_us high_hits max_hits ooms reclaimed
     file_refaults anon_refaults zswap_ins alloc_stalls kswapd_scans compact_stalls read_kib
-    all_ticks busy_ticks""".split()
+    all_ticks busy_ticks stolen_ticks dirtied held_us swap_high_hits""".split()
 RATES = "rbps", "wbps", "riops", "wiops"
 NONE = -1
 WAITS = "cpu", "io", "mem"
@@ -48,12 +53,19 @@ def section(tag, body):
     return number(tag) + number(len(body)) + body if body else b""
 
 
-def device(numbers, name="", busy=0, done=None, **limits):
+def device(numbers, name="", busy=0, done=None, queued=0, **limits):
     """@done has the bytes and requests, under the names of their limits."""
     line = " ".join([numbers, *(f"{rate}={limits.get(rate, 'max')}" for rate in RATES)])
     return b"".join([string(numbers), string(name), string(line if limits else ""),
                      vector([limits.get(rate, NONE) + 1 for rate in RATES]),
-                     vector([(done or {}).get(rate, 0) for rate in RATES]), number(busy * 1000)])
+                     vector([*((done or {}).get(rate, 0) for rate in RATES), queued]),
+                     number(busy * 1000)])
+
+
+def disk(numbers, lower="", latency=0, cost=False, **best):
+    """A whole disk, for Flight.tune()."""
+    return (string(numbers) + string(lower and lower + " ") + number(latency) + number(cost) +
+            vector([best.get(rate, 0) for rate in RATES]))
 
 
 def record(flags, serial, now, wall, payload):
@@ -73,7 +85,8 @@ class Flight:
     """
 
     def __init__(self, *paths, start="2026-03-01 03:00:00", interval=None, version=4, has=MODULE,
-                 root="/"):
+                 root="/", systemd=False, hidden=0, mount=None):
+        self.host = mount and number(systemd) + number(hidden) + string(mount) + string("")
         self.interval, self.version, self.has, self.root = interval, version, has, root
         self.records, self.now, self.wall = [], 100 * SECOND, utc(start)
         self.boot, self.ids, self.last_id = "first", {}, 0
@@ -95,7 +108,8 @@ class Flight:
         self.last_id += 1
         self.ids[path], self.totals[path] = self.last_id, [0] * 7
         self.settings[path] = dict(used=1 << 20, anon=1 << 20, file=0, high=NONE, max=NONE,
-                                   available=0, swap=0, descendants=0, idle=0, cpu_max="")
+                                   available=0, swap=0, descendants=0, idle=0, cpu_max="",
+                                   swap_used=NONE, swap_high=NONE, parts={})
         self.named.discard(path)
         self.set(path, **settings)
 
@@ -104,6 +118,21 @@ class Flight:
         assert settings.keys() <= self.settings[path].keys()
         self.settings[path].update(settings)
         self.changed.add(path)
+
+    def add_part(self, path, part, data):
+        self.set(path, parts={**self.settings[path]["parts"], part: data})
+
+    def use(self, path, **sizes):
+        places = {USE_PLACES[name]: size >> 10 for name, size in sizes.items()}
+        self.add_part(path, USES, vector([places.get(i, 0) for i in range(20)]))
+
+    def tune(self, path, cpus="", effective="", disks=(), **values):
+        assert values.keys() <= set(TUNABLES)
+        self.add_part(path, TUNING, vector([values.get(name, 0) for name in TUNABLES]) +
+                      string(cpus) + string(effective) + items(disks))
+
+    def label(self, path, container="", pod=""):
+        self.add_part(path, LABELS, string(container) + string(pod))
 
     def who(self, task):
         cgroup, tid, name = task
@@ -119,12 +148,15 @@ class Flight:
                         for holder, held in holders]
         return items(encoded)
 
-    def thread(self, task, flags=0, cpu=0, memory=0, turns=0, waited=0, blocked=0, wchan=""):
+    def thread(self, task, flags=0, cpu=0, memory=0, turns=0, waited=0, blocked=0, wchan="",
+               process=0, ran=0, beside_idle=0, idle_cpu=0, looks=0, seen_blocked=0, read=0,
+               written=0, calls=0):
         if self.version == 3:
             return self.who(task) + b"".join(map(number, (
                 *(flags >> bit & 1 for bit in range(3)), cpu, memory, waited * 1000, turns)))
         return (self.who(task) + string(wchan) +
-                vector([flags, cpu, memory, 0, turns, waited * 1000, blocked * 1000]))
+                vector([flags, cpu, memory, 0, turns, waited * 1000, blocked * 1000, process, ran,
+                        beside_idle, idle_cpu, looks, seen_blocked, read, written, calls]))
 
     def track(self, path, key, gone=False, hits=0, task=None, tasks=1, lines=(), devices=(),
               hot=None, longer=0, avg10=None, **amounts):
@@ -149,7 +181,8 @@ class Flight:
             AVERAGES: avg10 and vector([avg10.get(state, 0) * 100 for state in STATES[:7]]),
             COUNTERS: any(counters) and vector(counters) + number(0),
             GAUGES: changed and vector([has[name] + 1 for name in (
-                "used", "anon", "file", "high", "max", "available", "swap")]),
+                "used", "anon", "file", "high", "max", "available", "swap", "swap_used",
+                "swap_high")]),
             LIMITS: changed and (number(has["descendants"]) + number(1) + number(has["idle"]) +
                                  string(has["cpu_max"]) +
                                  number(int(has["cpu_max"].partition(" ")[2] or 0))),
@@ -158,6 +191,7 @@ class Flight:
             HOT_CPUS: hot and number(sum(hot)) + items([number(3 * cpu) + number(time)
                                                         for cpu, time in enumerate(hot) if time]),
             STRETCH: longer and number(longer * 1000) + number(0),
+            **(has["parts"] if changed else {}),
         }
         return {**{part: data for part, data in parts.items() if data}, **({GONE: b""} if gone else {})}
 
@@ -179,20 +213,26 @@ class Flight:
             plain.append(number(self.interval // 1000))
         return b"".join(plain)
 
-    def frame_4(self, key, tracks, threads, lost, lag):
+    def frame_4(self, key, tracks, threads, lost, lag, allowed):
         setting = self.has, 2, 4096, RECORDER, (self.interval or 0) // 1000
         plain = [section(SETTING, key and self.names() + b"".join(map(number, setting))),
                  section(DOUBTS, any((*lost, lag)) and b"".join(map(number, (*lost, lag)))),
-                 section(THREADS, threads and items(threads))]
-        for part in range(STRETCH + 1):
+                 section(THREADS, threads and items(threads)),
+                 section(AFFINITIES, b"".join(map(string, allowed))),
+                 section(HOST, key and self.host)]
+        for part in range(LABELS + 1):
             having = [(ident, parts[part]) for ident, parts in tracks if part in parts]
             plain.append(section(FIRST_PART_TAG + part, b"".join(
                 number(ident - last) + data
                 for (last, _), (ident, data) in zip([(0, b""), *having], having))))
         return b"".join(plain)
 
-    def sample(self, news=None, step=SECOND, flags=0, threads=(), lost=(0, 0), lag=0, more=b""):
-        """@news has the keywords of track() for each path that has any. @more ends the frame."""
+    def sample(self, news=None, step=SECOND, flags=0, threads=(), lost=(0, 0), lag=0, more=b"",
+               allowed=()):
+        """@news has the keywords of track() for each path that has any. @more ends the frame.
+
+        @allowed has the CPUs of each thread that waited beside an idle one.
+        """
         self.now += step
         self.wall += step
         news, key = news or {}, flags & KEY
@@ -205,7 +245,7 @@ class Flight:
         if self.version == 3:
             plain = self.frame_3(key, tracks, threads, lost)
         else:
-            plain = self.frame_4(key, tracks, threads, lost, lag) + more
+            plain = self.frame_4(key, tracks, threads, lost, lag, allowed) + more
             flags |= SECTIONS
         for path in (path for path, what in news.items() if what.get("gone")):
             del self.ids[path]

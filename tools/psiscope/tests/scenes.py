@@ -19,8 +19,13 @@ class Scenes(Case):
         flight.set("/", used=GIB, max=4 * GIB, available=3 * GIB)
         return flight
 
-    def without_module(self, *paths):
-        return self.machine(*paths, has=FILES)
+    def without_module(self, *paths, **options):
+        return self.machine(*paths, has=FILES, **options)
+
+    def tree(self, *leaves, mount="/cg", **options):
+        """A machine with these cgroups and all above them, on which commands can be given."""
+        paths = {path[:i] for path in leaves for i, c in enumerate(path + "/") if c == "/" and i}
+        return self.machine(*sorted(paths), mount=mount, **options)
 
     def play(self, flight, news, seconds=SECONDS, **frame):
         """A cgroup stalls as much as its worst child, unless @news says how much."""
@@ -58,3 +63,15 @@ class Scenes(Case):
                          f"{reason['state']}=1ms", status=1)
         self.assertEqual(over["findings"][0]["reasons"], [reason])
         return reason
+
+    def main(self, flight, cgroup, *args):
+        """The largest reason of @cgroup."""
+        return next(reason for reason in self.explain(flight, *args)["reasons"]
+                    if reason["cgroup"] == cgroup)
+
+    def command(self, flight, *args):
+        """That of the best advice, or None."""
+        return self.explain(flight, *args)["advice"][0].get("command")
+
+    def screen(self, flight, *args):
+        return self.text(flight.data(), "explain", "--since", "0", *args)

@@ -17,8 +17,24 @@ class Notes(Scenes):
         for has in MODULE, FILES:
             note = self.notes(self.sleep(self.machine(has=has), 1000))["blocked-not-counted"]
             self.assertEqual(note["tasks"], [
-                {"tid": 30, "comm": "mount.nfs", "cgroup": "/", "site": "rpc_wait_bit_killable"}])
+                {"tid": 30, "comm": "mount.nfs", "cgroup": "/", "stall_ns": "4000000000",
+                 "percent": 100.0, "site": "rpc_wait_bit_killable"}])
             self.assertIn("in state D throughout", note["evidence"][0])
+
+    def test_a_task_that_wakes_now_and_then_has_its_share(self):
+        for seconds, noted in (4, True), (3, False):
+            flight = self.machine()
+            self.play(flight, {}, seconds, threads=[
+                flight.thread(SLEEPER, looks=1, seen_blocked=750, wchan="jbd2_log_wait_commit")])
+            notes = self.notes(flight)
+            self.assertEqual("blocked-not-counted" in notes, noted)
+            for note in notes.values():
+                self.assertEqual(note["tasks"][0]["percent"], 75)
+
+    def test_stolen_time_is_not_busy(self):
+        flight = self.play(self.machine(), {"/": dict(all_ticks=200, busy_ticks=40, stolen_ticks=60)})
+        self.assertEqual(list(self.notes(flight)), ["stolen"])
+        self.assertIn("30.00% of the time", self.notes(flight)["stolen"]["evidence"][0])
 
     def test_a_short_sleep_gets_none(self):
         self.assertEqual(self.notes(self.sleep(self.machine(), 300)), {})

@@ -66,6 +66,15 @@ struct word seconds(u64 ns)
 	return word;
 }
 
+u64 round_figure(u64 value)
+{
+	u64 step = 1;
+
+	while (value / step >= 100)
+		step *= 10;
+	return value - value % step;
+}
+
 const char *plural(u64 count)
 {
 	return count == 1 ? "" : "s";

@@ -28,6 +28,9 @@ struct word seconds(u64 ns);
 /* "512 B", "1.50 GiB". */
 struct word bytes(u64 count);
 
+/* @value, cut down to its first two digits. */
+u64 round_figure(u64 value);
+
 /* "" or "s". */
 const char *plural(u64 count);
 

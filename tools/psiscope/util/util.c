@@ -98,6 +98,16 @@ void *xtsearch(void *key, void **tree, int (*order)(const void *, const void *))
 	return *(void **)checked(tsearch(key, tree, order));
 }
 
+bool has_word(const char *text, const char *word)
+{
+	for (size_t len; *text; text += len + strspn(text + len, " \n")) {
+		len = strcspn(text, " \n");
+		if (spells(text, len, word))
+			return true;
+	}
+	return false;
+}
+
 int name_index(const char *const *names, const char *name)
 {
 	for (int i = 0; names[i]; i++) {

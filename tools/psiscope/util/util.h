@@ -133,6 +133,9 @@ static inline bool spells(const char *text, size_t len, const char *word)
 	return !strncmp(text, word, len) && !word[len];
 }
 
+/* Whether @word is among the words of @text, which spaces or newlines divide. */
+bool has_word(const char *text, const char *word);
+
 /* The place of @name in a list that ends in NULL, or -1. */
 int name_index(const char *const *names, const char *name);
 

@@ -76,8 +76,10 @@ void budgets_print(const struct audit *audit, const char *prefix)
 		      words.file);
 		tell_spending(words.file, audit, spending);
 		for_each_of(reason, reasons->list, MIN(reasons->nr, REASONS_TOLD)) {
-			if (reason->stall >= reasons->list->stall / 10)
-				tell_reason(words.file, reason, false);
+			if (reason->stall < reasons->list->stall / 10)
+				continue;
+			tell_reason(words.file, reason, false);
+			tell_advice(words.file, reason);
 		}
 		sentences_flush(&words, prefix, "  ");
 	}

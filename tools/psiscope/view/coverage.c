@@ -119,7 +119,7 @@ void episode_json(struct json *json, const struct origin *origin, const struct e
 		  bool time, bool reasons)
 {
 	json_open(json, NULL, '{');
-	json_string(json, "cgroup", episode->cgroup->path);
+	cgroup_json(json, "cgroup", episode->cgroup);
 	json_string(json, "state", psiscope_state_names[episode->state]);
 	if (time)
 		period_json(json, origin, episode->start, episode->duration);

@@ -29,9 +29,11 @@ static void tell_table(FILE *out, const struct origin *origin, const struct epis
 		width = MAX(width, (int)strlen(moment_word(origin, episode->start).s));
 	say(out, "%-*s %10s %10s  %-8s  %s", width, "WHEN", "FOR", "LOST", "STATE", "CGROUP");
 	for_each_of(episode, all->list, all->nr) {
-		say(out, "%-*s %10s %10s  %-8s  %s", width, moment_word(origin, episode->start).s,
-		    long_duration(episode->duration).s, long_duration(episode->stall).s,
-		    psiscope_state_names[episode->state], episode->cgroup->path);
+		fprintf(out, "%-*s %10s %10s  %-8s  ", width, moment_word(origin, episode->start).s,
+			long_duration(episode->duration).s, long_duration(episode->stall).s,
+			psiscope_state_names[episode->state]);
+		name_cgroup(out, episode->cgroup);
+		fputc('\0', out);
 		tell_episode_reasons(out, episode);
 	}
 	fputc('\0', out);
@@ -43,8 +45,10 @@ static void tell_held(FILE *out, const struct episodes *all, const struct gap *g
 	size_t nr = held_in(all, gap, &first);
 
 	for_each_of(episode, first, MIN(nr, HELD_TOLD)) {
-		say(out, "  %s lost %s in %s.", episode->cgroup->path,
-		    long_duration(episode->stall).s, psiscope_state_names[episode->state]);
+		fputs("  ", out);
+		name_cgroup(out, episode->cgroup);
+		say(out, " lost %s in %s.", long_duration(episode->stall).s,
+		    psiscope_state_names[episode->state]);
 		tell_episode_reasons(out, episode);
 	}
 	if (nr > HELD_TOLD)

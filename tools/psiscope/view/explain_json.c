@@ -22,7 +22,7 @@ static void cgroups_json(struct json *json, const struct account *account, int s
 	for_each_of(pressure, account->cgroups, account->nr_cgroups) {
 		json_open(json, NULL, '{');
 		json_u64(json, "id", pressure->id);
-		json_string(json, "path", pressure->cgroup->path);
+		cgroup_json(json, "path", pressure->cgroup);
 		if (!pressure->gap)
 			json_hundredths(json, "percent", pressure->level[state]);
 		json_close(json, '}');
@@ -81,6 +81,7 @@ void explain_json(const struct origin *origin, const struct explanation *ex,
 	tell_answer(words.file, origin, ex, findings, verbose);
 	sentences_flush_json(&json, "causes", &words);
 	reasons_json(&json, &ex->reasons);
+	remedies_json(&json, ex->remedies, ex->nr_remedies);
 	notes_json(&json, ex->notes, ex->nr_notes);
 	if (ex->lacks.nr) {
 		string_open(&words);

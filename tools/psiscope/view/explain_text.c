@@ -8,6 +8,8 @@
 #define SCREEN_ROWS	20
 /* A reason with less than one part in so many of the largest is left to --verbose. */
 #define SMALL_PART	20
+/* So many of the stalls that follow from a cause are named. */
+#define CONSEQUENCES	3
 
 /* How many of each are told. The first of these that fits on a screen is used, or the last. */
 static const struct room {
@@ -41,52 +43,71 @@ static void tell_findings(FILE *out, const struct findings *all)
 		say(out, "There are %zu more findings: see 'psiscope check'.", all->nr - told);
 }
 
-/* One limit on memory shows as reclaim, as refaults and as I/O. Marks those reasons in @told. */
-static void tell_same_limit(FILE *out, const struct reasons *reasons, size_t first, bool *told)
+/* The stalls that follow from the first reason of @story, each cgroup's together. */
+static void tell_consequences(FILE *out, const struct story *story)
 {
-	const struct reason *main = &reasons->list[first];
-	const char *before = "  The same limit costs";
+	const struct cgroup *named = story->reasons[0]->cgroup;
+	const char *before = "  This also costs";
+	size_t untold = 0, told = 0;
 
-	for (size_t i = first + 1; main->limit.file && i < reasons->nr; i++) {
-		const struct reason *reason = &reasons->list[i];
+	for (size_t i = 1; i < story->nr; i++) {
+		const struct reason *reason = story->reasons[i];
 
-		if (reason->limit.file != main->limit.file ||
-		    reason->limit.cgroup != main->limit.cgroup || reason->cgroup != main->cgroup ||
-		    reason->level < NOTABLE)
-			continue;
-		fprintf(out, "%s %s in %s to %s", before, percent(reason->level).s,
-			psiscope_state_names[reason->state], cause_words[reason->kind].name);
-		told[i] = true;
-		before = ",";
-	}
-	if (*before == ',')
-		say(out, ".");
-}
-
-static void tell_reasons(FILE *out, const struct reasons *reasons, size_t room, bool verbose)
-{
-	bool *told = xzalloc(reasons->nr);
-	size_t in_full = 0, untold = 0;
-	u32 most = 0;
-
-	for (size_t i = 0; i < reasons->nr; i++) {
-		const struct reason *reason = &reasons->list[i];
-
-		if (told[i] || reason->echo || (in_full && reason->level < NOTABLE))
-			continue;
-		most = MAX(most, reason->level);
-		if (!verbose && (in_full == room || reason->level * SMALL_PART < most)) {
+		if (told == CONSEQUENCES || reason->own_level < SIZEABLE_STALL) {
 			untold++;
 			continue;
 		}
-		tell_reason(out, reason, verbose);
+		fprintf(out, "%s ", before);
+		if (reason->cgroup != named && reason->cgroup->system)
+			fputs("the system", out);
+		else if (reason->cgroup == story->reasons[0]->cgroup && (!told || reason->cgroup != named))
+			fputs("it", out);
+		else if (reason->cgroup != named)
+			name_cgroup(out, reason->cgroup);
+		fprintf(out, "%s%s in %s (%s)", only_if(!told || reason->cgroup != named, " "),
+			percent(reason->own_level).s, psiscope_state_names[reason->state],
+			cause_words[reason->kind].name);
+		named = reason->cgroup;
+		before = ",";
+		told++;
+	}
+	if (told && untold)
+		fprintf(out, ", and %zu more", untold);
+	if (told)
+		say(out, ".");
+}
+
+static u32 level_of(const struct story *story)
+{
+	u32 most = 0;
+
+	for_each_of(reason, story->reasons, story->nr)
+		most = MAX(most, (*reason)->own_level);
+	return most;
+}
+
+static void tell_stories(FILE *out, const struct explanation *ex, size_t room, bool verbose)
+{
+	size_t in_full = 0, untold = 0;
+
+	for_each_of(story, ex->stories, ex->nr_stories) {
+		if (!verbose &&
+		    (in_full == room || level_of(story) * SMALL_PART < level_of(ex->stories))) {
+			untold += story->nr;
+			continue;
+		}
+		tell_reason(out, story->reasons[0], verbose);
 		if (!verbose)
-			tell_same_limit(out, reasons, i, told);
+			tell_consequences(out, story);
+		tell_advice(out, story->reasons[0]);
+		for (size_t i = 1; verbose && i < story->nr; i++) {
+			fputs("From the same cause: ", out);
+			tell_reason(out, story->reasons[i], true);
+		}
 		in_full++;
 	}
 	if (untold)
 		say(out, "--verbose has %zu smaller reason%s.", untold, plural(untold));
-	free(told);
 }
 
 static void tell_levels(FILE *out, const struct origin *origin, const struct explanation *ex)
@@ -98,6 +119,8 @@ static void tell_levels(FILE *out, const struct origin *origin, const struct exp
 			continue;
 		if (!any && origin->system)
 			fputs("In all", out);
+		else if (!any && has_short_name(&(struct cgroup){ .path = (char *)origin->group.path }))
+			fputs("In that cgroup as a whole", out);
 		else if (!any)
 			fprintf(out, "In %s", origin->group.path);
 		fprintf(out, ", %s is %s%s", psiscope_state_names[*state],
@@ -126,7 +149,7 @@ static void tell_within(FILE *out, const struct origin *origin, const struct exp
 		say(out, "Only the averages are known: %s.", ex->gap);
 	else if (ex->gap)
 		say(out, "The last %s are a gap: %s.", duration(ex->elapsed).s, ex->gap);
-	tell_reasons(out, &ex->reasons, room->reasons, verbose);
+	tell_stories(out, ex, room->reasons, verbose);
 	tell_levels(out, origin, ex);
 	for (size_t i = 0; i < ex->nr_notes; i++) {
 		if (i < room->notes || !ex->reasons.nr || verbose)

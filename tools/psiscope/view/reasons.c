@@ -15,43 +15,60 @@ static void tell_cause(FILE *out, const struct reason *reason)
 	name_parties(out, &reason->tasks);
 	fprintf(out, ": %s", cause_words[reason->kind].doing);
 	if (reason->held.nr)
-		word_fact(out, reason->held.list, &reason->tasks);
+		word_fact(out, reason->held.list, &reason->tasks, reason->cgroup);
 	say(out, ".");
 }
 
-static void tell_advice(FILE *out, const struct reason *reason)
+void word_advice(FILE *out, const struct advice *advice, const struct cgroup *subject)
 {
-	const struct facts *advice = &reason->advice;
+	for_each_of(fact, advice->what.list, advice->what.nr)
+		word_fact(out, fact, &(struct parties){}, subject);
+}
 
-	if (!advice->nr)
+/* Only the best advice gets its command, on a line of its own that can be pasted. */
+void tell_advice(FILE *out, const struct reason *reason)
+{
+	const struct advices *all = &reason->advice;
+
+	if (!all->nr)
 		return;
 	fputs("  Change: ", out);
-	for_each_of(change, advice->list, advice->nr) {
-		fputs(only_if(change != advice->list, ", or "), out);
-		word_fact(out, change, &reason->tasks);
+	for_each_of(advice, all->list, all->nr) {
+		fputs(only_if(advice != all->list, ", or "), out);
+		word_advice(out, advice, reason->cgroup);
 	}
 	say(out, ".");
+	if (!all->list->nr_changes)
+		return;
+	fputs("    ", out);
+	word_command(out, all->list);
+	fputc('\0', out);
 }
 
 void tell_reason(FILE *out, const struct reason *reason, bool verbose)
 {
-	const char *where = reason->cgroup->path, *cause = cause_words[reason->kind].name;
-	struct facts evidence = reason->evidence;
+	const char *cause = cause_words[reason->kind].name;
+	size_t nr = reason->evidence.nr;
 
 	if (reason->cgroup->system)
-		where = "The system";
+		fputs("The system", out);
+	else
+		name_cgroup(out, reason->cgroup);
 	if (reason->kind == CAUSE_UNKNOWN)
 		cause = "an unknown cause";
-	say(out, "%s loses %s (%s) in %s to %s.", where, percent(reason->level).s,
-	    duration(reason->stall).s, psiscope_state_names[reason->state], cause);
+	say(out, " loses %s (%s) in %s to %s.", percent(reason->own_level).s,
+	    duration(reason->own_stall).s, psiscope_state_names[reason->state], cause);
 	if (has_cause(reason)) {
 		fputs("  ", out);
 		tell_cause(out, reason);
 	}
 	if (!verbose)
-		evidence.nr = 1;
-	tell_facts(out, "  ", &evidence);
-	tell_advice(out, reason);
+		nr = MIN(nr, reason->decisive);
+	for_each_of(fact, reason->evidence.list, nr) {
+		fputs("  ", out);
+		word_fact(out, fact, &reason->tasks, reason->cgroup);
+		fputc('\0', out);
+	}
 }
 
 void tell_briefly(FILE *out, const struct reason *reason)
@@ -80,6 +97,6 @@ void tell_episode_reasons(FILE *out, const struct episode *episode)
 void tell_note(FILE *out, const struct note *note)
 {
 	fprintf(out, "%s: ", note_names[note->kind]);
-	word_fact(out, note->seen.list, &note->tasks);
+	word_fact(out, note->seen.list, &note->tasks, NULL);
 	fputc('\0', out);
 }

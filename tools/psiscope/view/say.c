@@ -56,30 +56,32 @@ static void name_task(FILE *out, u64 tid, const char *comm)
 		fprintf(out, "%s (short-lived)", comm);
 }
 
+static void name_program(FILE *out, const struct program *program)
+{
+	if (program->count > 1)
+		fprintf(out, "%s (%zu processes)", program->name, program->count);
+	else
+		name_task(out, program->pid, program->name);
+}
+
 void name_parties(FILE *out, const struct parties *parties)
 {
-	const struct party *first = parties->list, *second;
+	size_t nr = parties->nr_programs;
 
-	if (!parties->main) {
+	if (!nr) {
 		fputs("tasks", out);
 		return;
 	}
-	name_task(out, first->tid, first->comm);
-	if (parties->main == 1)
+	name_program(out, &parties->programs[0]);
+	if (nr == 1)
 		return;
-
-	second = first + 1;
-	/* Short-lived tasks of one name in two cgroups would read the same. */
-	if (second->tid == first->tid && !strcmp(second->comm, first->comm)) {
-		fprintf(out, " and %zu more", parties->main - 1);
-	} else if (parties->main == 2) {
+	if (nr == 2)
 		fputs(" and ", out);
-		name_task(out, second->tid, second->comm);
-	} else {
+	else
 		fputs(", ", out);
-		name_task(out, second->tid, second->comm);
-		fprintf(out, " and %zu more", parties->main - 2);
-	}
+	name_program(out, &parties->programs[1]);
+	if (nr > 2)
+		fprintf(out, " and %zu more", nr - 2);
 }
 
 static void word_value(FILE *out, const struct value *value)
@@ -112,18 +114,32 @@ static void word_value(FILE *out, const struct value *value)
 		else if (value->unit == UNIT_GROUP && value->cgroup->system)
 			fputs("The system", out);
 		else
-			fputs(value->cgroup->path, out);
+			name_cgroup(out, value->cgroup);
+		break;
+	case UNIT_USE:
+		fputs(use_words[value->number].words, out);
 	}
 }
 
-void word_fact(FILE *out, const struct fact *fact, const struct parties *tasks)
+/* A short path is no longer than a pronoun, and is clearer. */
+static bool is_subject(const struct value *value, const struct cgroup *subject)
 {
+	return subject && value->cgroup == subject && has_short_name(subject);
+}
+
+void word_fact(FILE *out, const struct fact *fact, const struct parties *tasks,
+	       const struct cgroup *subject)
+{
+	const char *sentence = fact_sentences[fact->kind];
 	const struct value *value = fact->values;
 	bool left_out = false;
 	u64 count = 0;
 
-	for (const char *c = fact_sentences[fact->kind]; *c; c++) {
-		if (*c == '[' || *c == ']') {
+	for (const char *c = sentence; *c; c++) {
+		if (begins(c, " of {cgroup}") && is_subject(value, subject)) {
+			c += strcspn(c, "{");
+			value++;
+		} else if (*c == '[' || *c == ']') {
 			left_out = *c == '[' && value->unit == UNIT_ABSENT;
 		} else if (*c == '\n') {
 			fputc('\0', out);
@@ -136,6 +152,10 @@ void word_fact(FILE *out, const struct fact *fact, const struct parties *tasks)
 			name_parties(out, tasks);
 		} else if (begins(c, "{first}")) {
 			fputs(only_if(!left_out && tasks->nr > 1, "the first "), out);
+		} else if (is_subject(value, subject)) {
+			fputs(only_if(c == sentence, "It"), out);
+			fputs(only_if(c != sentence, "it"), out);
+			value++;
 		} else {
 			if (value->unit == UNIT_COUNT)
 				count = value->number;
@@ -150,7 +170,7 @@ void tell_facts(FILE *out, const char *indent, const struct facts *facts)
 {
 	for_each_of(fact, facts->list, facts->nr) {
 		fputs(indent, out);
-		word_fact(out, fact, &(struct parties){});
+		word_fact(out, fact, &(struct parties){}, NULL);
 		fputc('\0', out);
 	}
 }

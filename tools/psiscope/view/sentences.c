@@ -5,7 +5,8 @@
  * Each {blank} takes the fact's next value, in the form of that value's unit; its name is only for
  * the reader. A [part] is left out if its first value is absent. A few blanks take no value:
  * {s} is the plural of the count before it, {tasks} names a note's tasks, and {first} says
- * "the first " if there are several of those.
+ * "the first " if there are several of those. Where a cgroup has just been named, it is "it",
+ * and " of {cgroup}" is left out.
  */
 #include "words.h"
 
@@ -21,6 +22,22 @@ const struct cause_words cause_words[NR_CAUSES] = {
 	[CAUSE_COMPACTION]	= { "compaction",	"waiting for memory to be defragmented" },
 	[CAUSE_IO_LIMIT]	= { "io-limit",		"held back" },
 	[CAUSE_IO_WAIT]		= { "io-wait",		"waiting for I/O" },
+	[CAUSE_CPU_AFFINITY]	= { "cpu-affinity",	"waiting beside an idle CPU" },
+	[CAUSE_CPU_REALTIME_LIMIT] = { "cpu-realtime-limit", "out of real-time runtime" },
+	[CAUSE_IO_CONTENTION]	= { "io-contention",	"waiting for a disk" },
+	[CAUSE_DIRTY_THROTTLE]	= { "dirty-throttle",	"held back from dirtying pages" },
+	[CAUSE_SWAP_HIGH]	= { "swap-high",	"throttled" },
+};
+
+const struct use_words use_words[NR_UNOWNED] = {
+	[USE_TMPFS]		= { "tmpfs",		"tmpfs" },
+	[USE_SLAB]		= { "slab",		"the kernel's slab (see slabtop)" },
+	[USE_PAGE_TABLES]	= { "page-tables",	"page tables" },
+	[USE_SOCKETS]		= { "sockets",		"the buffers of sockets (see ss -m)" },
+	[USE_HUGETLB]		= { "hugetlb",		"the pool of huge pages (vm.nr_hugepages)" },
+	[USE_RAMFS]		= { "ramfs",		"ramfs" },
+	[USE_ZSWAP]		= { "zswap",		"zswap" },
+	[USE_KERNEL]		= { "kernel",		"the kernel (a driver, a balloon, zram or pipes)" },
 };
 
 const char *const note_names[NR_NOTES] = {
@@ -30,9 +47,12 @@ const char *const note_names[NR_NOTES] = {
 	[NOTE_DILUTED]			= "diluted",
 	[NOTE_BUSY_NOT_STALLED]		= "busy-not-stalled",
 	[NOTE_FULL_NOT_STALLED]		= "full-not-stalled",
+	[NOTE_STOLEN]			= "stolen",
 };
 
 #define HOLDER		"{cgroup} for {percent}"
+#define HOLDERS		HOLDER "[, " HOLDER "][, " HOLDER "] of the wait."
+#define OUT_OF_VIEW	"out of view: above this cgroup namespace, or in cgroup version 1."
 #define MEMORY_EVENTS	"{cgroup} has {bytes}, with {count} {limit} event{s}; "
 #define IO_LIMIT	", {percent} of the limit[; {disk} was busy {percent} of the time]."
 #define DISK_BUSY	"{disk} ({number}) was busy {percent} of the time, and no io.max was reached."
@@ -49,15 +69,33 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[HELD_PUSHED_OUT] = ", pushed out by {file} of {cgroup} ({limit})",
 	[HELD_BEHIND] = " behind [{task} in ]{cgroup}",
 	[HELD_IN_SITE] = " in {function}()",
+	[HELD_BY_WRITEBACK] = " by writeback that is under {file} of {cgroup} ({limit})",
+	[HELD_FOR_OTHER] = " for the sake of {file} of {cgroup} ({limit})",
+	[HELD_BY_COST] = " by {file} of {cgroup}, on {disk}",
 
 	[FACT_THROTTLED] = "cpu.stat of {cgroup}: throttled in {count} of {count} periods, for {time}.",
 	[FACT_NOT_THROTTLED] =
 		"cpu.stat shows no throttling here or above; the module would name who had the CPU.",
 	[FACT_NOT_THROTTLED_MORE] =
 		"cpu.stat shows no more throttling here or above; the module would name who had the CPU.",
-	[FACT_HOLDERS] = "Meanwhile the CPU ran tasks of " HOLDER "[, " HOLDER "][, " HOLDER "] of the wait.",
+	[FACT_THROTTLED_ABOVE] =
+		"cpu.stat.local: throttled for {time}, by a cpu.max that is set above what is in view.",
+	[FACT_HOLDERS] = "Meanwhile the CPU ran " HOLDERS,
+	[FACT_USERS_OF_CPU] = "By their use of it, the CPU ran " HOLDERS,
+	[FACT_OUTWEIGHED] = "{cgroup} has a cpu.weight of {count}, against 100 for each kernel thread.",
+	[FACT_BOUND] = "CPU {id} was idle, but the affinity mask of {name} is {cpus}.",
+	[FACT_SOME_BOUND] = "A CPU was idle that is outside their affinity masks.",
+	[FACT_ISOLATED] = "CPU {id} was idle, but no task is moved to or from isolated CPUs ({cpus}).",
+	[FACT_DEADLINE] = "It has SCHED_DEADLINE, and waits for its next period.",
+	[FACT_RT_RUNTIME] = "kernel.sched_rt_runtime_us lets real-time tasks run for {time} in {time}.",
+	[FACT_REALTIME_WAITS] = "It is a real-time task, and waited with no other of those on its CPU.",
 	[FACT_RECLAIMED] = MEMORY_EVENTS "{bytes} was reclaimed.",
 	[FACT_NOTHING_TO_RECLAIM] = MEMORY_EVENTS "nothing to reclaim: {bytes} is anonymous, with no swap.",
+	[FACT_NOTHING_BUT_SHARED] = MEMORY_EVENTS "nothing to reclaim: tmpfs stays, with no swap.",
+	[FACT_OVER_SWAP] = "{cgroup} has {bytes} in swap, with {count} high event{s}.",
+	[FACT_HELD_BY] = "{bytes} is held by {what}[, charged to {cgroup}].",
+	[FACT_RECLAIMED_UNASKED] = "{bytes} was reclaimed that no limit or shortage asked for.",
+	[FACT_LIMITS_HIDDEN] = "Its limits are " OUT_OF_VIEW,
 	[FACT_OUT_OF_MEMORY] = "It ran out of memory altogether {count} time{s}.",
 	[FACT_SHORTAGE] =
 		"{bytes} of {bytes} is available; {count} direct reclaim{s}, and kswapd scanned {bytes}.",
@@ -69,6 +107,14 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[FACT_BYTES_WRITTEN] = "io.stat of {cgroup}: {bytes}/s written" IO_LIMIT,
 	[FACT_READS] = "io.stat of {cgroup}: {count} reads/s" IO_LIMIT,
 	[FACT_WRITES] = "io.stat of {cgroup}: {count} writes/s" IO_LIMIT,
+	[FACT_LATENCY] = "Requests on {disk} took {time} on average.",
+	[FACT_COST] = "io.cost is on for {disk}, which was busy {percent} of the time.",
+	[FACT_FILLS_DISK] = "{disk} was {percent} busy; that cgroup had {percent} of its bytes"
+		"[ and {percent} of its requests].",
+	[FACT_FULL_LAYER] = "{disk} is the layer that is full: {disk} below it was {percent} busy.",
+	[FACT_DIRTY] = "{setting} is {value}, which lets {bytes} be dirty; up to {bytes} was.",
+	[FACT_DIRTY_UNREAD] = "vm.dirty_bytes or vm.dirty_ratio sets how much may be dirty.",
+	[FACT_DIRTY_UNDER_LIMIT] = "The memory limit of {cgroup} lets less be dirty there.",
 	[FACT_OWN_DISK] = DISK_BUSY,
 	[FACT_BUSIEST_DISK] = "The busiest disk, " DISK_BUSY,
 	[FACT_NO_BUSY_DISK] = "No disk was busy: a wait in io_uring, or on a network, can be iowait too.",
@@ -82,6 +128,9 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 		"It is runnable with nothing on the CPU, as under cpu.max; the source has no limits.",
 	[UNKNOWN_NO_COUNTERS] = "The source has no limits or counters; explain on the machine itself would.",
 	[UNKNOWN_COUNTERS_UNREAD] = "Its limits and counters could not be read; mount cgroup v2 in full.",
+	[UNKNOWN_OUT_OF_VIEW] = "It may be a limit that is " OUT_OF_VIEW,
+	[UNKNOWN_USERS_OF_DISK] =
+		"A disk is full, but neither io.stat nor /proc tells who fills it; try as root, or with IOAccounting=.",
 	[UNKNOWN_HIDDEN_CGROUP] = "It may be a limit of a cgroup below, whose own pressure was not read.",
 	[UNKNOWN_SHORT_WAITS] = "The waits may be short ones, for an idle CPU to wake; the module would tell.",
 	[UNKNOWN_TO_COUNTERS] = "No counter in view accounts for it; the module would say where tasks stall.",
@@ -94,18 +143,38 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 
 	[ADVICE_RAISE_LIMIT] = "raise {file} of {cgroup}",
 	[ADVICE_RAISE_UNSEEN_LIMIT] = "raise that limit, here or in a cgroup above",
+	[ADVICE_RAISE_HIDDEN_LIMIT] = "look for a limit on {what} where those are set, and raise it",
+	[ADVICE_THROUGH_RUNTIME] = " through its runtime, which would overwrite the file",
+	[ADVICE_ONCE_THERE_IS_ROOM] = " once the machine has memory to spare",
 	[ADVICE_ASK_LESS] = "ask less of it",
-	[ADVICE_END_REALTIME] = "take real-time priority from {name}",
-	[ADVICE_LOWER_WEIGHT] = "lower cpu.weight of {cgroup}",
+	[ADVICE_END_REALTIME] = "take real-time priority from {task}",
+	[ADVICE_LOWER_WEIGHT] = "lower {file} of {cgroup}",
+	[ADVICE_RAISE_WEIGHT] = "raise {file} of {cgroup}",
+	[ADVICE_WIDEN_CPUSET] = "widen cpuset.cpus of {cgroup}",
+	[ADVICE_WIDEN_MASK] = "widen that mask: see taskset, CPUAffinity= or the program's own settings",
+	[ADVICE_WIDEN_UNSEEN] = "widen that mask, or a cpuset that is out of view",
+	[ADVICE_SPREAD_BY_HAND] = "bind each task to a CPU of its own, or isolate fewer CPUs",
+	[ADVICE_RAISE_RUNTIME] = "give it more runtime: see chrt --sched-runtime",
+	[ADVICE_RAISE_RT_RUNTIME] = "raise kernel.sched_rt_runtime_us",
+	[ADVICE_SLEEP_MORE] = "have it sleep more",
 	[ADVICE_SEPARATE] = "give the two different CPUs",
 	[ADVICE_MORE_CPUS] = "give these tasks more CPUs, or run fewer on those that they have",
 	[ADVICE_ADD_MEMORY] = "add memory",
-	[ADVICE_PROTECT] = "set memory.low of {cgroup}",
-	[ADVICE_PROTECT_SOME] = "set memory.low of the cgroups that matter",
+	[ADVICE_PROTECT] = "set memory.low of {cgroup}, at each level",
+	[ADVICE_KEEP_CACHE] = "find what evicted those pages, such as a write to drop_caches",
+	[ADVICE_END_RECLAIM] = "stop whatever writes to memory.reclaim",
+	[ADVICE_SWAP_LESS] = "give it more memory, so that it swaps less",
+	[ADVICE_DELETE_FILES] = "delete files from {what}: df shows where they are",
+	[ADVICE_FREE_UNOWNED] = "free the memory in {what}",
 	[ADVICE_USE_LESS] = "have {name} use less",
 	[ADVICE_SHRINK] = "shrink [{task} in ]{cgroup}, which has {bytes}",
 	[ADVICE_FEWER_HUGE_PAGES] = "ask for fewer huge pages: see transparent_hugepage/defrag in sysfs",
 	[ADVICE_IO_WEIGHT] = "raise its io.weight, or relax a sibling's io.latency",
+	[ADVICE_CAP] = "cap the I/O of {cgroup}",
+	[ADVICE_END_COST] = "switch io.cost off for {disk}",
+	[ADVICE_CORRECT_COST] = "correct io.cost.model and io.cost.qos",
+	[ADVICE_RAISE_DIRTY] = "let the kernel's usual amount be dirty",
+	[ADVICE_WRITE_LESS] = "write no faster than the disk can",
 	[ADVICE_LESS_IO] = "do less I/O",
 	[ADVICE_FREE_CACHE] = "free some memory: the cache is being reclaimed",
 	[ADVICE_FASTER_IO] = "find what it waits for and make that faster",
@@ -114,6 +183,8 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[SEEN_BLOCKED_PARTLY] =
 		"{tasks} slept in state D for {percent} of the time or more[, {first}in {function}()]."
 		ONLY_IOWAIT,
+	[SEEN_STOLEN] = "the hypervisor kept the CPUs from this machine for {percent} of the time.\n"
+		"  That lengthens every wait, and no setting in here can help it.",
 	[SEEN_BACKGROUND] = "only background work waits: {tasks}.\n"
 		"  SCHED_IDLE, nice 19 or cpu.idle has {percent} of the waiting; PSI counts it in full.",
 	[SEEN_MIGRATING] = "{tasks} waits {percent} of the time, yet cpu_some of {cgroup} is {percent}.\n"

@@ -3,7 +3,10 @@
 #include "top.h"
 
 #define CELL		9
-#define PATH_COLUMN	(NR_COLUMNS * CELL + 1)
+#define CAUSE_COLUMN	(NR_COLUMNS * CELL + 1)
+#define CAUSE_WIDTH	16
+/* A screen that is narrower has no room for the causes. */
+#define WIDE_COLS	72
 /* The order by path comes after that by all states, and those by each column. */
 #define NR_COLUMNS	(CGROUP_ORDERS - 2)
 
@@ -17,7 +20,8 @@ static const struct heading {
 
 static int by_order(const void *left, const void *right, void *arg)
 {
-	const struct pressure *a = *(const void *const *)left, *b = *(const void *const *)right;
+	const struct cgroup_row *const *one = left, *const *other = right;
+	const struct pressure *a = &(*one)->pressure, *b = &(*other)->pressure;
 	const struct screen *screen = arg;
 	int column = screen->cgroup_order - 1, order = 0;
 	u32 states = U32_MAX;
@@ -47,6 +51,16 @@ static bool is_shown(const struct screen *screen, const struct cgroup_row *row)
 	return row->worst;
 }
 
+static bool has_causes(const struct screen *screen)
+{
+	return COLS >= WIDE_COLS && screen->table.reasons.nr;
+}
+
+static int path_column(const struct screen *screen)
+{
+	return CAUSE_COLUMN + has_causes(screen) * CAUSE_WIDTH;
+}
+
 static void draw_head(const struct screen *screen, int y)
 {
 	const char *title = "WORST CGROUPS";
@@ -60,11 +74,18 @@ static void draw_head(const struct screen *screen, int y)
 	for (int i = 0; i < NR_COLUMNS; i++)
 		put(y, i * CELL, A_REVERSE, "%8s%s", columns[i].title,
 		    sort_mark(screen, order == i + 1));
-	put(y, PATH_COLUMN, A_REVERSE, "%s%s", title, sort_mark(screen, order > NR_COLUMNS));
+	if (has_causes(screen))
+		put(y, CAUSE_COLUMN, A_REVERSE, "CAUSE");
+	put(y, path_column(screen), A_REVERSE, "%s%s", title, sort_mark(screen, order > NR_COLUMNS));
 }
 
-static void draw_row(const struct pressure *pressure, int y, bool selected)
+static void draw_row(const struct screen *screen, const struct cgroup_row *row, int y, bool selected)
 {
+	const struct pressure *pressure = &row->pressure;
+	int x = path_column(screen);
+	attr_t attr = A_NORMAL;
+	struct string name;
+
 	for (int i = 0; i < NR_COLUMNS; i++) {
 		struct word cell = percent(pressure->level[columns[i].state]);
 
@@ -74,12 +95,17 @@ static void draw_row(const struct pressure *pressure, int y, bool selected)
 			cell = (struct word){ "gap" };
 		put(y, i * CELL, A_NORMAL, "%8s", cell.s);
 	}
+	if (has_causes(screen) && row->reason)
+		put(y, CAUSE_COLUMN, A_NORMAL, "%.*s", CAUSE_WIDTH - 2,
+		    cause_words[row->reason->kind].name);
 	if (selected) {
-		put(y, PATH_COLUMN - 1, A_BOLD, ">");
-		put_end(y, PATH_COLUMN, A_BOLD, pressure->cgroup->path);
-	} else {
-		put_end(y, PATH_COLUMN, A_NORMAL, pressure->cgroup->path);
+		attr = A_BOLD;
+		put(y, x - 1, attr, ">");
 	}
+	string_open(&name);
+	name_cgroup(name.file, pressure->cgroup);
+	put_end(y, x, attr, string_close(&name));
+	free(name.text);
 }
 
 static const char *why_empty(const struct screen *screen)
@@ -96,30 +122,30 @@ static const char *why_empty(const struct screen *screen)
 void draw_cgroups(struct screen *screen, int y, int end)
 {
 	int nr = 0, room = end - y - 1, place = -1, first;
-	const struct pressure **rows = NULL;
+	const struct cgroup_row **rows = NULL;
 
 	for_each_of(row, screen->table.cgroups, screen->table.nr_cgroups) {
 		if (is_shown(screen, row))
-			*APPEND(rows, nr) = &row->pressure;
+			*APPEND(rows, nr) = row;
 	}
 	if (nr)
 		qsort_r((void *)rows, nr, sizeof(const void *), by_order, screen);
 	for (int i = 0; i < nr; i++) {
-		if (rows[i]->cgroup->key == screen->selected)
+		if (rows[i]->pressure.cgroup->key == screen->selected)
 			place = i;
 	}
 	place = MAX(MIN(place + screen->moved, nr - 1), -1);
 	screen->moved = 0;
 	screen->selected = 0;
 	if (place >= 0)
-		screen->selected = rows[place]->cgroup->key;
+		screen->selected = rows[place]->pressure.cgroup->key;
 
 	draw_head(screen, y);
 	if (!nr)
 		put(y + 1, 0, A_NORMAL, "%s", why_empty(screen));
 	first = MAX(place - room + 1, 0);
 	for (int i = first; i < nr && i < first + room; i++)
-		draw_row(rows[i], y + 1 + i - first, i == place);
+		draw_row(screen, rows[i], y + 1 + i - first, i == place);
 	if (nr > room)
 		put(y, COLS - 20, A_REVERSE, "%7d to %d of %d", first + 1, first + room, nr);
 	free((void *)rows);

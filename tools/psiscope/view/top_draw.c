@@ -87,14 +87,19 @@ static int draw_reasons(const struct screen *screen, int y, int end)
 
 	string_open(&words);
 	for_each_of(reason, reasons->list, reasons->nr) {
-		/* Only the end of the path, so that the cause stays in view. */
-		const char *path = reason->cgroup->path, *name = text_or(strrchr(path, '/'), path);
+		const char *path = reason->cgroup->path, *last = text_or(strrchr(path, '/'), path);
 
-		if (reason->echo || reason->level < NOTABLE ||
+		if (reason->echo || reason->own_level < NOTABLE ||
 		    !cgroup_within(reason->cgroup, screen->here->pressure.cgroup))
 			continue;
-		fprintf(words.file, "%7s %-8s %s%s  ", percent(reason->level).s,
-			psiscope_state_names[reason->state], only_if(name != path, "..."), name);
+		fprintf(words.file, "%7s %-8s ", percent(reason->own_level).s,
+			psiscope_state_names[reason->state]);
+		/* Of a plain path only the end, so that the cause stays in view. */
+		if (has_short_name(reason->cgroup))
+			name_cgroup(words.file, reason->cgroup);
+		else
+			fprintf(words.file, "%s%s", only_if(last != path, "..."), last);
+		fputs("  ", words.file);
 		tell_briefly(words.file, reason);
 	}
 	free_line = draw_sentences(&words, y + 1, end);

@@ -31,31 +31,52 @@ void sentences_flush(struct string *sentences, const char *prefix, const char *i
 /* The same, as an array. */
 void sentences_flush_json(struct json *json, const char *key, struct string *sentences);
 
-/* "load-cpu (412), cc1 (short-lived) and 3 more", with no sentence's end. */
+/* "nginx (4 processes), cc1 (short-lived) and 3 more", with no sentence's end. */
 void name_parties(FILE *out, const struct parties *parties);
-/* Its words, without ending the last sentence. @tasks are those that it is about. */
-void word_fact(FILE *out, const struct fact *fact, const struct parties *tasks);
+/* Its words, without ending the last sentence. It is about the @tasks of @subject, or of NULL. */
+void word_fact(FILE *out, const struct fact *fact, const struct parties *tasks,
+	       const struct cgroup *subject);
 /* Each as a sentence, after @indent. */
 void tell_facts(FILE *out, const char *indent, const struct facts *facts);
+
+/* names.c */
+
+/* By its unit, container or pod; or else by its path, or if that is long by the end of it. */
+void name_cgroup(FILE *out, const struct cgroup *cgroup);
+/* Whether that is anything but its path. */
+bool has_short_name(const struct cgroup *cgroup);
+/* Its path as @key, and the members "unit", "container" and "pod". */
+void cgroup_json(struct json *json, const char *key, const struct cgroup *cgroup);
+
+/* command.c: one line for sh, with no end. @advice has changes. */
+void word_command(FILE *out, const struct advice *advice);
 
 /* sentences.c: the names and sentences of everything that analysis can find. */
 extern const struct cause_words {
 	const char *name;
 	const char *doing;
 } cause_words[NR_CAUSES];
+extern const struct use_words {
+	const char *name;
+	const char *words;
+} use_words[NR_UNOWNED];
 extern const char *const note_names[NR_NOTES];
 extern const char *const fact_sentences[NR_FACT_KINDS];
 
 /* reasons.c and reasons_json.c */
 
-/* Who lost how much to what, the first of the evidence or all of it, and what to change. */
+/* Who lost how much to what, and the decisive evidence or all of it; and what to change. */
 void tell_reason(FILE *out, const struct reason *reason, bool verbose);
+void tell_advice(FILE *out, const struct reason *reason);
+/* Without an end. */
+void word_advice(FILE *out, const struct advice *advice, const struct cgroup *subject);
 /* The end of a line that has named a reason's kind: who stalled, and the limit or the culprit. */
 void tell_briefly(FILE *out, const struct reason *reason);
 /* A line for the largest reason of an episode, and for a second that has much of it. */
 void tell_episode_reasons(FILE *out, const struct episode *episode);
 void tell_note(FILE *out, const struct note *note);
 void reasons_json(struct json *json, const struct reasons *reasons);
+void remedies_json(struct json *json, const struct remedy *remedies, size_t nr);
 void notes_json(struct json *json, const struct note *notes, size_t nr);
 
 /* explain_text.c: the first paragraph, which fits on a screen unless it is @verbose. */

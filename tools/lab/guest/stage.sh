@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# What scenes are staged with. Whatever these start or change is undone by clear_stage.
+
+CGROUPS=$(findmnt -n -o TARGET -t cgroup2)
+# Copies of the system's disk: one that QEMU holds to 12 MiB/s, and one to 200 requests a second.
+NARROW=/dev/vdd
+SLOW=/dev/vde
+# Blank disks: one with no limit, and one for 400 requests a second.
+FAST=/dev/vda
+BLANK=/dev/vdf
+UNDO=/run/lab-undo
+UNITS=/run/lab-units
+
+# undo COMMAND: have the shell run it at the end of the scene, the latest first.
+undo() { echo "$*" >>$UNDO; }
+
+# start UNIT [PROPERTY=VALUE]... COMMAND...
+start()
+{
+	local unit=$1 properties=(-p TimeoutStopSec=2 -p StandardOutput=null)
+
+	while shift && [[ $1 == [A-Z]*=* ]]; do
+		properties+=(-p "$1")
+	done
+	printf '%s\n' "$unit" >>$UNITS
+	systemd-run -q --collect --unit "$unit" "${properties[@]}" -- "$@"
+}
+
+# start_installed UNIT [PROPERTY=VALUE]...: one that came with its package.
+start_installed()
+{
+	printf '%s\n' "$1" >>$UNITS
+	systemctl start "$1"
+	(($# == 1)) || set_property "$@"
+}
+
+set_property() { systemctl set-property --runtime "$@"; }
+
+set_sysctl()
+{
+	undo "sysctl -qw ${2:-${1%=*}=$(sysctl -n "${1%=*}")}"
+	sysctl -qw "$1"
+}
+
+number_of() { lsblk -nd -o MAJ:MIN "$1" | tr -d ' '; }
+
+# use_disk DEVICE [MOUNT-OPTION]...: mount it on /mnt.
+use_disk()
+{
+	mount "${@:2}" "$1" /mnt
+	undo 'rm -rf /mnt/work; umount /mnt'
+	mkdir /mnt/work
+}
+
+# new_disk DEVICE [MOUNT-OPTION]...: the same, with a new file system.
+new_disk()
+{
+	mkfs.ext4 -qF -E nodiscard,assume_storage_prezeroed=1 -J size=32 "$1" 900M >/dev/null
+	use_disk "$@"
+}
+
+# make_volume NAME: /dev/lab/NAME, on the blank disk.
+make_volume()
+{
+	vgcreate -qq -y lab $BLANK
+	undo "vgremove -qq -f lab"
+	lvcreate -qq -y -L 920M -n "$1" lab
+}
+
+# /dev/mapper/secret, on the fast disk. Under emulation the cipher is far slower than that disk.
+encrypt()
+{
+	cryptsetup open --type plain --cipher serpent-xts-plain64 --key-size 512 \
+		--key-file /dev/urandom $FAST secret
+	undo 'cryptsetup close secret'
+}
+
+use_swap()
+{
+	mkswap -q -f $FAST >/dev/null
+	swapon $FAST
+	undo "swapoff $FAST"
+}
+
+# spin UNIT WORKERS [PROPERTY=VALUE]...
+spin() { start "$1" "${@:3}" stress-ng -q --cpu "$2" --cpu-method loop; }
+
+# run_fio UNIT [PROPERTY=VALUE]... FIO-OPTION...
+run_fio()
+{
+	local unit=$1 properties=()
+
+	while shift && [[ $1 != --* ]]; do
+		properties+=("$1")
+	done
+	start "$unit" "${properties[@]}" fio --name=job --time_based --runtime=1h --eta=never \
+		--alloc-size=1024 "$@"
+}
+
+# write_log UNIT [PROPERTY=VALUE]...: append to a file on /mnt and sync it, four times a second.
+write_log()
+{
+	run_fio "$@" --filename=/mnt/work/log --rw=write --bs=4k --size=64M --fallocate=none \
+		--create_on_open=1 --fsync=1 --thinktime=250ms --thinktime_spin=0
+}
+
+# write_bulk UNIT [PROPERTY=VALUE]...: fill a file on /mnt through the cache, over and over.
+write_bulk()
+{
+	start "$@" sh -c 'while :; do dd if=/dev/zero of=/mnt/work/bulk bs=1M count=500; done'
+}
+
+# start_postgres [PGBENCH-OPTION]...: with its data on /mnt, if that has a copy of them.
+start_postgres()
+{
+	if [[ -d /mnt/var/lib/postgresql ]]; then
+		mount --bind /mnt/var/lib/postgresql /var/lib/postgresql
+		undo 'umount /var/lib/postgresql'
+	fi
+	start_installed "${POSTGRES##*/}"
+	start pgbench.service User=postgres "$(echo /usr/lib/postgresql/*/bin/pgbench)" -n -T 3600 "$@"
+}
+
+# start_container NAME CGROUP COMMAND...: under crun, on the system's own files. CGROUP is as
+# Docker and Podman give it: "SLICE:PREFIX:ID".
+start_container()
+{
+	mkdir -p "/run/lab-$1/root"
+	mount --bind / "/run/lab-$1/root"
+	undo "crun --systemd-cgroup delete -f $1; umount -l /run/lab-$1/root"
+	(
+		cd "/run/lab-$1" || exit
+		crun spec
+		jq --arg cgroup "$2" '.process.terminal = false | .root.path = "root" |
+			.process.args = $ARGS.positional | .linux.cgroupsPath = $cgroup |
+			(.mounts[] | select(.destination == "/dev/shm") | .options) = []' \
+			config.json --args -- "${@:3}" >new.json
+		mv new.json config.json
+		crun --systemd-cgroup run --detach "$1" </dev/null &>/dev/null
+	)
+}
+
+clear_stage()
+{
+	touch $UNITS $UNDO
+	tac $UNITS | xargs -rd '\n' systemctl stop -q 2>/dev/null
+	tac $UNDO | bash
+	rm -f $UNITS $UNDO
+	if [[ -d /run/systemd/system.control ]]; then
+		rm -r /run/systemd/system.control
+		systemctl daemon-reload
+	fi
+	echo 1 >/proc/sys/vm/drop_caches
+}

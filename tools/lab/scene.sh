@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034,SC2154
+# Reading a scene, and judging an answer by it. Documentation/developing/lab.rst has the form.
+
+POSTGRES=/system.slice/system-postgresql.slice/postgresql@15-main.service
+
+load_scene()
+{
+	kernel=6.12 append='' ask=() limit='' culprit='' holder='' says='' note='' measure=some
+	# shellcheck disable=SC1090 # any scene
+	. "$LAB/scenes/$1"
+	# The first must be right. The lab's disk has a module only for its own kernel.
+	[[ $kernel == 6.12 ]] || : "${sources:=root user}"
+	: "${sources:=module root user}"
+}
+
+# Print "right", "unknown" or "wrong" for the JSON on standard input, and what it said.
+judge()
+{
+	jq -r -f "$LAB/judge.jq" --arg victim "${seen_as:-$victim}" --arg state "$state" \
+		--arg kind "$kind" --arg limit "$limit" --arg culprit "$culprit" \
+		--arg holder "$holder" --arg says "$says" --arg note "$note"
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * New values for limits and protections of memory. No counter tells how much a cgroup that is held
+ * back would take. A limit is only a bound, so it is raised by plenty, if the machine has that.
+ */
+#include "causes.h"
+
+#define MIB	(1ULL << 20)
+#define GIB	(1ULL << 30)
+
+static u64 in_mib(u64 bytes)
+{
+	return bytes - bytes % MIB;
+}
+
+/* To four times as much or by 1 GiB, whichever is more; but by half of what is available at most. */
+static u64 raised(const struct analysis *a, u64 limit)
+{
+	u64 room = a->machine->gauge[MEMORY_AVAILABLE] / 2;
+
+	if (limit > U64_MAX / 8 || room < MAX(limit / 4, MIB))
+		return 0;
+	return in_mib(limit + MIN(room, MAX(3 * limit, GIB)));
+}
+
+/* Any other limit that is as tight, here or above, would only take the place of the first. */
+static void raise_all(struct proposal *proposal, const struct series *series, u64 old, u64 new)
+{
+	for (; series; series = series->parent) {
+		const u64 *gauge = limits_of(series)->gauge;
+
+		if (gauge[MEMORY_MAX] < MIN(new, 2 * old))
+			propose_change(proposal, series,
+				       (struct change){ .knob = KNOB_MEMORY_MAX, .value = new });
+		else
+			new = MIN(new, gauge[MEMORY_MAX]);
+		if (gauge[MEMORY_HIGH] < MIN(new, 2 * old))
+			propose_change(proposal, series,
+				       (struct change){ .knob = KNOB_MEMORY_HIGH, .value = new });
+	}
+}
+
+void advise_memory_limit(const struct analysis *a, struct draft *draft, u64 limit)
+{
+	const struct series *setter = draft->cause.setter;
+	struct proposal proposal = propose_to_raise(a, draft);
+
+	if (draft->cause.file == LIMIT_SWAP_HIGH) {
+		limit = in_mib(MAX(limit, setter->usage.gauge[SWAP_USED]) +
+			       a->machine->gauge[SWAP_TOTAL] / 2);
+		if (a->machine->gauge[SWAP_TOTAL])
+			propose_change(&proposal, setter,
+				       (struct change){ .knob = KNOB_SWAP_HIGH, .value = limit });
+	} else if (raised(a, limit)) {
+		raise_all(&proposal, setter, MAX(limit, MIB), raised(a, limit));
+	} else if (a->root->cgroup->system && proposal.advice->what.nr == 1) {
+		ADD_PLAIN_FACT(&proposal.advice->what, ADVICE_ONCE_THERE_IS_ROOM);
+	}
+}
+
+/* What reclaim could take from others instead: their cache, and with swap their other memory. */
+static u64 reclaimable_elsewhere(const struct analysis *a, const struct series *victim)
+{
+	const u64 *own = victim->usage.gauge;
+	u64 cache = less(a->machine->use[USE_CACHE], own[MEMORY_FILE]), anon = 0;
+	const struct cgroup *cgroup = victim->cgroup;
+
+	for_each_of(series, a->summary->list, a->summary->nr) {
+		if (!cgroup_within((*series)->cgroup, cgroup) &&
+		    !cgroup_within(cgroup, (*series)->cgroup))
+			anon = MAX(anon, (*series)->usage.gauge[MEMORY_ANON]);
+	}
+	return cache + MIN(anon, a->machine->gauge[SWAP_TOTAL] / 2);
+}
+
+/* No cgroup has more protection than its parent, and so each above it gets as much more. */
+static void protect(struct proposal *proposal, const struct series *series, u64 more)
+{
+	u64 low = in_mib(series->tuning.value[MEMORY_PROTECTED] + more);
+
+	if (series->cgroup->system)
+		return;
+	if (series->parent)
+		protect(proposal, series->parent, more);
+	if (series->tuning.value[MEMORY_PROTECTED] < proposal->a->machine->gauge[MEMORY_MAX])
+		propose_setting(proposal, series,
+				(struct change){ .knob = KNOB_MEMORY_LOW, .value = low });
+}
+
+void advise_protection(const struct analysis *a, struct draft *draft)
+{
+	const struct series *victim = draft->series;
+	u64 all = a->machine->gauge[MEMORY_MAX], elsewhere, wanted;
+	struct proposal proposal;
+
+	if (victim->cgroup->system || draft->reason->culprit.party.cgroup == victim->cgroup)
+		return;
+	elsewhere = reclaimable_elsewhere(a, victim);
+	if (elsewhere < all / 8 || !all)
+		return;
+	wanted = MIN(victim->usage.gauge[MEMORY_USED] + elsewhere / 4 * 3, all / 4 * 3);
+	wanted = less(wanted, victim->tuning.value[MEMORY_PROTECTED]);
+	proposal = PROPOSE(a, draft, ADVICE_PROTECT, CGROUP(victim->cgroup));
+	protect(&proposal, victim, MAX(wanted, all / 8));
+}

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The machine's disks: how they are stacked, and which of them a cgroup waits for. */
+#include "causes.h"
+
+/*
+ * A disk that serves many requests at once is always busy and yet has room. It is taken to have
+ * a queue only if its requests take this long on average.
+ */
+#define QUEUEING_NS	(2 * NSEC_PER_MSEC)
+#define DEEPEST_STACK	8
+#define FEW_REQUESTS	16
+
+const struct disk_tuning *tuning_of_disk(const struct analysis *a, const char *number)
+{
+	static const struct disk_tuning unknown;
+	const struct disk_tuning *disk = NULL;
+
+	if (a->root->cgroup->system)
+		disk = tuning_disk(&a->root->tuning, number);
+	if (!disk)
+		return &unknown;
+	return disk;
+}
+
+static bool is_whole(const struct analysis *a, const struct device *disk)
+{
+	return *tuning_of_disk(a, disk->number)->number;
+}
+
+bool is_lowest_layer(const struct analysis *a, const struct device *disk)
+{
+	return !*tuning_of_disk(a, disk->number)->lower;
+}
+
+static bool lies_over(const struct analysis *a, const char *upper, const char *lower, int depth)
+{
+	const struct disk_tuning *disk = tuning_of_disk(a, upper);
+
+	if (!*disk->lower || !depth)
+		return false;
+	if (disk_rests_on(disk, lower))
+		return true;
+	for_each_of(middle, a->root->tuning.disks, a->root->tuning.nr_disks) {
+		if (middle != disk && disk_rests_on(disk, middle->number))
+			return lies_over(a, middle->number, lower, depth - 1);
+	}
+	return false;
+}
+
+bool disk_lies_over(const struct analysis *a, const struct device *upper, const struct device *lower)
+{
+	return lies_over(a, upper->number, lower->number, DEEPEST_STACK);
+}
+
+/* As a layer and the disk below it are, or two disks of one RAID. */
+bool in_one_stack(const struct analysis *a, const struct device *one, const struct device *other)
+{
+	for_each_of(top, a->machine->devices, a->machine->nr_devices) {
+		if ((top == one || disk_lies_over(a, top, one)) &&
+		    (top == other || disk_lies_over(a, top, other)))
+			return true;
+	}
+	return false;
+}
+
+u64 io_total(const struct analysis *a, const struct usage *usage, enum io_rate rate)
+{
+	u64 sum = 0;
+
+	for_each_of(device, usage->devices, usage->nr_devices) {
+		if (is_lowest_layer(a, device) && (usage != a->machine || is_whole(a, device)))
+			sum += device->done[rate];
+	}
+	return sum;
+}
+
+const struct series *io_counted_in(const struct series *series)
+{
+	while (series->parent && !series->usage.nr_devices)
+		series = series->parent;
+	return series;
+}
+
+/* A cgroup that is starved may get nothing through. Then any disk that it has ever used will do. */
+bool may_use(const struct series *series, const char *number)
+{
+	const struct usage *counted = limits_of(io_counted_in(series));
+	const struct device *used = usage_device(counted, number);
+
+	if (!counted->nr_devices)
+		return true;
+	for_each_of(device, counted->devices, counted->nr_devices) {
+		if (used && !device_requests(used) && device_requests(device) > FEW_REQUESTS)
+			return false;
+	}
+	return used;
+}
+
+static bool has_queue(const struct analysis *a, const struct device *disk, u64 stall)
+{
+	return is_whole(a, disk) && disk->busy >= stall / 2 && device_requests(disk) &&
+	       disk->queued / device_requests(disk) >= QUEUEING_NS;
+}
+
+/* A layer is busy for as long as the one below it is, and so is full only if that one is not. */
+static bool is_only_waiting(const struct analysis *a, const struct device *disk)
+{
+	for_each_of(lower, a->machine->devices, a->machine->nr_devices) {
+		if (lower->busy >= disk->busy / 4 * 3 && has_queue(a, lower, 0) &&
+		    disk_lies_over(a, disk, lower))
+			return true;
+	}
+	return false;
+}
+
+static u64 requests_on(const struct series *series, const struct device *disk)
+{
+	const struct device *used = usage_device(limits_of(series), disk->number);
+
+	if (!used)
+		return 0;
+	return device_requests(used);
+}
+
+const struct device *full_disk_of(const struct analysis *a, const struct series *series, u64 stall,
+				  bool *is_certain)
+{
+	const struct device *found = NULL;
+
+	*is_certain = true;
+	for_each_of(disk, a->machine->devices, a->machine->nr_devices) {
+		if (!has_queue(a, disk, stall) || !may_use(series, disk->number) ||
+		    is_only_waiting(a, disk))
+			continue;
+		if (found && !limits_of(series)->nr_devices && !in_one_stack(a, found, disk))
+			*is_certain = false;
+		if (!found || requests_on(series, disk) > requests_on(series, found) ||
+		    (requests_on(series, disk) == requests_on(series, found) &&
+		     disk->busy > found->busy))
+			found = disk;
+	}
+	return found;
+}
+
+/* With @user, of those that it has used. NULL if none was busy. */
+static const struct device *busiest_disk(const struct analysis *a, const struct usage *user)
+{
+	const struct device *busiest = NULL;
+
+	for_each_of(disk, a->machine->devices, a->machine->nr_devices) {
+		const struct device *used = NULL;
+
+		if (user)
+			used = usage_device(user, disk->number);
+		if (user && !(used && device_requests(used)))
+			continue;
+		if (!busiest || disk->busy > busiest->busy)
+			busiest = disk;
+	}
+	return busiest;
+}
+
+void describe_busy_disk(const struct analysis *a, struct draft *draft)
+{
+	const struct device *disk = busiest_disk(a, limits_of(draft->series));
+	struct reason *reason = draft->reason;
+	enum fact_kind kind = FACT_OWN_DISK;
+
+	if (!disk) {
+		disk = busiest_disk(a, NULL);
+		kind = FACT_BUSIEST_DISK;
+	}
+	if (disk && ratio(disk->busy, a->summary->elapsed) >= NOTABLE)
+		ADD_FACT(&reason->evidence, kind, TEXT(disk->name), TEXT(disk->number),
+			 PERCENT(ratio(disk->busy, a->summary->elapsed)));
+	else
+		ADD_PLAIN_FACT(&reason->evidence, FACT_NO_BUSY_DISK);
+	if (disk && disk->busy >= reason->stall / 2)
+		reason->trouble = TROUBLE_ITSELF;
+}

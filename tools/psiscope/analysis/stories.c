@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One root cause makes many stalls: a limit on memory shows as reclaim, as I/O and as waits for
+ * the CPU that reclaims; and whoever fills a disk stalls on it as well. Each story is one such
+ * cause, and the reasons that follow from it.
+ */
+#include "rules.h"
+
+/* Only so many of the largest reasons are told. */
+#define TOLD_MAX	256
+/* In hundredths of a percent: from this stall on, a limit on memory keeps a CPU and a disk busy. */
+#define THRASHING	2000
+
+struct teller {
+	const struct reason **reasons;
+	size_t nr;
+};
+
+static bool is_external(const struct reason *reason)
+{
+	return reason->trouble >= TROUBLE_CULPRIT;
+}
+
+/* What others or a setting do to a cgroup comes before what it does to itself. */
+static int rank_of(const struct reason *reason)
+{
+	if (reason->own_level < SIZEABLE_STALL)
+		return 0;
+	if (is_external(reason))
+		return 3;
+	if (reason->trouble == TROUBLE_SHARED)
+		return 2;
+	return 1;
+}
+
+static int main_first(const void *left, const void *right)
+{
+	const struct reason *a = *(const void *const *)left, *b = *(const void *const *)right;
+
+	if (rank_of(a) != rank_of(b))
+		return compare(rank_of(b), rank_of(a));
+	if (a->own_level != b->own_level)
+		return compare(b->own_level, a->own_level);
+	return (a > b) - (a < b);
+}
+
+static bool is_memory_limit(const struct reason *reason)
+{
+	return reason->limit.file && begins(reason->limit.file, "memory.");
+}
+
+static bool is_for_memory(const struct reason *reason)
+{
+	return is_memory_limit(reason) || reason->trouble == TROUBLE_SHORTAGE;
+}
+
+static bool has_same_root(const struct reason *a, const struct reason *b)
+{
+	if (a->limit.file || b->limit.file)
+		return a->limit.cgroup == b->limit.cgroup &&
+		       (a->limit.file == b->limit.file || (is_memory_limit(a) && is_memory_limit(b)));
+	if (a->trouble == TROUBLE_SHORTAGE || b->trouble == TROUBLE_SHORTAGE)
+		return a->trouble == b->trouble;
+	return a->trouble >= TROUBLE_SHARED && b->trouble >= TROUBLE_SHARED && a->state == b->state &&
+	       a->culprit.known && a->culprit.party.cgroup == b->culprit.party.cgroup &&
+	       a->kind == b->kind;
+}
+
+/* Whether the cgroup is one whose work @cause inflates. */
+static bool is_thrashing(const struct reason *cause, const struct cgroup *cgroup)
+{
+	if (!cgroup || !is_for_memory(cause))
+		return false;
+	return cgroup == cause->cgroup || (cgroup->system && cause->trouble == TROUBLE_SHORTAGE);
+}
+
+static bool follows_from(const struct reason *reason, const struct reason *cause)
+{
+	const struct cgroup *culprit = reason->culprit.party.cgroup;
+	bool own = reason->cgroup == cause->cgroup;
+
+	if (is_for_memory(reason) || reason->limit.file)
+		return false;
+	if (own && reason->trouble <= TROUBLE_SHARED && is_for_memory(cause))
+		return cause->own_level >= SIZEABLE_STALL || reason->own_level < SIZEABLE_STALL;
+	if (is_thrashing(cause, culprit))
+		return cause->own_level >= THRASHING;
+	if (cause->trouble == TROUBLE_KERNEL_STARVED && reason->state == PSISCOPE_IO_SOME)
+		return reason->trouble == TROUBLE_UNKNOWN || reason->kind == CAUSE_DIRTY_THROTTLE;
+	if (reason->state != cause->state || !is_external(cause))
+		return false;
+	/* The rest of a wait that is mostly explained; and the culprit's own part in the crowd. */
+	if (own)
+		return reason->trouble <= TROUBLE_ITSELF && reason->own_level < cause->own_level;
+	return reason->cgroup == cause->culprit.party.cgroup &&
+	       (reason->trouble <= TROUBLE_SHARED || culprit == cause->cgroup);
+}
+
+static bool belongs_to(const struct story *story, const struct reason *reason)
+{
+	if (has_same_root(story->reasons[0], reason))
+		return true;
+	for_each_of(cause, story->reasons, story->nr) {
+		if (has_same_root(story->reasons[0], *cause) || cause == story->reasons) {
+			if (follows_from(reason, *cause))
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool may_follow(const struct teller *teller, const struct reason *reason)
+{
+	for_each_of(cause, teller->reasons, teller->nr) {
+		if (*cause != reason && follows_from(reason, *cause) && !follows_from(*cause, reason))
+			return true;
+	}
+	return false;
+}
+
+static void place(struct explanation *ex, const struct reason *reason)
+{
+	struct story *story = NULL;
+
+	for (size_t i = 0; !story && i < ex->nr_stories; i++) {
+		if (belongs_to(&ex->stories[i], reason))
+			story = &ex->stories[i];
+	}
+	if (!story)
+		story = APPEND(ex->stories, ex->nr_stories);
+	*APPEND(story->reasons, story->nr) = reason;
+}
+
+/* A story is as important as the main one of its reasons. */
+static const struct reason *const *main_reason(const struct story *story)
+{
+	const struct reason *const *main = story->reasons;
+
+	for_each_of(reason, story->reasons, story->nr) {
+		if (main_first(reason, main) < 0)
+			main = reason;
+	}
+	return main;
+}
+
+static int main_story_first(const void *left, const void *right)
+{
+	return main_first(main_reason(left), main_reason(right));
+}
+
+static void relieve(struct remedy *remedy, const struct cgroup *cgroup)
+{
+	for_each_of(known, remedy->relieves, remedy->nr) {
+		if (*known == cgroup)
+			return;
+	}
+	*APPEND(remedy->relieves, remedy->nr) = cgroup;
+}
+
+static struct remedy *remedy_for(struct explanation *ex, const struct advice *advice)
+{
+	for_each_of(known, ex->remedies, ex->nr_remedies) {
+		if (advice->nr_changes && advice_is_same(known->advice, advice))
+			return known;
+	}
+	APPEND(ex->remedies, ex->nr_remedies)->advice = advice;
+	return &ex->remedies[ex->nr_remedies - 1];
+}
+
+/* Raising a limit helps all who are under it. Any other advice is made for its own cgroup. */
+static void add_remedy(struct explanation *ex, const struct story *story, const struct reason *reason,
+		       const struct advice *advice)
+{
+	struct remedy *remedy = remedy_for(ex, advice);
+
+	relieve(remedy, reason->cgroup);
+	for_each_of(other, story->reasons, story->nr) {
+		if (reason->limit.file && advice == reason->advice.list &&
+		    has_same_root(reason, *other))
+			relieve(remedy, (*other)->cgroup);
+	}
+}
+
+/* The best of each story come first; then the commands for its other victims, and all the rest. */
+static void find_remedies(struct explanation *ex)
+{
+	for_each_of(story, ex->stories, ex->nr_stories) {
+		const struct reason *first = story->reasons[0];
+
+		if (first->advice.nr)
+			add_remedy(ex, story, first, first->advice.list);
+	}
+	for_each_of(story, ex->stories, ex->nr_stories) {
+		const struct reason *first = story->reasons[0];
+
+		for_each_of(other, story->reasons + 1, story->nr - 1) {
+			if (is_external(*other) && (*other)->advice.nr &&
+			    (*other)->advice.list->nr_changes &&
+			    (*other)->cgroup != first->culprit.party.cgroup)
+				add_remedy(ex, story, *other, (*other)->advice.list);
+		}
+		for (size_t i = 1; i < first->advice.nr; i++)
+			add_remedy(ex, story, first, &first->advice.list[i]);
+	}
+}
+
+void stories_find(struct explanation *ex)
+{
+	struct teller teller = {};
+	bool *later;
+
+	for_each_of(reason, ex->reasons.list, ex->reasons.nr) {
+		if (!reason->echo && (reason->own_level >= NOTABLE || !teller.nr))
+			*APPEND(teller.reasons, teller.nr) = reason;
+	}
+	SORT(teller.reasons, teller.nr, main_first);
+	teller.nr = MIN(teller.nr, TOLD_MAX);
+
+	/* The causes begin their stories before anything that may follow from them is placed. */
+	later = xzalloc(teller.nr);
+	for (size_t i = 0; i < teller.nr; i++) {
+		later[i] = may_follow(&teller, teller.reasons[i]);
+		if (!later[i])
+			place(ex, teller.reasons[i]);
+	}
+	for (size_t i = 0; i < teller.nr; i++) {
+		if (later[i])
+			place(ex, teller.reasons[i]);
+	}
+	SORT(ex->stories, ex->nr_stories, main_story_first);
+	find_remedies(ex);
+	free(later);
+	free((void *)teller.reasons);
+}
