@@ -62,6 +62,7 @@ test_programs()
 	command -v promtool >/dev/null || PATH+=:$("$VM/fetch" bookworm amd64 prometheus)/usr/bin
 	mkdir -p "$out/psiscope"
 	part check-psiscope "${make[@]}" -C "$TOP/tools/psiscope" "O=$out/psiscope" check
+	part check-lab "$TOP/tools/lab/replay" "$out/psiscope/psiscope"
 	for name in policy balance certify; do
 		part "check-$name" "${make[@]}" -C "$SCRIPTS/tests" "O=$out" "$name"
 	done

@@ -113,7 +113,7 @@ replays_alike()
 	WINDOW=2 ask --source "$SOURCE" --output saved
 	answered_via "$SOURCE"
 	has reason "cgroup=$T/capped" kind=cpu-limit
-	has reason "cgroup=$T/crowded" kind=cpu-contention
+	has reason "cgroup=$T/crowded" "kind=$BEHIND"
 	has reason "cgroup=$T/tight" kind=memory-high
 	has note kind=blocked-not-counted "task[0-9]*.tid=$blocked"
 	reasons_and_notes >live
@@ -175,7 +175,7 @@ need_root_cgroup()
 
 names_both_waiters()
 {
-	has reason cgroup=/ kind=cpu-contention "task0.tid=$(workers)" "task1.tid=$(workers)"
+	has reason cgroup=/ "kind=$BEHIND" "task0.tid=$(workers)" "task1.tid=$(workers)"
 }
 
 # root_waiters SOURCE
@@ -253,7 +253,7 @@ throttled_and_no_more()
 {
 	mainly cpu_some "$T/capped" kind=cpu-limit limit.file=cpu.max "limit.cgroup=$T/capped"
 	expect "$(share "cgroup=$T/capped" kind=cpu-limit)" -ge 15 "percent of cpu-limit"
-	expect "$(share "cgroup=$T/capped" kind=cpu-contention)" -le 8 "percent of cpu-contention"
+	expect "$(share "cgroup=$T/capped" "kind=$BEHIND")" -le 8 "percent behind others"
 }
 
 # lifted_limit SOURCE
@@ -283,7 +283,7 @@ only_the_window_counts()
 {
 	local most
 
-	mainly cpu_some "$T/app" kind=cpu-contention "task0.tid=$WAITER" "culprit.tid=$RIVAL"
+	mainly cpu_some "$T/app" "kind=$BEHIND" "task0.tid=$WAITER" "culprit.tid=$RIVAL"
 	expect "$(share "cgroup=$T/app" kind=unknown)" -le 10 "percent of unknown"
 	most=$(facts_with reason "cgroup=$T/app" | tr ' ' '\n' | awk -F = '
 		$1 ~ /^task.*comm$/ { name = $2 }

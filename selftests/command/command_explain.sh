@@ -78,7 +78,7 @@ the_shares_add_up_to_the_pressure()
 	WINDOW=5 ask --cgroup "$TOP/capped"
 	expect "$(sed -n 's/^  "elapsed_ns": "\(.*\).........",/\1/p' out)" -ge 4
 	has reason kind=cpu-limit
-	has reason kind=cpu-contention
+	has reason "kind=$BEHIND"
 	lacks reason cgroup=/
 	expect "$(share state=cpu_some)" = "$(pressure cpu_some)"
 }
@@ -140,7 +140,7 @@ a_limit_out_of_view_is_not_called_contention()
 	load cpu -c 0 -g "$TOP/closed"
 	ask --source files --cgroup "$TOP"
 	mainly cpu_some /psiscope-test kind=unknown
-	lacks reason kind=cpu-contention
+	lacks reason "kind=$BEHIND"
 }
 
 in_container() { with_mounts "mount --bind $CGROUP $CGROUP_ROOT" "$@"; }

@@ -69,7 +69,7 @@ explain_names_the_cgroup_and_its_tasks()
 	load cpu -n 2 -c 0 -g "$CGROUP"
 	run 0 psiscope explain --verbose
 	expect_match "$(cat out)" '^Source: kcore'
-	expect_match "$(cat out)" '^/psiscope-test/web loses ([5-9][0-9]|100)\..* to cpu-contention'
+	expect_match "$(cat out)" '^/psiscope-test/web loses ([5-9][0-9]|100)\..* to cpu-(contention|affinity)'
 	for worker in $(echo "$WORKERS" | tr , ' '); do
 		expect_match "$(cat out)" "^  task load-cpu \($worker\) on CPU 0"
 	done

@@ -60,7 +60,7 @@ judge_for_nobody()
 
 no_limit_but_contention()
 {
-	mainly cpu_some "$T/quiet" kind=cpu-contention
+	mainly cpu_some "$T/quiet" "kind=$BEHIND"
 	lacks reason "cgroup=$T/quiet" kind=cpu-limit
 }
 
@@ -89,14 +89,14 @@ both_shares()
 		limit.value=20000_100000
 	lacks reason kind=cpu-limit 'culprit.cgroup=.*'
 	expect "$(share "cgroup=$T/capped/app" kind=cpu-limit)" -ge 35
-	expect "$(share "cgroup=$T/capped/app" kind=cpu-contention)" -ge 5
-	expect "$(share "cgroup=$T/capped/app" kind=cpu-contention)" -le 45
+	expect "$(share "cgroup=$T/capped/app" "kind=$BEHIND")" -ge 5
+	expect "$(share "cgroup=$T/capped/app" "kind=$BEHIND")" -le 45
 }
 
 both_shares_and_the_holder()
 {
 	both_shares
-	has reason "cgroup=$T/capped/app" kind=cpu-contention "culprit.tid=$WORKERS"
+	has reason "cgroup=$T/capped/app" "kind=$BEHIND" "culprit.tid=$WORKERS"
 }
 
 a_limit_on_a_busy_cpu_has_its_share()
@@ -317,7 +317,7 @@ named_once_with_its_own_wait()
 {
 	has note kind=migrating-waiter "task0.tid=$WORKERS" 'task0.percent=(8[5-9]|9.|100)\...'
 	expect "$(share "cgroup=$T/mover")" -le 75
-	mainly cpu_some "$T/mover" kind=cpu-contention "task0.tid=$WORKERS"
+	mainly cpu_some "$T/mover" "kind=$BEHIND" "task0.tid=$WORKERS"
 	lacks "task1.tid=$WORKERS" "cgroup=$T/mover"
 	expect "$(sed -n '/^    "cpu_some"/,/^    }/p' out | grep -c "\"tid\": $WORKERS,")" = 1
 }
@@ -398,8 +398,8 @@ a_frozen_file_system_is_not_counted()
 
 summed_by_name()
 {
-	mainly cpu_some "$T/build" kind=cpu-contention task0.comm=load-short
-	lacks reason "cgroup=$T/build" kind=cpu-contention 'task0.tid=[0-9]*'
+	mainly cpu_some "$T/build" "kind=$BEHIND" task0.comm=load-short
+	lacks reason "cgroup=$T/build" "kind=$BEHIND" 'task0.tid=[0-9]*'
 	expect "$(echo "$FACT" | pair task0.percent | cut -d. -f1)" -ge 50
 }
 

@@ -5,6 +5,10 @@
 # shellcheck source=command_lib.sh
 . "$(dirname "$0")/command_lib.sh"
 
+# A wait behind another task is of the second kind for as long as some other CPU is idle.
+# shellcheck disable=SC2034
+BEHIND='cpu-(contention|affinity)'
+
 # Print each reason and note of its JSON as a line of pairs, such as "reason
 # kind=cpu-limit limit.file=cpu.max task0.tid=5 ". A space in a value becomes "_".
 flatten()

@@ -6,7 +6,7 @@ def fits($pattern): $pattern == "" or (. // "" | test("^(\($pattern))$"));
 def is($path): $path == "" or . == $path;
 
 def by_reason:
-	if . == null or (.kind == "unknown" and $kind != "unknown") then "unknown"
+	if . == null or (.kind == "unknown" and (.kind | fits($kind) | not)) then "unknown"
 	elif (.kind | fits($kind) | not) then "wrong"
 	elif .limit and (.limit.cgroup | is($limit) | not) then "wrong"
 	elif .culprit and (.culprit.cgroup | is($culprit) | not) then "wrong"
@@ -17,7 +17,8 @@ def by_reason:
 
 (.reasons | map(select(.cgroup == $victim and .state == $state + "_some")) | first) as $reason |
 (.causes | join(" ")) as $screen |
-(if $note == "" then $reason | by_reason
+($reason | by_reason) as $by_reason |
+(if $note == "" or ($kind != "" and $by_reason != "unknown") then $by_reason
  elif any(.notes[]; .kind == $note and any(.tasks[]; .cgroup == $victim)) then "right"
  else "unknown" end) as $verdict |
 (if $verdict == "right" and ($screen | test($says) | not) then "unknown" else $verdict end) +

@@ -21,3 +21,8 @@ judge()
 		--arg kind "$kind" --arg limit "$limit" --arg culprit "$culprit" \
 		--arg holder "$holder" --arg says "$says" --arg note "$note"
 }
+
+# is_good_enough SOURCE VERDICT: the best source must be right, and none may be wrong.
+is_good_enough() { [[ $2 == right* || ($2 == unknown* && $1 != "${sources%% *}") ]]; }
+
+first_command() { jq -r '.advice[0].command // empty'; }

@@ -6,7 +6,7 @@ CGROUPS=$(findmnt -n -o TARGET -t cgroup2)
 # Copies of the system's disk: one that QEMU holds to 12 MiB/s, and one to 200 requests a second.
 NARROW=/dev/vdd
 SLOW=/dev/vde
-# Blank disks: one with no limit, and one for 400 requests a second.
+# Blank disks: one with no limit, and one for 200 requests a second.
 FAST=/dev/vda
 BLANK=/dev/vdf
 UNDO=/run/lab-undo
@@ -105,6 +105,9 @@ write_log()
 		--create_on_open=1 --fsync=1 --thinktime=250ms --thinktime_spin=0
 }
 
+# How many transactions the journal of /mnt has committed.
+commits() { awk '{ print $1; exit }' "/proc/fs/jbd2/$(lsblk -nd -o KNAME "$(findmnt -n -o SOURCE /mnt)")-8/info"; }
+
 # write_bulk UNIT [PROPERTY=VALUE]...: fill a file on /mnt through the cache, over and over.
 write_bulk()
 {
@@ -127,7 +130,7 @@ start_postgres()
 start_container()
 {
 	mkdir -p "/run/lab-$1/root"
-	mount --bind / "/run/lab-$1/root"
+	mount --rbind --make-rslave / "/run/lab-$1/root"
 	undo "crun --systemd-cgroup delete -f $1; umount -l /run/lab-$1/root"
 	(
 		cd "/run/lab-$1" || exit

@@ -70,6 +70,9 @@ u32 affinity_of(struct analysis *a, const struct share *rest, struct cause *caus
 		thread = own->most_bound;
 		part = own->bound_part;
 	}
+	/* The time beside an idle CPU is kept in whole milliseconds. */
+	if (part > WHOLE - NOTABLE)
+		part = WHOLE;
 	*cause = (struct cause){ .kind = CAUSE_CPU_AFFINITY };
 	if (part)
 		cause->setter = binding_cpuset(rest->series, thread);

@@ -85,7 +85,8 @@ static bool may_wait_for_journal(const struct analysis *a, const struct series *
 {
 	if (*site)
 		return strstr(site, "wait_on_") || strstr(site, "folio_wait") ||
-		       strstr(site, "jbd2") || strstr(site, "bit_wait");
+		       strstr(site, "jbd2") || strstr(site, "bit_wait") ||
+		       strstr(site, "do_get_write_access");
 	return io_total(a, limits_of(series), WRITES) || !limits_of(series)->nr_devices;
 }
 
@@ -137,7 +138,7 @@ void divide_io_stall(struct analysis *a, struct share *rest)
 		return;
 	if (strstr(site, "balance_dirty_pages"))
 		dirty = YES;
-	else if (!*site)
+	else if (!has_stalls(a, series) || !*site)
 		dirty = is_held_by_dirty_pages(a, series);
 	if (dirty == YES)
 		share_out(a, rest, (struct cause){ .kind = CAUSE_DIRTY_THROTTLE }, rest->ns);

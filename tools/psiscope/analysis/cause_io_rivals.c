@@ -37,6 +37,15 @@ static bool is_obscure(const struct analysis *a, const struct disk_users *users,
 	return !users->sees_processes && nameless > users->work / 2;
 }
 
+/* Overlap is no cause: whoever has most of the bytes or the requests may be all that bounds it. */
+static bool may_bound(const struct disk_users *users, const struct series *series)
+{
+	const u64 *done = users->of[series->place].done;
+
+	return ratio(done[READ_BYTES] + done[WRITE_BYTES], device_bytes(users->disk)) >= MOST ||
+	       ratio(done[READS] + done[WRITES], device_requests(users->disk)) >= MOST;
+}
+
 struct disk_verdict judge_disk(struct analysis *a, const struct series *series, u64 stall)
 {
 	struct disk_verdict verdict = {};
@@ -57,9 +66,11 @@ struct disk_verdict judge_disk(struct analysis *a, const struct series *series, 
 	if (io_counted_in(series) != a->root)
 		others = less(others, users->of[io_counted_in(series)->place].nameless);
 	verdict.others = ratio(others, own + others);
+	if (own > others && may_bound(users, series))
+		verdict.others = 0;
 	/* On a disk that is often idle, the two may simply take turns. */
 	if (verdict.others < SOME || ratio(others, users->work) < SOME ||
-	    (ratio(verdict.disk->busy, series->stalling[PSISCOPE_WAIT_IO]) < MOST &&
+	    (ratio(verdict.disk->busy, MAX(series->stalling[PSISCOPE_WAIT_IO], stall)) < MOST &&
 	     stall < verdict.disk->busy / 2))
 		verdict.others = 0;
 	if (verdict.others >= MOST)

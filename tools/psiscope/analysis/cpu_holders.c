@@ -32,8 +32,12 @@ static void find_runners(struct analysis *a)
 		for (size_t k = i + 1; k < i + series->size; k += summary->list[k]->size)
 			own = less(own, cpu_time(a, summary->list[k]));
 		/* What is left to a parent may be of many children that are too small to be noted. */
-		for_each_of(thread, series->threads.list, series->threads.nr)
-			seen += thread->ran;
+		for_each_of(thread, series->threads.list, series->threads.nr) {
+			if (thread->who.tid == summary->self)
+				own = less(own, thread->ran);
+			else
+				seen += thread->ran;
+		}
 		if (series->size > 1 || series->cgroup->system)
 			own = MIN(own, seen);
 		if (ratio(own, summary->elapsed) >= RUNS)
@@ -73,8 +77,10 @@ static void add_runner(struct ranking *users, const struct analysis *a, const st
 	struct psiscope_who who = { .cgroup = series->key };
 
 	for_each_of(thread, series->threads.list, series->threads.nr) {
+		if (thread->who.tid == a->summary->self)
+			continue;
 		all += thread->ran;
-		if (!CPU_ISSET(thread->cpu % CPU_SETSIZE, cpus) || thread->who.tid == a->summary->self)
+		if (!CPU_ISSET(thread->cpu % CPU_SETSIZE, cpus))
 			continue;
 		here += thread->ran;
 		if (thread->ran > most) {
@@ -234,6 +240,9 @@ bool describe_holders(struct analysis *a, struct draft *draft)
 	free(cgroups.list);
 
 	draft->reason->trouble = TROUBLE_ITSELF;
+	/* A kernel thread works for others, perhaps for the victim itself. */
+	if (thread_of(a, &culprit)->flags & THREAD_KERNEL)
+		return true;
 	if (is_other)
 		advise_against(a, draft, &rivals, &culprit);
 	else if (thread_of(a, &culprit)->flags & THREAD_REALTIME)

@@ -8,9 +8,10 @@
 
 #define OWN_PART	5
 
-bool is_starved(u64 waited, u64 elapsed)
+/* Beside a few cgroups of the usual weight, it would run for longer. */
+bool is_starved(const struct thread *thread, u64 waited, u64 elapsed)
 {
-	return waited >= elapsed / OWN_PART;
+	return waited >= elapsed / OWN_PART && thread->ran <= waited / OWN_PART;
 }
 
 bool is_own_part(u64 own, u64 stall)
@@ -35,7 +36,7 @@ static bool add_line(struct claim *claim, const struct stall *line, const struct
 	if (line->wait == PSISCOPE_WAIT_MEM)
 		cause = cause_of_site(line->site);
 	if (thread && thread->flags & THREAD_KERNEL &&
-	    !(line->wait == PSISCOPE_WAIT_CPU && is_starved(line->ns, claim->elapsed))) {
+	    !(line->wait == PSISCOPE_WAIT_CPU && is_starved(thread, line->ns, claim->elapsed))) {
 		if (cause == CAUSE_MEMORY_GLOBAL)
 			claim->kswapd += line->ns;
 		return false;
@@ -72,7 +73,7 @@ void claim_add_stalls(struct claim *claim, enum psiscope_wait wait, const struct
 void claim_add_waiter(struct claim *claim, const struct thread *thread, u32 self)
 {
 	if (thread->who.tid != self &&
-	    (!(thread->flags & THREAD_KERNEL) || is_starved(thread->waited, claim->elapsed)))
+	    (!(thread->flags & THREAD_KERNEL) || is_starved(thread, thread->waited, claim->elapsed)))
 		claim->own += thread->waited;
 }
 

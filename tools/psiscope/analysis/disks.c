@@ -175,6 +175,10 @@ void describe_busy_disk(const struct analysis *a, struct draft *draft)
 			 PERCENT(ratio(disk->busy, a->summary->elapsed)));
 	else
 		ADD_PLAIN_FACT(&reason->evidence, FACT_NO_BUSY_DISK);
-	if (disk && disk->busy >= reason->stall / 2)
-		reason->trouble = TROUBLE_ITSELF;
+	/* A layer that is busy above an idle disk may be waiting for its kernel threads. */
+	for_each_of(lowest, a->machine->devices, a->machine->nr_devices) {
+		if (is_lowest_layer(a, lowest) && lowest->busy >= reason->stall / 2 &&
+		    may_use(draft->series, lowest->number))
+			reason->trouble = TROUBLE_ITSELF;
+	}
 }

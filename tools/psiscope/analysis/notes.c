@@ -7,12 +7,10 @@
 #define MOSTLY		7500
 #define FULL		8000
 #define BACKGROUND	8500
-#define THROUGHOUT	9500
 /* Of waits beside busy CPUs: about what the kernel's threads and an observer bring with them. */
 #define LITTLE		1500
 /* A stall from which it is worth saying that the pressure understates it. */
 #define SIZEABLE	1000
-#define ENOUGH_LOOKS	4
 
 /**
  * struct search - what each kind of note is found from
@@ -67,76 +65,6 @@ static void find_waiters(struct search *s)
 		}
 	}
 	ranking_sort(&s->waiters);
-}
-
-/* The looks tell of a task that wakes now and then, if there were enough of them. */
-static u64 time_in_state_d(const struct thread *thread)
-{
-	if (thread->looks < ENOUGH_LOOKS)
-		return thread->blocked;
-	return MAX(thread->blocked, thread->seen_blocked);
-}
-
-/* How much of a thread's sleep may have been in iowait or in a memory stall. */
-static u64 time_counted(const struct search *s, const struct series *series,
-			const struct thread *thread)
-{
-	const struct summary *summary = s->a->summary;
-	u64 counted = 0;
-
-	/* Even with every other CPU busy, its cgroup would show this much of it. */
-	if (!has_stalls(s->a, series) || summary->lost.no_room || summary->lost.other)
-		counted = (series->stall[PSISCOPE_IO_SOME] + series->stall[PSISCOPE_MEM_SOME]) *
-			  MAX(summary->cpus, 1);
-	for_each_of(line, series->stalls.lines, series->stalls.nr) {
-		if (line->wait != PSISCOPE_WAIT_CPU &&
-		    (line->who.tid == thread->who.tid || !strcmp(line->who.comm, PSISCOPE_UNNAMED)))
-			counted += line->ns;
-	}
-	return counted;
-}
-
-static void find_blocked(struct search *s)
-{
-	struct ranking sleepers = {};
-	struct value site = ABSENT;
-	u64 shortest = s->elapsed;
-	struct note *note;
-
-	for_each_within(series, s->a->summary, s->top) {
-		for_each_of(thread, series->threads.list, series->threads.nr) {
-			u64 blocked = time_in_state_d(thread), counted;
-
-			if (blocked < s->elapsed / 2)
-				continue;
-			counted = time_counted(s, series, thread);
-			if (counted >= blocked / 2 || (thread->flags & THREAD_KERNEL &&
-						       thread->blocked < s->elapsed / 2))
-				continue;
-			ranking_add(&sleepers, &thread->who, blocked - counted);
-			shortest = MIN(shortest, blocked - counted);
-		}
-	}
-	if (!sleepers.nr)
-		return;
-
-	note = add_note(s, NOTE_BLOCKED_NOT_COUNTED, PSISCOPE_NR_STALLS, s->top);
-	ranking_sort(&sleepers);
-	note->tasks = parties_of(s->a, &sleepers);
-	for (size_t i = 0; i < note->tasks.nr; i++) {
-		const char *wchan = thread_of(s->a, &sleepers.list[i].who)->wchan;
-
-		if (*wchan)
-			note->tasks.list[i].site = xstrdup(wchan);
-	}
-	if (note->tasks.list->site)
-		site = TEXT(note->tasks.list->site);
-	if (ratio(shortest, s->elapsed) >= THROUGHOUT)
-		ADD_FACT(&note->seen, SEEN_BLOCKED, site);
-	else
-		ADD_FACT(&note->seen, SEEN_BLOCKED_PARTLY, PERCENT(ratio(shortest, s->elapsed)),
-			 site);
-	free(sleepers.list);
 }
 
 static bool is_background(const struct search *s, const struct psiscope_who *who)
@@ -300,6 +228,17 @@ static u32 quiet_fullness(const struct series *series)
 	return ratio(gauge[MEMORY_USED], MIN(gauge[MEMORY_HIGH], gauge[MEMORY_MAX]));
 }
 
+/* The wait for an evicted page may count as I/O alone. */
+static bool pages_are_missed(const struct explanation *ex)
+{
+	for_each_of(reason, ex->reasons.list, ex->reasons.nr) {
+		if (reason->state == PSISCOPE_IO_SOME && reason->level >= SIZEABLE &&
+		    (reason->kind == CAUSE_REFAULT || reason->kind == CAUSE_SWAP_IN))
+			return true;
+	}
+	return false;
+}
+
 static void find_full(struct search *s)
 {
 	const struct series *fullest = s->top;
@@ -314,7 +253,7 @@ static void find_full(struct search *s)
 		if (quiet_fullness(series) > quiet_fullness(fullest))
 			fullest = series;
 	}
-	if (quiet_fullness(fullest) <= FULL)
+	if (quiet_fullness(fullest) <= FULL || pages_are_missed(s->ex))
 		return;
 
 	note = add_note(s, NOTE_FULL_NOT_STALLED, PSISCOPE_MEM_SOME, fullest);
@@ -337,7 +276,7 @@ static void find_stolen(struct search *s)
 			 PERCENT(stolen));
 }
 
-void notes_find(struct explanation *ex, const struct analysis *a)
+void notes_find(struct explanation *ex, struct analysis *a)
 {
 	struct search s = { .ex = ex,
 			    .a = a,
@@ -347,7 +286,7 @@ void notes_find(struct explanation *ex, const struct analysis *a)
 	if (a->summary->gap || a->summary->instant)
 		return;
 	find_waiters(&s);
-	find_blocked(&s);
+	note_blocked(ex, a);
 	find_stolen(&s);
 	find_idle_priority(&s);
 	if (!find_migrating(&s))

@@ -115,6 +115,7 @@ struct parties parties_of(const struct analysis *a, const struct ranking *rankin
 {
 	struct ranking processes = {};
 	struct parties parties = {};
+	u64 most = 0;
 
 	for_each_of(entry, ranking->list, ranking->nr) {
 		ranking_add(&processes, process_of(a, &entry->who), entry->ns);
@@ -123,9 +124,15 @@ struct parties parties_of(const struct analysis *a, const struct ranking *rankin
 	}
 	ranking_sort(&processes);
 	for_each_of(process, processes.list, processes.nr) {
-		if (process->ns >= processes.list->ns / MAIN_PART)
+		if (!strcmp(process->who.comm, PSISCOPE_UNNAMED))
+			continue;
+		most = MAX(most, process->ns);
+		if (process->ns >= most / MAIN_PART)
 			add_program(&parties, &process->who);
 	}
+	/* Those whose names were dropped come last. */
+	if (processes.nr && !strcmp(processes.list->who.comm, PSISCOPE_UNNAMED))
+		add_program(&parties, &processes.list->who);
 	free(processes.list);
 	return parties;
 }

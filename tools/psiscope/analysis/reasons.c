@@ -177,7 +177,8 @@ static bool is_own(const struct analysis *a, const struct share *share, const st
 	if (!(thread_of(a, &share->line->who)->flags & THREAD_KERNEL))
 		return true;
 	if (wait == PSISCOPE_WAIT_CPU)
-		return is_starved(share->whole, a->summary->elapsed);
+		return is_starved(thread_of(a, &share->line->who), share->whole,
+				  a->summary->elapsed);
 	return share->cause.kind == CAUSE_MEMORY_GLOBAL &&
 	       claim_has_kswapd(&a->of[series->place].claims[wait]);
 }

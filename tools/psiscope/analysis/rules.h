@@ -56,7 +56,7 @@ void claim_add_waiter(struct claim *claim, const struct thread *thread, u32 self
 /* Call it for all children before their parent. @has is the kinds of evidence that there are. */
 void claim_decide(struct claim *claim, enum psiscope_wait wait, u32 has);
 /* Whether a kernel thread that waited for a CPU for @waited of @elapsed is being starved. */
-bool is_starved(u64 waited, u64 elapsed);
+bool is_starved(const struct thread *thread, u64 waited, u64 elapsed);
 /* Whether the stalls of kernel threads for lack of memory count as its own. */
 bool claim_has_kswapd(const struct claim *claim);
 /* Whether a parent's @own part of its @stall is large enough to be listed beside its children. */
@@ -265,11 +265,12 @@ void reasons_sort(struct reasons *reasons);
 /* Those of all cgroups that answer for a pressure, sorted. */
 void reasons_find(struct reasons *reasons, struct analysis *a);
 
-/* stories.c: from the reasons of @ex, its stories and its remedies. */
+/* stories.c: from the reasons and notes of @ex, its stories and its remedies. */
 void stories_find(struct explanation *ex);
 
-/* notes.c and accounts.c: the other parts of an explanation. */
-void notes_find(struct explanation *ex, const struct analysis *a);
+/* notes.c, blocked.c and accounts.c: the other parts of an explanation. */
+void notes_find(struct explanation *ex, struct analysis *a);
+void note_blocked(struct explanation *ex, struct analysis *a);
 void account_for(struct account *account, const struct analysis *a, enum psiscope_state state);
 /* The result does not hold its cgroup. */
 struct pressure pressure_of(const struct series *series);

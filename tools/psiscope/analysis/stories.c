@@ -22,15 +22,17 @@ static bool is_external(const struct reason *reason)
 }
 
 /* What others or a setting do to a cgroup comes before what it does to itself. */
-static int rank_of(const struct reason *reason)
+enum rank { RANK_SMALL, RANK_ITSELF, RANK_SHARED, RANK_EXTERNAL };
+
+static enum rank rank_of(const struct reason *reason)
 {
 	if (reason->own_level < SIZEABLE_STALL)
-		return 0;
+		return RANK_SMALL;
 	if (is_external(reason))
-		return 3;
+		return RANK_EXTERNAL;
 	if (reason->trouble == TROUBLE_SHARED)
-		return 2;
-	return 1;
+		return RANK_SHARED;
+	return RANK_ITSELF;
 }
 
 static int main_first(const void *left, const void *right)
@@ -62,8 +64,7 @@ static bool has_same_root(const struct reason *a, const struct reason *b)
 	if (a->trouble == TROUBLE_SHORTAGE || b->trouble == TROUBLE_SHORTAGE)
 		return a->trouble == b->trouble;
 	return a->trouble >= TROUBLE_SHARED && b->trouble >= TROUBLE_SHARED && a->state == b->state &&
-	       a->culprit.known && a->culprit.party.cgroup == b->culprit.party.cgroup &&
-	       a->kind == b->kind;
+	       a->culprit.known && a->culprit.party.cgroup == b->culprit.party.cgroup;
 }
 
 /* Whether the cgroup is one whose work @cause inflates. */
@@ -91,7 +92,8 @@ static bool follows_from(const struct reason *reason, const struct reason *cause
 		return false;
 	/* The rest of a wait that is mostly explained; and the culprit's own part in the crowd. */
 	if (own)
-		return reason->trouble <= TROUBLE_ITSELF && reason->own_level < cause->own_level;
+		return reason->own_level < cause->own_level &&
+		       (reason->trouble <= TROUBLE_ITSELF || cause->kind == CAUSE_CPU_AFFINITY);
 	return reason->cgroup == cause->culprit.party.cgroup &&
 	       (reason->trouble <= TROUBLE_SHARED || culprit == cause->cgroup);
 }
@@ -128,7 +130,12 @@ static void place(struct explanation *ex, const struct reason *reason)
 	}
 	if (!story)
 		story = APPEND(ex->stories, ex->nr_stories);
-	*APPEND(story->reasons, story->nr) = reason;
+	/* A cgroup's reason says more than the system's, which is mostly of kernel threads. */
+	if (story->nr && story->reasons[0]->cgroup->system && has_same_root(story->reasons[0], reason) &&
+	    story->reasons[0]->trouble != TROUBLE_KERNEL_STARVED && rank_of(reason) == RANK_EXTERNAL)
+		*INSERT(story->reasons, story->nr, 0) = reason;
+	else
+		*APPEND(story->reasons, story->nr) = reason;
 }
 
 /* A story is as important as the main one of its reasons. */
@@ -181,15 +188,34 @@ static void add_remedy(struct explanation *ex, const struct story *story, const 
 	}
 }
 
+static void add_notes_remedies(struct explanation *ex)
+{
+	for_each_of(note, ex->notes, ex->nr_notes) {
+		for_each_of(cause, note->causes.list, note->causes.nr) {
+			if (cause->advice.nr)
+				relieve(remedy_for(ex, cause->advice.list), cause->cgroup);
+		}
+	}
+}
+
 /* The best of each story come first; then the commands for its other victims, and all the rest. */
 static void find_remedies(struct explanation *ex)
 {
+	bool has_notes = false;
+
 	for_each_of(story, ex->stories, ex->nr_stories) {
 		const struct reason *first = story->reasons[0];
 
+		/* A task that is blocked by another loses more than one that is in its own way. */
+		if (!has_notes && rank_of(*main_reason(story)) < RANK_EXTERNAL) {
+			add_notes_remedies(ex);
+			has_notes = true;
+		}
 		if (first->advice.nr)
 			add_remedy(ex, story, first, first->advice.list);
 	}
+	if (!has_notes)
+		add_notes_remedies(ex);
 	for_each_of(story, ex->stories, ex->nr_stories) {
 		const struct reason *first = story->reasons[0];
 

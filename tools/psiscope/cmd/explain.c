@@ -8,6 +8,8 @@
 #define FRAME_NS	NSEC_PER_SEC
 /* Unasked, it takes one such frame, and goes on until the averages are updated, or this long. */
 #define LONGEST_NS	(2400 * NSEC_PER_MSEC)
+/* A short run can afford more names in a frame than a recorder can. */
+#define NAMED_STALLS	512
 
 /**
  * struct run - of "explain"
@@ -237,7 +239,8 @@ int explain_main(struct options *opts)
 	run.sampler = options_sampler(opts, LOOK_NS, &run);
 	run.sampler.frame = add_frame;
 	options_checker(opts, &run.checker, &run.sampler);
-	sampler_open(&run.sampler, &(struct plan){ .scope = SCOPE_STALLED });
+	sampler_open(&run.sampler, &(struct plan){ .scope = SCOPE_STALLED,
+						   .named_stalls = NAMED_STALLS });
 	err = answer(&run, &ex);
 
 	if (opts->output && flight_recorder_close(&run.recorder))

@@ -6,8 +6,9 @@
 #include "collect.h"
 #include "util/util.h"
 
-/* A CPU counts as idle from this part of a frame, in hundredths of a percent. */
+/* In hundredths of a percent of a frame: a CPU is idle from the first, and throughout from the second. */
 #define IDLE_ENOUGH	2500
+#define THROUGHOUT	7500
 
 bool some_cpu_is_idle(const struct collector *c)
 {
@@ -44,7 +45,8 @@ void affinity_measure(const struct collector *c, struct thread *thread, u64 wait
 	if (ratio(less(outside, inside), c->frame.elapsed) < IDLE_ENOUGH)
 		return;
 
-	wait = MIN(wait, prorate(wait, outside - inside, c->frame.elapsed));
+	if (ratio(outside - inside, c->frame.elapsed) < THROUGHOUT)
+		wait = prorate(wait, outside - inside, c->frame.elapsed);
 	thread->beside_idle = wait - wait % NSEC_PER_MSEC;
 	if (!thread->beside_idle)
 		return;

@@ -155,6 +155,7 @@ struct sleepers {
  * @young_tasks: a tsearch() tree of the tasks that were needed lately
  * @old_tasks: those from before, which are dropped when @young_tasks takes their place
  * @unread_tasks: whether there was no time to read every task at the start
+ * @own_time: the CPU time that this process had used at the latest frame
  * @sleepers: the search for tasks in state D
  * @rivals: the search for the users of CPUs and disks
  * @largest: the largest processes, at the latest search for them
@@ -187,6 +188,7 @@ struct collector {
 	void *young_tasks;
 	void *old_tasks;
 	bool unread_tasks;
+	u64 own_time;
 	struct sleepers sleepers;
 	struct rivals rivals;
 	struct threads largest;
@@ -290,6 +292,7 @@ void threads_collect(struct collector *c);
  * @looks: while it is watched, how often its state has been looked at in this frame
  * @blocked_looks: and how often that was D
  * @wchan: where it then slept, or ""
+ * @wchan_lead: by how many looks that leads all other functions
  */
 struct known_task {
 	struct task task;
@@ -301,6 +304,7 @@ struct known_task {
 	u32 looks;
 	u32 blocked_looks;
 	char wchan[SITE_LEN];
+	u32 wchan_lead;
 };
 
 /* tasks.c. Each gives NULL if there is none. A task is read at most once in a frame. */

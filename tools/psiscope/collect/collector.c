@@ -198,6 +198,7 @@ static int collect_first(struct collector *c)
 	}
 	if (stalls_collect(c))
 		return -1;
+	c->own_time = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	if (c->src->pace)
 		return 0;
 	frame_close(&c->frame);

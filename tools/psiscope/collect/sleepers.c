@@ -43,8 +43,15 @@ static void count_look(struct known_task *known, struct task *task)
 		return;
 	known->blocked_looks++;
 	task_read_wchan(task);
-	if (*task->thread.wchan)
+	if (!*task->thread.wchan)
+		return;
+	/* A function that is seen in most looks is the one that is left. */
+	if (!known->wchan_lead)
 		memcpy(known->wchan, task->thread.wchan, SITE_LEN);
+	if (!strcmp(known->wchan, task->thread.wchan))
+		known->wchan_lead++;
+	else
+		known->wchan_lead--;
 }
 
 void sleepers_look(struct collector *c)
@@ -102,6 +109,7 @@ static void read_watched(struct collector *c)
 		known->looks = 0;
 		known->blocked_looks = 0;
 		*known->wchan = '\0';
+		known->wchan_lead = 0;
 		if (known->patience)
 			watched->list[kept++] = *tid;
 	}

@@ -59,7 +59,7 @@ static void tell_kind(struct collector *c, const struct psiscope_who *who, u64 w
 	if (told && told->flags && !wait)
 		return;
 	if (!known || c->frames - known->frame >= KIND_FRAMES || c->thorough ||
-	    (wait && known->task.thread.flags & THREAD_REALTIME))
+	    (wait && known->task.thread.flags & (THREAD_REALTIME | THREAD_KERNEL)))
 		known = task_measure(c, who->tid);
 	if (!known)
 		return;
@@ -70,6 +70,8 @@ static void tell_kind(struct collector *c, const struct psiscope_who *who, u64 w
 		thread.waited = known->change.waited;
 		thread.turns = known->change.turns;
 	}
+	if (wait && thread.flags & THREAD_KERNEL)
+		thread.ran = known->change.ran;
 	affinity_measure(c, &thread, wait);
 	if (thread.flags || thread.process || thread.beside_idle)
 		task_tell(c, &thread);
@@ -198,6 +200,21 @@ static bool outweighs_kernel(const struct collector *c, const struct track *trac
 	       track->tuning.value[CPU_WEIGHT] > USUAL_WEIGHT;
 }
 
+/* Our own time on a CPU is in that of our cgroup, which must not be blamed for it. */
+static void tell_own_time(struct collector *c)
+{
+	u64 ran = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	struct thread self = { .who.tid = c->frame.setting.self, .ran = ran - c->own_time };
+
+	c->own_time = ran;
+	self.ran -= self.ran % NSEC_PER_MSEC;
+	if (ratio(self.ran, c->frame.elapsed) < 2 * NOTABLE || !some_cgroup_stalls(c, PSISCOPE_CPU_SOME))
+		return;
+	self.who.cgroup = hierarchy_id_at(&c->hierarchy, hierarchy_path_of(&c->hierarchy, self.who.tid));
+	if (self.who.cgroup)
+		threads_add(&c->frame.threads, &self);
+}
+
 static void collect_waiters(struct collector *c)
 {
 	bool with_runners = some_cgroup_stalls(c, PSISCOPE_CPU_SOME), with_kernel = false;
@@ -222,6 +239,7 @@ static void collect_waiters(struct collector *c)
 
 void threads_collect(struct collector *c)
 {
+	tell_own_time(c);
 	if (!collects(c, HAS_STALLS)) {
 		collect_waiters(c);
 		return;

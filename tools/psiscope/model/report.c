@@ -90,6 +90,7 @@ void explanation_free(struct explanation *ex)
 		cgroup_put(note->cgroup);
 		parties_free(&note->tasks);
 		facts_free(&note->seen);
+		reasons_free(&note->causes);
 	}
 	free(ex->notes);
 	for_each_of(account, ex->accounts, PSISCOPE_NR_STALLS) {

@@ -163,13 +163,17 @@ enum note_kind {
 	NR_NOTES
 };
 
-/* What looks like pressure and is none, or reads strangely. PSISCOPE_NR_STALLS is no @state. */
+/*
+ * What looks like pressure and is none, or reads strangely. PSISCOPE_NR_STALLS is no @state.
+ * For a wait on a journal, @causes may have one reason, with no time: what holds the journal up.
+ */
 struct note {
 	enum note_kind kind;
 	enum psiscope_state state;
 	struct cgroup *cgroup;
 	struct parties tasks;
 	struct facts seen;
+	struct reasons causes;
 };
 
 /* One CPU's @stall; that as a @level; and the CPU's part of all the @weight and of the result. */

@@ -22,7 +22,7 @@ class Notes(Scenes):
             self.assertIn("in state D throughout", note["evidence"][0])
 
     def test_a_task_that_wakes_now_and_then_has_its_share(self):
-        for seconds, noted in (4, True), (3, False):
+        for seconds, noted in (8, True), (4, False):
             flight = self.machine()
             self.play(flight, {}, seconds, threads=[
                 flight.thread(SLEEPER, looks=1, seen_blocked=750, wchan="jbd2_log_wait_commit")])

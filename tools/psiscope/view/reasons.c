@@ -99,4 +99,11 @@ void tell_note(FILE *out, const struct note *note)
 	fprintf(out, "%s: ", note_names[note->kind]);
 	word_fact(out, note->seen.list, &note->tasks, NULL);
 	fputc('\0', out);
+	for_each_of(cause, note->causes.list, note->causes.nr) {
+		fprintf(out, "  The journal is %s", cause_words[cause->kind].doing);
+		if (cause->held.nr)
+			word_fact(out, cause->held.list, &note->tasks, NULL);
+		say(out, ".");
+		tell_advice(out, cause);
+	}
 }

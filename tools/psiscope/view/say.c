@@ -113,6 +113,8 @@ static void word_value(FILE *out, const struct value *value)
 			fprintf(out, "id %llu", value->number);
 		else if (value->unit == UNIT_GROUP && value->cgroup->system)
 			fputs("The system", out);
+		else if (value->cgroup->system)
+			fputs("the root cgroup", out);
 		else
 			name_cgroup(out, value->cgroup);
 		break;

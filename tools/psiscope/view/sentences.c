@@ -154,7 +154,7 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[ADVICE_WIDEN_MASK] = "widen that mask: see taskset, CPUAffinity= or the program's own settings",
 	[ADVICE_WIDEN_UNSEEN] = "widen that mask, or a cpuset that is out of view",
 	[ADVICE_SPREAD_BY_HAND] = "bind each task to a CPU of its own, or isolate fewer CPUs",
-	[ADVICE_RAISE_RUNTIME] = "give it more runtime: see chrt --sched-runtime",
+	[ADVICE_RAISE_RUNTIME] = "give it more runtime (see chrt --sched-runtime)",
 	[ADVICE_RAISE_RT_RUNTIME] = "raise kernel.sched_rt_runtime_us",
 	[ADVICE_SLEEP_MORE] = "have it sleep more",
 	[ADVICE_SEPARATE] = "give the two different CPUs",
@@ -164,7 +164,7 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[ADVICE_KEEP_CACHE] = "find what evicted those pages, such as a write to drop_caches",
 	[ADVICE_END_RECLAIM] = "stop whatever writes to memory.reclaim",
 	[ADVICE_SWAP_LESS] = "give it more memory, so that it swaps less",
-	[ADVICE_DELETE_FILES] = "delete files from {what}: df shows where they are",
+	[ADVICE_DELETE_FILES] = "delete files from {what} (see df)",
 	[ADVICE_FREE_UNOWNED] = "free the memory in {what}",
 	[ADVICE_USE_LESS] = "have {name} use less",
 	[ADVICE_SHRINK] = "shrink [{task} in ]{cgroup}, which has {bytes}",
@@ -182,6 +182,9 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[SEEN_BLOCKED] = "{tasks} slept in state D throughout[, {first}in {function}()]." ONLY_IOWAIT,
 	[SEEN_BLOCKED_PARTLY] =
 		"{tasks} slept in state D for {percent} of the time or more[, {first}in {function}()]."
+		ONLY_IOWAIT,
+	[SEEN_BLOCKED_AT_LOOKS] =
+		"{tasks} was seen in state D for about {percent} of the time[, {first}in {function}()]."
 		ONLY_IOWAIT,
 	[SEEN_STOLEN] = "the hypervisor kept the CPUs from this machine for {percent} of the time.\n"
 		"  That lengthens every wait, and no setting in here can help it.",
