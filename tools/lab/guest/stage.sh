@@ -49,7 +49,7 @@ number_of() { lsblk -nd -o MAJ:MIN "$1" | tr -d ' '; }
 use_disk()
 {
 	mount "${@:2}" "$1" /mnt
-	undo 'rm -rf /mnt/work; umount /mnt'
+	undo 'rm -rf /mnt/work; until umount -q /mnt; do sleep 1; done'
 	mkdir /mnt/work
 }
 
@@ -111,7 +111,7 @@ commits() { awk '{ print $1; exit }' "/proc/fs/jbd2/$(lsblk -nd -o KNAME "$(find
 # write_bulk UNIT [PROPERTY=VALUE]...: fill a file on /mnt through the cache, over and over.
 write_bulk()
 {
-	start "$@" sh -c 'while :; do dd if=/dev/zero of=/mnt/work/bulk bs=1M count=500; done'
+	start "$@" sh -c 'while :; do dd if=/dev/zero of=/mnt/work/bulk bs=1M count=300; done'
 }
 
 # start_postgres [PGBENCH-OPTION]...: with its data on /mnt, if that has a copy of them.
@@ -144,9 +144,22 @@ start_container()
 	)
 }
 
+# A writer that is still capped would take minutes to end.
+lift_io_limits()
+{
+	local file disk
+
+	find "$CGROUPS" -name io.max | while read -r file; do
+		cut -d ' ' -f 1 "$file" | while read -r disk; do
+			echo "$disk wbps=max" >"$file"
+		done
+	done
+}
+
 clear_stage()
 {
 	touch $UNITS $UNDO
+	lift_io_limits
 	tac $UNITS | xargs -rd '\n' systemctl stop -q 2>/dev/null
 	tac $UNDO | bash
 	rm -f $UNITS $UNDO

@@ -81,15 +81,19 @@ static bool is_slice(const struct analysis *a, const struct cgroup *cgroup)
 static void enable_controller(struct proposal *proposal, const struct series *series,
 			      enum controller controller)
 {
-	if (!series->parent || has_controller(series, controller))
-		return;
-	enable_controller(proposal, series->parent, controller);
-	if (is_slice(proposal->a, series->parent->cgroup))
-		give_up(proposal);
-	if (!proposal->failed)
-		add_write(proposal, series->parent->cgroup,
-			  (struct change){ .knob = KNOB_CONTROLLER,
-					   .text = controller_names[controller] });
+	struct change change = { .knob = KNOB_CONTROLLER, .text = controller_names[controller] };
+	struct lineage lineage = lineage_of(series);
+	size_t first = lineage.nr - 1;
+
+	while (first && !has_controller(lineage.list[first], controller))
+		first--;
+	for (size_t i = first; i < lineage.nr - 1 && !proposal->failed; i++) {
+		if (is_slice(proposal->a, lineage.list[i]->cgroup))
+			give_up(proposal);
+		else
+			add_write(proposal, lineage.list[i]->cgroup, change);
+	}
+	free((void *)lineage.list);
 }
 
 static bool is_runtimes(const struct series *series, const struct names *names)

@@ -74,32 +74,68 @@ static u64 reclaimable_elsewhere(const struct analysis *a, const struct series *
 }
 
 /* No cgroup has more protection than its parent, and so each above it gets as much more. */
-static void protect(struct proposal *proposal, const struct series *series, u64 more)
+static void protect(struct proposal *proposal, const struct series *series, enum tunable tunable,
+		    u64 more)
 {
-	u64 low = in_mib(series->tuning.value[MEMORY_PROTECTED] + more);
+	struct change change = { .knob = KNOB_MEMORY_LOW };
+	struct lineage lineage = lineage_of(series);
 
-	if (series->cgroup->system)
-		return;
-	if (series->parent)
-		protect(proposal, series->parent, more);
-	if (series->tuning.value[MEMORY_PROTECTED] < proposal->a->machine->gauge[MEMORY_MAX])
-		propose_setting(proposal, series,
-				(struct change){ .knob = KNOB_MEMORY_LOW, .value = low });
+	if (tunable == MEMORY_MIN)
+		change.knob = KNOB_MEMORY_MIN;
+	for_each_of(each, lineage.list, lineage.nr) {
+		u64 old = (*each)->tuning.value[tunable];
+
+		change.value = in_mib(old + more);
+		if (!(*each)->cgroup->system && old < proposal->a->machine->gauge[MEMORY_MAX])
+			propose_setting(proposal, *each, change);
+	}
+	free((void *)lineage.list);
 }
 
-void advise_protection(const struct analysis *a, struct draft *draft)
+static void advise_protection(const struct analysis *a, struct draft *draft, enum tunable tunable,
+			      const char *file)
 {
 	const struct series *victim = draft->series;
-	u64 all = a->machine->gauge[MEMORY_MAX], elsewhere, wanted;
+	u64 all = a->machine->gauge[MEMORY_MAX], elsewhere = reclaimable_elsewhere(a, victim), wanted;
 	struct proposal proposal;
 
-	if (victim->cgroup->system || draft->reason->culprit.party.cgroup == victim->cgroup)
+	if (victim->cgroup->system || elsewhere < all / 8 || !all)
 		return;
-	elsewhere = reclaimable_elsewhere(a, victim);
-	if (elsewhere < all / 8 || !all)
+	wanted = MIN(victim->usage.gauge[MEMORY_USED] + elsewhere / 2, all / 2);
+	wanted = less(wanted, victim->tuning.value[tunable]);
+	proposal = PROPOSE(a, draft, ADVICE_PROTECT, TEXT(file), CGROUP(victim->cgroup));
+	protect(&proposal, victim, tunable, MAX(wanted, all / 8));
+}
+
+/* Only by what can be reclaimed from it: above memory.high, anything else would stall it for good. */
+static void advise_confinement(const struct analysis *a, struct draft *draft,
+			       const struct series *culprit)
+{
+	const u64 *gauge = culprit->usage.gauge;
+	u64 freed = gauge[MEMORY_FILE] / 4 * 3 + MIN(gauge[MEMORY_ANON], a->machine->gauge[SWAP_TOTAL]) / 2;
+	u64 high = in_mib(less(gauge[MEMORY_USED], freed));
+	struct proposal proposal;
+
+	if (!high || freed < a->machine->gauge[MEMORY_MAX] / 8 ||
+	    !can_be_set(culprit, CONTROLLER_MEMORY) ||
+	    cgroup_within(draft->series->cgroup, culprit->cgroup))
 		return;
-	wanted = MIN(victim->usage.gauge[MEMORY_USED] + elsewhere / 4 * 3, all / 4 * 3);
-	wanted = less(wanted, victim->tuning.value[MEMORY_PROTECTED]);
-	proposal = PROPOSE(a, draft, ADVICE_PROTECT, CGROUP(victim->cgroup));
-	protect(&proposal, victim, MAX(wanted, all / 8));
+	proposal = PROPOSE(a, draft, ADVICE_CONFINE, CGROUP(culprit->cgroup), BYTES(high));
+	propose_change(&proposal, culprit, (struct change){ .knob = KNOB_MEMORY_HIGH, .value = high });
+}
+
+/* The multi-generational LRU only puts a cgroup below its memory.low last, and then reclaims it. */
+void advise_against_shortage(const struct analysis *a, struct draft *draft)
+{
+	const struct culprit *culprit = &draft->reason->culprit;
+	bool low_works = !a->root->tuning.value[MULTI_GEN_LRU];
+
+	if (culprit->party.cgroup == draft->series->cgroup)
+		return;
+	if (low_works)
+		advise_protection(a, draft, MEMORY_LOW, "memory.low");
+	if (culprit->party.cgroup && !culprit->is_unowned)
+		advise_confinement(a, draft, summary_find(a->summary, culprit->party.cgroup->key));
+	if (!low_works)
+		advise_protection(a, draft, MEMORY_MIN, "memory.min");
 }

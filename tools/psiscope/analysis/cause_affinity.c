@@ -85,10 +85,14 @@ u32 affinity_of(struct analysis *a, const struct share *rest, struct cause *caus
 static void widen(struct proposal *proposal, const struct series *series,
 		  const struct thread *thread, const char *cpus)
 {
-	if (series->parent)
-		widen(proposal, series->parent, thread, cpus);
-	if (excludes(series, thread))
-		propose_change(proposal, series, (struct change){ .knob = KNOB_CPUS, .text = cpus });
+	struct change change = { .knob = KNOB_CPUS, .text = cpus };
+	struct lineage lineage = lineage_of(series);
+
+	for_each_of(each, lineage.list, lineage.nr) {
+		if (excludes(*each, thread))
+			propose_change(proposal, *each, change);
+	}
+	free((void *)lineage.list);
 }
 
 static void describe_cpuset(struct analysis *a, struct draft *draft, const struct thread *thread)

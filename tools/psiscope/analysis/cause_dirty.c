@@ -28,8 +28,9 @@ enum answer is_held_by_dirty_pages(const struct analysis *a, const struct series
 	if (is_at_ceiling(a) && counted == &series->usage &&
 	    counted->use[USE_DIRTY] >= a->machine->use[USE_DIRTY] / 2)
 		return YES;
-	if (may_reach_ceiling(a) &&
-	    (io_total(a, limits_of(series), WRITES) || !limits_of(series)->nr_devices))
+	if ((is_at_ceiling(a) || may_reach_ceiling(a)) &&
+	    (counted->use[USE_DIRTY] || io_total(a, limits_of(series), WRITES) ||
+	     !limits_of(series)->nr_devices))
 		return PERHAPS;
 	return NO;
 }

@@ -32,11 +32,12 @@ static enum cause_kind rereads(const struct analysis *a, const struct series *se
 	const u64 *counter = counted->usage.counter;
 	u64 file = counter[FILE_REFAULTS], anon = less(counter[ANON_REFAULTS], counter[ZSWAP_INS]);
 	u64 read = io_total(a, limits_of(series), READ_BYTES);
+	u64 by_machine = a->machine->counter[READ_KIB] * 1024;
 
 	for_each_of(thread, series->threads.list, series->threads.nr)
 		read += thread->read * !limits_of(series)->nr_devices;
-	if (!read)
-		read = a->machine->counter[READ_KIB] * 1024;
+	if (!read || (!limits_of(series)->nr_devices && read > by_machine))
+		read = by_machine;
 	if (!read || pages_lost(a, counted, file + anon) * a->summary->page_size < read / 2 ||
 	    io_total(a, limits_of(series), WRITE_BYTES) / 2 > read)
 		return CAUSE_UNKNOWN;

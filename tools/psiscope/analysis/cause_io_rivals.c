@@ -146,7 +146,8 @@ static void describe_user(const struct analysis *a, struct draft *draft,
 	struct value requests = ABSENT;
 
 	draft_culprit(draft, a, &culprit);
-	ADD_FACT(&draft->reason->held, HELD_BEHIND, task_value(a, &culprit), CGROUP(user->cgroup));
+	ADD_FACT(&draft->reason->held, HELD_BEHIND, task_value(a, &culprit),
+		 cgroup_value(a, &culprit));
 	if (user->usage.nr_devices)
 		requests = PERCENT(ratio(done[READS] + done[WRITES], device_requests(disk)));
 	ADD_FACT(&draft->reason->evidence, FACT_FILLS_DISK, TEXT(disk->name),
@@ -177,9 +178,13 @@ bool describe_disk_rivals(struct analysis *a, struct draft *draft, const struct 
 	if (tuning_of_disk(a, disk->number)->has_cost)
 		advise_weights(a, draft, &rivals, KNOB_IO_WEIGHT);
 
+	if (!rivals.list->side) {
+		PROPOSE_PLAINLY(a, draft, ADVICE_CAP_APART);
+		return true;
+	}
 	proposal = PROPOSE(a, draft, ADVICE_CAP, CGROUP(to_cap(rivals.list)->cgroup));
 	for_each_of(rival, rivals.list, rivals.nr) {
-		if (rivals.list->side && rival->side)
+		if (rival->side)
 			cap(&proposal, users, rival);
 	}
 	return true;

@@ -273,29 +273,24 @@ static void describe_limit(struct analysis *a, struct draft *draft, enum fact_ki
 			 BYTES(gauge[MEMORY_USED]), COUNT(events), TEXT(event),
 			 BYTES(gauge[MEMORY_ANON] - shared));
 	advise_memory_limit(a, draft, limit);
-	describe_memory_holder(a, draft, setter);
+	find_memory_holder(a, draft, setter);
+	advise_against_holder(a, draft);
 	if (counter[OOM_KILLS])
 		ADD_FACT(evidence, FACT_OUT_OF_MEMORY, COUNT(counter[OOM_KILLS]));
 }
 
-/* A protection helps at once, and so comes before the advice about the culprit. */
 static void describe_shortage(struct analysis *a, struct draft *draft)
 {
 	const struct usage *machine = a->machine;
-	struct advices *advice = &draft->reason->advice;
 
 	draft->reason->trouble = TROUBLE_SHORTAGE;
 	ADD_FACT(&draft->reason->evidence, FACT_SHORTAGE, BYTES(machine->gauge[MEMORY_AVAILABLE]),
 		 BYTES(machine->gauge[MEMORY_MAX]), COUNT(machine->counter[ALLOC_STALLS]),
 		 BYTES(machine->counter[KSWAPD_SCANS] * a->summary->page_size));
-	describe_memory_holder(a, draft, a->root);
-	advise_protection(a, draft);
-	if (advice->nr == 2 && advice->list[1].nr_changes) {
-		struct advice protection = advice->list[1];
-
-		advice->list[1] = advice->list[0];
-		advice->list[0] = protection;
-	}
+	find_memory_holder(a, draft, a->root);
+	draft->decisive = draft->reason->evidence.nr;
+	advise_against_shortage(a, draft);
+	advise_against_holder(a, draft);
 	PROPOSE_PLAINLY(a, draft, ADVICE_ADD_MEMORY);
 }
 

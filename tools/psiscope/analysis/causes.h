@@ -108,12 +108,14 @@ bool memory_is_short(const struct analysis *a);
 /* Whether pages of @series were reclaimed, though no limit was hit and nothing was short. */
 bool is_reclaimed_unasked(const struct analysis *a, const struct series *series);
 
-/* memory_holders.c: the culprit among all that is within @top, and advice against it. */
-void describe_memory_holder(struct analysis *a, struct draft *draft, const struct series *top);
+/* memory_holders.c: the culprit among all that is within @top; and then words on what to do. */
+void find_memory_holder(struct analysis *a, struct draft *draft, const struct series *top);
+void advise_against_holder(const struct analysis *a, struct draft *draft);
 
 /* advise_memory.c */
 void advise_memory_limit(const struct analysis *a, struct draft *draft, u64 limit);
-void advise_protection(const struct analysis *a, struct draft *draft);
+/* The reason has its culprit already, if there is one. */
+void advise_against_shortage(const struct analysis *a, struct draft *draft);
 
 /* cause_io.c */
 void divide_io_stall(struct analysis *a, struct share *rest);

@@ -7,7 +7,8 @@
  * a queue only if its requests take this long on average.
  */
 #define QUEUEING_NS	(2 * NSEC_PER_MSEC)
-#define DEEPEST_STACK	8
+/* So many layers below one disk are followed. */
+#define STACKED_MAX	32
 #define FEW_REQUESTS	16
 
 const struct disk_tuning *tuning_of_disk(const struct analysis *a, const char *number)
@@ -32,24 +33,22 @@ bool is_lowest_layer(const struct analysis *a, const struct device *disk)
 	return !*tuning_of_disk(a, disk->number)->lower;
 }
 
-static bool lies_over(const struct analysis *a, const char *upper, const char *lower, int depth)
-{
-	const struct disk_tuning *disk = tuning_of_disk(a, upper);
-
-	if (!*disk->lower || !depth)
-		return false;
-	if (disk_rests_on(disk, lower))
-		return true;
-	for_each_of(middle, a->root->tuning.disks, a->root->tuning.nr_disks) {
-		if (middle != disk && disk_rests_on(disk, middle->number))
-			return lies_over(a, middle->number, lower, depth - 1);
-	}
-	return false;
-}
-
 bool disk_lies_over(const struct analysis *a, const struct device *upper, const struct device *lower)
 {
-	return lies_over(a, upper->number, lower->number, DEEPEST_STACK);
+	const struct disk_tuning *met[STACKED_MAX] = { tuning_of_disk(a, upper->number) };
+	size_t nr = 1;
+
+	for (size_t i = 0; i < nr; i++) {
+		if (!*met[i]->lower)
+			continue;
+		if (disk_rests_on(met[i], lower->number))
+			return true;
+		for_each_of(disk, a->root->tuning.disks, a->root->tuning.nr_disks) {
+			if (*disk->lower && nr < STACKED_MAX && disk_rests_on(met[i], disk->number))
+				met[nr++] = disk;
+		}
+	}
+	return false;
 }
 
 /* As a layer and the disk below it are, or two disks of one RAID. */

@@ -118,13 +118,9 @@ static void describe_unowned(struct analysis *a, struct draft *draft, const stru
 		charged = CGROUP(place->cgroup);
 	ADD_FACT(&draft->reason->evidence, FACT_HELD_BY, BYTES(culprit->bytes), USE(use), charged);
 	draft->decisive = draft->reason->evidence.nr;
-	if (use == USE_TMPFS || use == USE_RAMFS)
-		PROPOSE(a, draft, ADVICE_DELETE_FILES, USE(use));
-	else
-		PROPOSE(a, draft, ADVICE_FREE_UNOWNED, USE(use));
 }
 
-void describe_memory_holder(struct analysis *a, struct draft *draft, const struct series *top)
+void find_memory_holder(struct analysis *a, struct draft *draft, const struct series *top)
 {
 	const struct worked_out *within = &a->of[top->place];
 	u64 least = top->usage.gauge[MEMORY_USED] / CULPRIT_PART, weight, size = 0;
@@ -155,9 +151,24 @@ void describe_memory_holder(struct analysis *a, struct draft *draft, const struc
 
 	draft_culprit(draft, a, &who);
 	draft->reason->culprit.bytes = size;
-	if (who.tid && draft->tasks.nr && who.tid == draft->tasks.list->who.tid)
-		PROPOSE(a, draft, ADVICE_USE_LESS, TEXT(who.comm));
+}
+
+void advise_against_holder(const struct analysis *a, struct draft *draft)
+{
+	const struct culprit *culprit = &draft->reason->culprit;
+	const struct party *party = &culprit->party;
+	struct value task = ABSENT;
+
+	if (!culprit->known || !party->cgroup)
+		return;
+	if (party->tid)
+		task = TASK(party->tid, party->comm);
+	if (culprit->is_unowned && (culprit->use == USE_TMPFS || culprit->use == USE_RAMFS))
+		PROPOSE(a, draft, ADVICE_DELETE_FILES, USE(culprit->use));
+	else if (culprit->is_unowned)
+		PROPOSE(a, draft, ADVICE_FREE_UNOWNED, USE(culprit->use));
+	else if (party->tid && draft->tasks.nr && party->tid == draft->tasks.list->who.tid)
+		PROPOSE(a, draft, ADVICE_USE_LESS, TEXT(party->comm));
 	else
-		PROPOSE(a, draft, ADVICE_SHRINK, task_value(a, &who), cgroup_value(a, &who),
-			BYTES(size));
+		PROPOSE(a, draft, ADVICE_SHRINK, task, CGROUP(party->cgroup), BYTES(culprit->bytes));
 }

@@ -200,6 +200,14 @@ void share_out_by_elimination(struct analysis *a, struct share *rest, struct cau
 /* Whether a share is psiscope's own stall, or a wait behind it. */
 bool share_is_observers(const struct analysis *a, const struct share *share);
 
+/* @series and all above it, the topmost first. The caller frees @list. */
+struct lineage {
+	const struct series **list;
+	size_t nr;
+};
+
+struct lineage lineage_of(const struct series *series);
+
 /* The usage of a cgroup, for its limits. The root, and one whose usage is unknown, have none. */
 const struct usage *limits_of(const struct series *series);
 /* What /proc tells of a task; all zeros if it tells nothing. */

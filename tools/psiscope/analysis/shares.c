@@ -45,6 +45,17 @@ bool share_is_observers(const struct analysis *a, const struct share *share)
 	return self && (share->line->who.tid == self || share->line->holder.tid == self);
 }
 
+struct lineage lineage_of(const struct series *series)
+{
+	struct lineage lineage = {};
+
+	for (const struct series *above = series; above; above = above->parent)
+		*APPEND(lineage.list, lineage.nr) = NULL;
+	for (size_t i = lineage.nr; i--; series = series->parent)
+		lineage.list[i] = series;
+	return lineage;
+}
+
 const struct usage *limits_of(const struct series *series)
 {
 	static const struct usage none = {

@@ -11,11 +11,6 @@
 /* In hundredths of a percent: from this stall on, a limit on memory keeps a CPU and a disk busy. */
 #define THRASHING	2000
 
-struct teller {
-	const struct reason **reasons;
-	size_t nr;
-};
-
 static bool is_external(const struct reason *reason)
 {
 	return reason->trouble >= TROUBLE_CULPRIT;
@@ -103,17 +98,16 @@ static bool belongs_to(const struct story *story, const struct reason *reason)
 	if (has_same_root(story->reasons[0], reason))
 		return true;
 	for_each_of(cause, story->reasons, story->nr) {
-		if (has_same_root(story->reasons[0], *cause) || cause == story->reasons) {
-			if (follows_from(reason, *cause))
-				return true;
-		}
+		if ((cause == story->reasons || has_same_root(story->reasons[0], *cause)) &&
+		    follows_from(reason, *cause))
+			return true;
 	}
 	return false;
 }
 
-static bool may_follow(const struct teller *teller, const struct reason *reason)
+static bool may_follow(const struct story *all, const struct reason *reason)
 {
-	for_each_of(cause, teller->reasons, teller->nr) {
+	for_each_of(cause, all->reasons, all->nr) {
 		if (*cause != reason && follows_from(reason, *cause) && !follows_from(*cause, reason))
 			return true;
 	}
@@ -232,29 +226,29 @@ static void find_remedies(struct explanation *ex)
 
 void stories_find(struct explanation *ex)
 {
-	struct teller teller = {};
+	struct story all = {};
 	bool *later;
 
 	for_each_of(reason, ex->reasons.list, ex->reasons.nr) {
-		if (!reason->echo && (reason->own_level >= NOTABLE || !teller.nr))
-			*APPEND(teller.reasons, teller.nr) = reason;
+		if (!reason->echo && (reason->own_level >= NOTABLE || !all.nr))
+			*APPEND(all.reasons, all.nr) = reason;
 	}
-	SORT(teller.reasons, teller.nr, main_first);
-	teller.nr = MIN(teller.nr, TOLD_MAX);
+	SORT(all.reasons, all.nr, main_first);
+	all.nr = MIN(all.nr, TOLD_MAX);
 
 	/* The causes begin their stories before anything that may follow from them is placed. */
-	later = xzalloc(teller.nr);
-	for (size_t i = 0; i < teller.nr; i++) {
-		later[i] = may_follow(&teller, teller.reasons[i]);
+	later = xzalloc(all.nr);
+	for (size_t i = 0; i < all.nr; i++) {
+		later[i] = may_follow(&all, all.reasons[i]);
 		if (!later[i])
-			place(ex, teller.reasons[i]);
+			place(ex, all.reasons[i]);
 	}
-	for (size_t i = 0; i < teller.nr; i++) {
+	for (size_t i = 0; i < all.nr; i++) {
 		if (later[i])
-			place(ex, teller.reasons[i]);
+			place(ex, all.reasons[i]);
 	}
 	SORT(ex->stories, ex->nr_stories, main_story_first);
 	find_remedies(ex);
 	free(later);
-	free((void *)teller.reasons);
+	free((void *)all.reasons);
 }

@@ -94,14 +94,17 @@ struct activity {
  * @next_search: when the next is due, by CLOCK_MONOTONIC
  * @searches: how many there have been since anything began to stall
  * @has_any: whether some cgroup may have its @rival_by set
- * @processes: the totals of I/O at the latest search, each with the time of its reading in @ran
- * @busiest: the pids that are read in each frame
  */
 struct rivals {
 	u64 next_search;
 	int searches;
 	bool has_any;
-	struct threads processes;
+};
+
+/* The totals of all processes by rising pid, and the @busiest, which are read in each frame. */
+struct process_io {
+	struct io_totals *list;
+	size_t nr;
 	struct ids busiest;
 };
 
@@ -158,6 +161,7 @@ struct sleepers {
  * @own_time: the CPU time that this process had used at the latest frame
  * @sleepers: the search for tasks in state D
  * @rivals: the search for the users of CPUs and disks
+ * @process_io: the I/O of processes, as far as that has been read
  * @largest: the largest processes, at the latest search for them
  * @nr_short: how many cgroups were short of memory in the latest frame
  * @next_search: when the next search for the largest is due
@@ -191,6 +195,7 @@ struct collector {
 	u64 own_time;
 	struct sleepers sleepers;
 	struct rivals rivals;
+	struct process_io process_io;
 	struct threads largest;
 	size_t nr_short;
 	u64 next_search;
@@ -332,8 +337,14 @@ void affinity_measure(const struct collector *c, struct thread *thread, u64 wait
 bool some_cpu_is_idle(const struct collector *c);
 
 /* rivals.c: those who fill the CPUs or a disk need not stall themselves. */
-void rivals_begin(struct collector *c);
 int rivals_collect(struct collector *c);
+
+/* process_io.c. The readers add to @changes what each process did since it was last read. */
+void process_io_begin(struct collector *c);
+void process_io_read_all(struct collector *c, struct threads *changes);
+void process_io_read_busiest(struct collector *c, struct threads *changes);
+/* Put the busiest in the frame. If @changes @are_all, those are the ones to be read from now on. */
+void process_io_tell(struct collector *c, struct threads *changes, bool are_all);
 
 /* largest.c: the users of memory, while some cgroup is short of it. */
 void largest_collect(struct collector *c);

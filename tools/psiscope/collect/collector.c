@@ -100,8 +100,8 @@ void collector_close(struct collector *c)
 	task_walk_end(&c->sleepers.walk);
 	free(c->sleepers.watched.list);
 	free(c->activity.cpus);
-	free(c->rivals.processes.list);
-	free(c->rivals.busiest.list);
+	free(c->process_io.list);
+	free(c->process_io.busiest.list);
 	free(c->largest.list);
 	free(c->sightings.list);
 	free(c->wanted);
@@ -193,7 +193,7 @@ static int collect_first(struct collector *c)
 	frame_close(&c->frame);
 	usages_collect(c);
 	if (c->frame.setting.self && c->plan.scope == SCOPE_STALLED) {
-		rivals_begin(c);
+		process_io_begin(c);
 		sleepers_watch_stalled(c);
 	}
 	if (stalls_collect(c))

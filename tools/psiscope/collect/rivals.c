@@ -8,7 +8,6 @@
 #include "collect.h"
 #include "util/util.h"
 
-#define BUSIEST		8
 /* A search gets this long, and is repeated after so many times as long as it took, or this soon. */
 #define SEARCH_NS	(200 * NSEC_PER_MSEC)
 #define SEARCH_PART	2000
@@ -18,89 +17,6 @@
 #define MUCH_CPU	1000
 /* And the part of the machine's work that the known users must have, to spare a search. */
 #define ACCOUNTED	7500
-
-/* Add to the frame what the process with these @totals has done since it was last read. */
-static void measure_process(struct collector *c, struct thread *totals, struct threads *changes)
-{
-	const struct thread *before = threads_find(&c->rivals.processes, totals->who.tid);
-	struct thread change = { .who = totals->who };
-	u64 age;
-
-	totals->ran = monotonic_ns();
-	if (!before)
-		return;
-	/* What it did over a much longer time than the frame is spread over that. */
-	age = totals->ran - before->ran;
-	if (age < c->frame.elapsed + c->frame.elapsed / 2 || c->plan.scope == SCOPE_STALLED)
-		age = c->frame.elapsed;
-	change.read = prorate(less(totals->read, before->read), c->frame.elapsed, age);
-	change.written = prorate(less(totals->written, before->written), c->frame.elapsed, age);
-	change.calls = prorate(less(totals->calls, before->calls), c->frame.elapsed, age);
-	if (change.read || change.written)
-		threads_add(changes, &change);
-}
-
-/* The first process gains the totals of each that it reaps, and so is left out. */
-static void read_all_processes(struct collector *c, struct threads *changes)
-{
-	u64 deadline = monotonic_ns() + SEARCH_NS;
-	struct threads all = {};
-	struct ids pids = {};
-
-	ids_list(&pids, "/proc");
-	while (pids.nr && monotonic_ns() < deadline) {
-		struct thread totals = { .who.tid = pids.list[--pids.nr] };
-
-		if (totals.who.tid == 1 || !process_read_io(&totals))
-			continue;
-		measure_process(c, &totals, changes);
-		*APPEND(all.list, all.nr) = totals;
-	}
-	threads_sort(&all);
-	free(pids.list);
-	free(c->rivals.processes.list);
-	c->rivals.processes = all;
-}
-
-static void read_busiest(struct collector *c, struct threads *changes)
-{
-	for_each_of(pid, c->rivals.busiest.list, c->rivals.busiest.nr) {
-		struct thread *known = (struct thread *)threads_find(&c->rivals.processes, *pid);
-		struct thread totals = { .who.tid = *pid };
-
-		if (!known || !process_read_io(&totals))
-			continue;
-		measure_process(c, &totals, changes);
-		*known = totals;
-	}
-}
-
-void rivals_begin(struct collector *c)
-{
-	struct threads none = {};
-
-	read_all_processes(c, &none);
-}
-
-static void tell_processes(struct collector *c, struct threads *changes, bool searched)
-{
-	threads_keep(changes, BUSIEST);
-	if (searched)
-		c->rivals.busiest.nr = 0;
-	for_each_of(change, changes->list, changes->nr) {
-		const struct known_task *known = task_measure(c, change->who.tid);
-
-		if (!known)
-			continue;
-		change->who = known->change.who;
-		change->flags = known->change.flags & THREAD_KERNEL;
-		task_tell(c, change);
-		if (searched)
-			*APPEND(c->rivals.busiest.list, c->rivals.busiest.nr) = change->who.tid;
-		if (c->crowd)
-			crowd_want_cgroup_of(c, change->who.tid);
-	}
-}
 
 /* Each layer of a stack has the same bytes, so go by the disk that has most. */
 static u64 most_bytes(const struct usage *usage)
@@ -197,21 +113,21 @@ static void collect_wanted(struct collector *c, const struct usage *machine, u32
 	u32 searched = wanted;
 
 	if (!in_full && with_processes)
-		read_busiest(c, &processes);
+		process_io_read_busiest(c, &processes);
 	if (!in_full)
 		searched = unaccounted(c, machine, wanted, &processes);
 	if (!in_full && !search_is_due(c))
 		searched = 0;
 
 	if (searched & READ_IO && with_processes)
-		read_all_processes(c, &processes);
+		process_io_read_all(c, &processes);
 	if (searched) {
 		search_cgroups(c, searched);
 		c->rivals.searches++;
 		c->rivals.next_search = began + MIN((monotonic_ns() - began) * SEARCH_PART,
 						    SEARCH_EVERY_NS);
 	}
-	tell_processes(c, &processes, searched & READ_IO);
+	process_io_tell(c, &processes, searched & READ_IO);
 	free(processes.list);
 }
 

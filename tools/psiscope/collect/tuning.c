@@ -22,7 +22,7 @@ static u64 number_in(int dir, const char *name)
 		return U64_MAX >> 8;
 	if (begins(text, "default "))
 		text += strlen("default ");
-	return (u64)MAX(strtoll(text, NULL, 10), 0);
+	return (u64)MAX(strtoll(text, NULL, 0), 0);
 }
 
 static void read_list(char list[CPUS_LEN], int dir, const char *name)
@@ -56,9 +56,8 @@ static void read_cgroup(struct tuning *tuning, int dir)
 		read_list(tuning->effective, dir, "cpuset.cpus.effective");
 	}
 	if (value[CONTROLLERS] & BIT(CONTROLLER_MEMORY)) {
-		u64 low = number_in(dir, "memory.low"), min = number_in(dir, "memory.min");
-
-		value[MEMORY_PROTECTED] = MAX(low, min);
+		value[MEMORY_LOW] = number_in(dir, "memory.low");
+		value[MEMORY_MIN] = number_in(dir, "memory.min");
 	}
 	if (!(value[CONTROLLERS] & BIT(CONTROLLER_IO)))
 		return;
@@ -91,6 +90,7 @@ static void read_machine(struct tuning *tuning, const struct collector *c, const
 	tuning->value[RT_PERIOD_US] = number_in(AT_FDCWD, "/proc/sys/kernel/sched_rt_period_us");
 	tuning->value[DIRTY_BYTES] = number_in(AT_FDCWD, "/proc/sys/vm/dirty_bytes");
 	tuning->value[DIRTY_RATIO] = number_in(AT_FDCWD, "/proc/sys/vm/dirty_ratio");
+	tuning->value[MULTI_GEN_LRU] = number_in(AT_FDCWD, "/sys/kernel/mm/lru_gen/enabled") & 1;
 	cpu_list_format(tuning->cpus, &c->activity.isolated);
 	read_list(tuning->effective, AT_FDCWD, "/sys/devices/system/cpu/online");
 

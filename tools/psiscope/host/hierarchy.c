@@ -152,7 +152,7 @@ u32 hierarchy_hidden(const struct hierarchy *hierarchy)
 	char *lines = text_file(AT_FDCWD, "/proc/self/cgroup"), *line;
 	u32 hidden = 0;
 
-	if (hierarchy_id_at(hierarchy, "/") != PSISCOPE_ROOT_CGROUP)
+	if (*lines && hierarchy_id_at(hierarchy, "/") != PSISCOPE_ROOT_CGROUP)
 		return BIT(NR_CONTROLLERS) - 1;
 	while ((line = strsep(&lines, "\n")) && *line) {
 		char *names, *name;

@@ -49,6 +49,7 @@ void kept_files_close(struct kept_files *kept);
  * @start: when it began, in ns since the boot
  * @ran: its time on a CPU, ns
  * @threads: how many its process has
+ * @parent: the pid of that one's parent
  */
 struct task {
 	struct thread thread;
@@ -56,6 +57,7 @@ struct task {
 	u64 start;
 	u64 ran;
 	u64 threads;
+	u32 parent;
 };
 
 /* The unit of the times in /proc/stat and in a task's "stat". */
@@ -66,14 +68,25 @@ void task_read_times(struct task *task);
 void task_read_wchan(struct task *task);
 /* The pid of a task's process, or 0 if it has gone. */
 u32 task_process(u32 tid);
-/* Set the @read, @written and @calls of @process to its totals. Returns false if they are hidden. */
-bool process_read_io(struct thread *process);
 /* The path of a task's v2 cgroup, as text_file() would give it; or NULL. */
 const char *task_cgroup(u32 tid);
 /* The resident bytes of a process. This is far less work for the kernel than task_read(). */
 u64 process_memory(u32 pid);
 /* Whether the tids in /proc are the kernel's own, as the module and kcore give them. */
 bool tids_are_global(void);
+
+/* A process's bytes and calls so far, as in struct thread; its @parent or 0; and when they were read. */
+struct io_totals {
+	u32 pid;
+	u32 parent;
+	u64 read;
+	u64 written;
+	u64 calls;
+	u64 read_at;
+};
+
+/* Fill in the bytes and the calls. Returns false if the process has gone, or hides them. */
+bool process_read_io(struct io_totals *process);
 
 /* Some tids or pids. Start it zeroed, and free @list. */
 struct ids {

@@ -17,6 +17,7 @@
 /* The fields of a task's "stat", numbered as in proc(5). */
 enum {
 	STAT_STATE = 3,
+	STAT_PARENT,
 	STAT_FLAGS = 9,
 	STAT_NICE = 19,
 	STAT_THREADS,
@@ -76,6 +77,7 @@ bool task_read(struct task *task, u32 tid)
 	task->thread.cpu = field[STAT_CPU];
 	task->thread.memory = (u64)field[STAT_RSS] * getpagesize();
 	task->start = (u64)field[STAT_START] * tick_ns();
+	task->parent = (u32)field[STAT_PARENT];
 	task->threads = field[STAT_THREADS];
 	return true;
 }
@@ -107,12 +109,12 @@ u32 task_process(u32 tid)
 	return (u32)strtoul(line + strlen("\nTgid:"), NULL, 10);
 }
 
-bool process_read_io(struct thread *process)
+bool process_read_io(struct io_totals *process)
 {
 	const char *text;
 	char path[32];
 
-	snprintf(path, sizeof(path), "/proc/%u/io", process->who.tid);
+	snprintf(path, sizeof(path), "/proc/%u/io", process->pid);
 	text = text_file(AT_FDCWD, path);
 	process->read = text_sum(text, "read_bytes: ");
 	process->written = less(text_sum(text, "write_bytes: "),

@@ -10,9 +10,10 @@ enum knob {
 	KNOB_CPU_MAX,		/* @value of each @period, in microseconds */
 	KNOB_CPU_WEIGHT,
 	KNOB_CPUS,		/* the list in @text */
-	KNOB_MEMORY_HIGH,	/* these four are in bytes */
+	KNOB_MEMORY_HIGH,	/* these five are in bytes */
 	KNOB_MEMORY_MAX,
 	KNOB_MEMORY_LOW,
+	KNOB_MEMORY_MIN,
 	KNOB_SWAP_HIGH,
 	KNOB_IO_MAX,		/* one for each enum io_rate. @text is the disk's number. */
 	KNOB_IO_WEIGHT = KNOB_IO_MAX + 4,

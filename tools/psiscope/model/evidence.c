@@ -198,18 +198,13 @@ static int by_tid(const void *left, const void *right)
 	return compare(a->who.tid, b->who.tid);
 }
 
-void threads_sort(struct threads *threads)
-{
-	SORT(threads->list, threads->nr, by_tid);
-}
-
 void threads_keep(struct threads *threads, size_t nr)
 {
 	if (threads->nr <= nr)
 		return;
 	SORT(threads->list, threads->nr, heaviest_first);
 	threads->nr = nr;
-	threads_sort(threads);
+	SORT(threads->list, threads->nr, by_tid);
 }
 
 void sightings_add(struct sightings *all, const struct sighting *sighting)

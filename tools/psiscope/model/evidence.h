@@ -17,7 +17,7 @@ enum {
 	HAS_CPUS	= BIT(3),	/* the CPUs on which each cgroup stalled most */
 	HAS_WAITERS	= BIT(4),	/* the threads that waited for a CPU, the root's too */
 	HAS_CGROUPS	= BIT(5),	/* other cgroups than the chosen one */
-	HAS_PROCESS_IO	= BIT(6),	/* the I/O of every user's processes, while a disk is busy */
+	HAS_PROCESS_IO	= BIT(6),	/* the I/O of all processes, while a disk is busy */
 };
 
 #define LIMIT_LEN	112
@@ -235,8 +235,6 @@ struct threads {
 const struct thread *threads_find(const struct threads *threads, u32 tid);
 /* Add the amounts of @thread to those that its tid has already. */
 void threads_add(struct threads *threads, const struct thread *thread);
-/* For a list that was filled in any order. */
-void threads_sort(struct threads *threads);
 /* Drop all but the @nr that are largest, busiest or have waited most. */
 void threads_keep(struct threads *threads, size_t nr);
 

@@ -82,12 +82,16 @@ static bool take_unit(struct names *names, const char *component)
 /* The names that were found on the machine's disk take the place of ids. */
 static void take_labels(struct names *names, const struct cgroup *cgroup)
 {
-	if (cgroup->parent)
-		take_labels(names, cgroup->parent);
-	if (*names->container && cgroup->container)
-		snprintf(names->container, NAME_MAX + 1, "%s", cgroup->container);
-	if (cgroup->pod)
-		snprintf(names->pod, NAME_MAX + 1, "%s", cgroup->pod);
+	const char *container = NULL, *pod = NULL;
+
+	for (; cgroup; cgroup = cgroup->parent) {
+		container = text_or(container, cgroup->container);
+		pod = text_or(pod, cgroup->pod);
+	}
+	if (*names->container && container)
+		snprintf(names->container, NAME_MAX + 1, "%s", container);
+	if (pod)
+		snprintf(names->pod, NAME_MAX + 1, "%s", pod);
 }
 
 void names_of(struct names *names, const struct cgroup *cgroup)

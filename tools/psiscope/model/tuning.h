@@ -24,12 +24,14 @@ enum tunable {
 	CONTROLLERS,		/* a bit for each that the cgroup has */
 	CPU_WEIGHT,
 	IO_WEIGHT,
-	MEMORY_PROTECTED,	/* the larger of memory.low and memory.min */
+	MEMORY_LOW,
+	MEMORY_MIN,
 	/* Only the machine has these. */
 	RT_RUNTIME_US,		/* 0 if real-time tasks have no limit */
 	RT_PERIOD_US,
 	DIRTY_BYTES,
 	DIRTY_RATIO,
+	MULTI_GEN_LRU,		/* not 0 if that is how the kernel reclaims */
 	NR_TUNABLES
 };
 

@@ -45,15 +45,16 @@ static bool is_instance(const char *last, const char *name)
 static bool is_called(const char *path, const char *name)
 {
 	struct cgroup cgroup = { .path = (char *)path };
+	const char *last = last_component(path);
 	struct names names;
 	bool called;
 
-	labels_find(last_component(path), &cgroup.container, &cgroup.pod);
+	labels_find(last, &cgroup.container, &cgroup.pod);
 	names_of(&names, &cgroup);
-	if (pod_uid(last_component(path)))
+	if (pod_uid(last))
 		called = !strcmp(names.pod, name);
 	else
-		called = !strcmp(names.container, name) && strcmp(last_component(path), "container");
+		called = !strcmp(names.container, name) && strcmp(last, "container") != 0;
 	free(cgroup.container);
 	free(cgroup.pod);
 	return called && !*names.rest;

@@ -21,8 +21,8 @@ KERNEL, BACKGROUND, REALTIME, MOVED, DEADLINE, ISOLATED = (1 << bit for bit in r
 CPU, CPUSET, MEMORY, IO = 1, 2, 4, 8
 USE_PLACES = dict(tmpfs=0, slab=1, page_tables=2, sockets=3, hugetlb=4, ramfs=5, zswap=6, kernel=7,
                   shared=16, cache=17, dirty=18, dirty_allowed=19)
-TUNABLES = """controllers cpu_weight io_weight protected rt_runtime rt_period dirty_bytes
-    dirty_ratio""".split()
+TUNABLES = """controllers cpu_weight io_weight low min rt_runtime rt_period dirty_bytes
+    dirty_ratio multi_gen""".split()
 COUNTER_NAMES = """usage_us periods throttles throttled_us high_hits max_hits ooms reclaimed
     file_refaults anon_refaults zswap_ins alloc_stalls kswapd_scans compact_stalls read_kib
     all_ticks busy_ticks stolen_ticks dirtied held_us swap_high_hits""".split()

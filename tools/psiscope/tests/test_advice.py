@@ -107,19 +107,31 @@ class Commands(Scenes):
         self.assertEqual(self.command(flight),
                          "echo 10000 >/cg/web/cpu.weight && echo 1000 >/cg/hog/cpu.weight")
 
+    def shortage(self, cache, multi_gen=0):
+        flight = self.tree("/a/web", "/scan")
+        flight.set("/", used=4 * GIB, available=100 * MIB)
+        flight.tune("/", multi_gen=multi_gen)
+        flight.use("/", cache=cache)
+        flight.set("/scan", used=3 * GIB, file=cache)
+        flight.set("/a/web", used=0)
+        flight.tune("/a", controllers=MEMORY, low=256 * MIB)
+        flight.tune("/a/web", controllers=MEMORY)
+        self.play(flight, {"/": dict(kswapd_scans=999), "/a/web": dict(
+            mem_some=500, file_refaults=999, task=("web", "read_pages"))})
+        return [advice["command"] for advice in self.explain(flight)["advice"] if "command" in advice]
+
     def test_a_protection_is_set_at_every_level(self):
-        for cache, command in (3 * GIB, "echo 2560M >/cg/a/memory.low && "
-                                        "echo 2304M >/cg/a/web/memory.low"), (0, None):
-            flight = self.tree("/a/web", "/scan")
-            flight.set("/", used=4 * GIB, available=100 * MIB)
-            flight.use("/", cache=cache)
-            flight.set("/scan", used=3 * GIB)
-            flight.set("/a/web", used=0)
-            flight.tune("/a", controllers=MEMORY, protected=256 * MIB)
-            flight.tune("/a/web", controllers=MEMORY)
-            self.play(flight, {"/": dict(kswapd_scans=999), "/a/web": dict(
-                mem_some=500, file_refaults=999, task=("web", "read_pages"))})
-            self.assertEqual(self.command(flight), command)
+        self.assertEqual(self.shortage(3 * GIB), [
+            "echo 1792M >/cg/a/memory.low && echo 1536M >/cg/a/web/memory.low",
+            "echo 768M >/cg/scan/memory.high"])
+
+    def test_but_not_memory_low_where_the_kernel_hardly_heeds_it(self):
+        self.assertEqual(self.shortage(3 * GIB, multi_gen=1), [
+            "echo 768M >/cg/scan/memory.high",
+            "echo 1536M >/cg/a/memory.min && echo 1536M >/cg/a/web/memory.min"])
+
+    def test_and_none_where_nothing_else_can_be_reclaimed(self):
+        self.assertEqual(self.shortage(0), [])
 
 
 class Names(Scenes):

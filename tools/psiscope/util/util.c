@@ -100,8 +100,8 @@ void *xtsearch(void *key, void **tree, int (*order)(const void *, const void *))
 
 bool has_word(const char *text, const char *word)
 {
-	for (size_t len; *text; text += len + strspn(text + len, " \n")) {
-		len = strcspn(text, " \n");
+	for (size_t len; *text; text += len + strspn(text + len, "\n ")) {
+		len = strcspn(text, "\n ");
 		if (spells(text, len, word))
 			return true;
 	}

@@ -18,6 +18,7 @@ static const struct spelling {
 	[KNOB_MEMORY_HIGH]		= { "memory.high", NULL, "MemoryHigh" },
 	[KNOB_MEMORY_MAX]		= { "memory.max", NULL, "MemoryMax" },
 	[KNOB_MEMORY_LOW]		= { "memory.low", NULL, "MemoryLow" },
+	[KNOB_MEMORY_MIN]		= { "memory.min", NULL, "MemoryMin" },
 	[KNOB_SWAP_HIGH]		= { "memory.swap.high" },
 	[KNOB_IO_MAX + READ_BYTES]	= { "io.max", "rbps", "IOReadBandwidthMax" },
 	[KNOB_IO_MAX + WRITE_BYTES]	= { "io.max", "wbps", "IOWriteBandwidthMax" },

@@ -43,36 +43,38 @@ static void tell_findings(FILE *out, const struct findings *all)
 		say(out, "There are %zu more findings: see 'psiscope check'.", all->nr - told);
 }
 
-/* The stalls that follow from the first reason of @story, each cgroup's together. */
+static void name_victim(FILE *out, const struct cgroup *cgroup, const struct story *story)
+{
+	if (cgroup == story->reasons[0]->cgroup)
+		fputs("it", out);
+	else if (cgroup->system)
+		fputs("the system", out);
+	else
+		name_cgroup(out, cgroup);
+	fputc(' ', out);
+}
+
+/* The stalls that follow from the first reason of @story. */
 static void tell_consequences(FILE *out, const struct story *story)
 {
-	const struct cgroup *named = story->reasons[0]->cgroup;
-	const char *before = "  This also costs";
-	size_t untold = 0, told = 0;
+	const struct cgroup *named = NULL;
+	const char *before = "  This also costs ";
+	size_t told = 0;
 
-	for (size_t i = 1; i < story->nr; i++) {
-		const struct reason *reason = story->reasons[i];
-
-		if (told == CONSEQUENCES || reason->own_level < SIZEABLE_STALL) {
-			untold++;
+	for_each_of(reason, story->reasons + 1, story->nr - 1) {
+		if (told == CONSEQUENCES || (*reason)->own_level < SIZEABLE_STALL)
 			continue;
-		}
-		fprintf(out, "%s ", before);
-		if (reason->cgroup != named && reason->cgroup->system)
-			fputs("the system", out);
-		else if (reason->cgroup == story->reasons[0]->cgroup && (!told || reason->cgroup != named))
-			fputs("it", out);
-		else if (reason->cgroup != named)
-			name_cgroup(out, reason->cgroup);
-		fprintf(out, "%s%s in %s (%s)", only_if(!told || reason->cgroup != named, " "),
-			percent(reason->own_level).s, psiscope_state_names[reason->state],
-			cause_words[reason->kind].name);
-		named = reason->cgroup;
-		before = ",";
+		fputs(before, out);
+		if ((*reason)->cgroup != named)
+			name_victim(out, (*reason)->cgroup, story);
+		fprintf(out, "%s in %s (%s)", percent((*reason)->own_level).s,
+			psiscope_state_names[(*reason)->state], cause_words[(*reason)->kind].name);
+		named = (*reason)->cgroup;
+		before = ", ";
 		told++;
 	}
-	if (told && untold)
-		fprintf(out, ", and %zu more", untold);
+	if (told && told < story->nr - 1)
+		fprintf(out, ", and %zu more", story->nr - 1 - told);
 	if (told)
 		say(out, ".");
 }
@@ -112,6 +114,7 @@ static void tell_stories(FILE *out, const struct explanation *ex, size_t room, b
 
 static void tell_levels(FILE *out, const struct origin *origin, const struct explanation *ex)
 {
+	const struct cgroup chosen = { .path = (char *)origin->group.path };
 	bool any = false;
 
 	for_each_of(state, resources, ARRAY_SIZE(resources)) {
@@ -119,7 +122,7 @@ static void tell_levels(FILE *out, const struct origin *origin, const struct exp
 			continue;
 		if (!any && origin->system)
 			fputs("In all", out);
-		else if (!any && has_short_name(&(struct cgroup){ .path = (char *)origin->group.path }))
+		else if (!any && has_short_name(&chosen))
 			fputs("In that cgroup as a whole", out);
 		else if (!any)
 			fprintf(out, "In %s", origin->group.path);

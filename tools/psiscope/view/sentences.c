@@ -34,10 +34,10 @@ const struct use_words use_words[NR_UNOWNED] = {
 	[USE_SLAB]		= { "slab",		"the kernel's slab (see slabtop)" },
 	[USE_PAGE_TABLES]	= { "page-tables",	"page tables" },
 	[USE_SOCKETS]		= { "sockets",		"the buffers of sockets (see ss -m)" },
-	[USE_HUGETLB]		= { "hugetlb",		"the pool of huge pages (vm.nr_hugepages)" },
+	[USE_HUGETLB]		= { "hugetlb",		"huge pages (vm.nr_hugepages)" },
 	[USE_RAMFS]		= { "ramfs",		"ramfs" },
 	[USE_ZSWAP]		= { "zswap",		"zswap" },
-	[USE_KERNEL]		= { "kernel",		"the kernel (a driver, a balloon, zram or pipes)" },
+	[USE_KERNEL]		= { "kernel",		"the kernel (drivers, zram, pipes)" },
 };
 
 const char *const note_names[NR_NOTES] = {
@@ -82,13 +82,17 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 		"cpu.stat.local: throttled for {time}, by a cpu.max that is set above what is in view.",
 	[FACT_HOLDERS] = "Meanwhile the CPU ran " HOLDERS,
 	[FACT_USERS_OF_CPU] = "By their use of it, the CPU ran " HOLDERS,
-	[FACT_OUTWEIGHED] = "{cgroup} has a cpu.weight of {count}, against 100 for each kernel thread.",
+	[FACT_OUTWEIGHED] =
+		"{cgroup} has a cpu.weight of {count}, against 100 for each kernel thread.",
 	[FACT_BOUND] = "CPU {id} was idle, but the affinity mask of {name} is {cpus}.",
 	[FACT_SOME_BOUND] = "A CPU was idle that is outside their affinity masks.",
-	[FACT_ISOLATED] = "CPU {id} was idle, but no task is moved to or from isolated CPUs ({cpus}).",
+	[FACT_ISOLATED] =
+		"CPU {id} was idle, but no task is moved to or from isolated CPUs ({cpus}).",
 	[FACT_DEADLINE] = "It has SCHED_DEADLINE, and waits for its next period.",
-	[FACT_RT_RUNTIME] = "kernel.sched_rt_runtime_us lets real-time tasks run for {time} in {time}.",
-	[FACT_REALTIME_WAITS] = "It is a real-time task, and waited with no other of those on its CPU.",
+	[FACT_RT_RUNTIME] =
+		"kernel.sched_rt_runtime_us lets real-time tasks run for {time} in {time}.",
+	[FACT_REALTIME_WAITS] =
+		"It is a real-time task, and waited with no other of those on its CPU.",
 	[FACT_RECLAIMED] = MEMORY_EVENTS "{bytes} was reclaimed.",
 	[FACT_NOTHING_TO_RECLAIM] = MEMORY_EVENTS "nothing to reclaim: {bytes} is anonymous, with no swap.",
 	[FACT_NOTHING_BUT_SHARED] = MEMORY_EVENTS "nothing to reclaim: tmpfs stays, with no swap.",
@@ -109,8 +113,8 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[FACT_WRITES] = "io.stat of {cgroup}: {count} writes/s" IO_LIMIT,
 	[FACT_LATENCY] = "Requests on {disk} took {time} on average.",
 	[FACT_COST] = "io.cost is on for {disk}, which was busy {percent} of the time.",
-	[FACT_FILLS_DISK] = "{disk} was {percent} busy; that cgroup had {percent} of its bytes"
-		"[ and {percent} of its requests].",
+	[FACT_FILLS_DISK] =
+		"{disk} was {percent} busy; that cgroup had {percent} of its bytes[ and {percent} of its requests].",
 	[FACT_FULL_LAYER] = "{disk} is the layer that is full: {disk} below it was {percent} busy.",
 	[FACT_DIRTY] = "{setting} is {value}, which lets {bytes} be dirty; up to {bytes} was.",
 	[FACT_DIRTY_UNREAD] = "vm.dirty_bytes or vm.dirty_ratio sets how much may be dirty.",
@@ -143,7 +147,8 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 
 	[ADVICE_RAISE_LIMIT] = "raise {file} of {cgroup}",
 	[ADVICE_RAISE_UNSEEN_LIMIT] = "raise that limit, here or in a cgroup above",
-	[ADVICE_RAISE_HIDDEN_LIMIT] = "look for a limit on {what} where those are set, and raise it",
+	[ADVICE_RAISE_HIDDEN_LIMIT] =
+		"look for a limit on {what} where those are set, and raise it",
 	[ADVICE_THROUGH_RUNTIME] = " through its runtime, which would overwrite the file",
 	[ADVICE_ONCE_THERE_IS_ROOM] = " once the machine has memory to spare",
 	[ADVICE_ASK_LESS] = "ask less of it",
@@ -151,7 +156,8 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[ADVICE_LOWER_WEIGHT] = "lower {file} of {cgroup}",
 	[ADVICE_RAISE_WEIGHT] = "raise {file} of {cgroup}",
 	[ADVICE_WIDEN_CPUSET] = "widen cpuset.cpus of {cgroup}",
-	[ADVICE_WIDEN_MASK] = "widen that mask: see taskset, CPUAffinity= or the program's own settings",
+	[ADVICE_WIDEN_MASK] =
+		"widen that mask (see taskset, CPUAffinity= and the program's settings)",
 	[ADVICE_WIDEN_UNSEEN] = "widen that mask, or a cpuset that is out of view",
 	[ADVICE_SPREAD_BY_HAND] = "bind each task to a CPU of its own, or isolate fewer CPUs",
 	[ADVICE_RAISE_RUNTIME] = "give it more runtime (see chrt --sched-runtime)",
@@ -160,7 +166,8 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[ADVICE_SEPARATE] = "give the two different CPUs",
 	[ADVICE_MORE_CPUS] = "give these tasks more CPUs, or run fewer on those that they have",
 	[ADVICE_ADD_MEMORY] = "add memory",
-	[ADVICE_PROTECT] = "set memory.low of {cgroup}, at each level",
+	[ADVICE_PROTECT] = "set {file} of {cgroup} at each level",
+	[ADVICE_CONFINE] = "hold {cgroup} to {bytes} with memory.high",
 	[ADVICE_KEEP_CACHE] = "find what evicted those pages, such as a write to drop_caches",
 	[ADVICE_END_RECLAIM] = "stop whatever writes to memory.reclaim",
 	[ADVICE_SWAP_LESS] = "give it more memory, so that it swaps less",
@@ -171,6 +178,7 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[ADVICE_FEWER_HUGE_PAGES] = "ask for fewer huge pages: see transparent_hugepage/defrag in sysfs",
 	[ADVICE_IO_WEIGHT] = "raise its io.weight, or relax a sibling's io.latency",
 	[ADVICE_CAP] = "cap the I/O of {cgroup}",
+	[ADVICE_CAP_APART] = "give the culprit a cgroup of its own, and cap that with io.max",
 	[ADVICE_END_COST] = "switch io.cost off for {disk}",
 	[ADVICE_CORRECT_COST] = "correct io.cost.model and io.cost.qos",
 	[ADVICE_RAISE_DIRTY] = "let the kernel's usual amount be dirty",
@@ -186,7 +194,8 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[SEEN_BLOCKED_AT_LOOKS] =
 		"{tasks} was seen in state D for about {percent} of the time[, {first}in {function}()]."
 		ONLY_IOWAIT,
-	[SEEN_STOLEN] = "the hypervisor kept the CPUs from this machine for {percent} of the time.\n"
+	[SEEN_STOLEN] =
+		"the hypervisor kept the CPUs from this machine for {percent} of the time.\n"
 		"  That lengthens every wait, and no setting in here can help it.",
 	[SEEN_BACKGROUND] = "only background work waits: {tasks}.\n"
 		"  SCHED_IDLE, nice 19 or cpu.idle has {percent} of the waiting; PSI counts it in full.",

@@ -4,7 +4,6 @@
 
 #define CELL		9
 #define CAUSE_COLUMN	(NR_COLUMNS * CELL + 1)
-#define CAUSE_WIDTH	16
 /* A screen that is narrower has no room for the causes. */
 #define WIDE_COLS	72
 /* The order by path comes after that by all states, and those by each column. */
@@ -53,12 +52,18 @@ static bool is_shown(const struct screen *screen, const struct cgroup_row *row)
 
 static bool has_causes(const struct screen *screen)
 {
-	return COLS >= WIDE_COLS && screen->table.reasons.nr;
+	return screen->table.reasons.nr && getmaxx(stdscr) >= WIDE_COLS;
 }
 
 static int path_column(const struct screen *screen)
 {
-	return CAUSE_COLUMN + has_causes(screen) * CAUSE_WIDTH;
+	size_t widest = strlen("CAUSE");
+
+	if (!has_causes(screen))
+		return CAUSE_COLUMN;
+	for_each_of(reason, screen->table.reasons.list, screen->table.reasons.nr)
+		widest = MAX(widest, strlen(cause_words[reason->kind].name));
+	return CAUSE_COLUMN + (int)widest + 2;
 }
 
 static void draw_head(const struct screen *screen, int y)
@@ -96,8 +101,7 @@ static void draw_row(const struct screen *screen, const struct cgroup_row *row, 
 		put(y, i * CELL, A_NORMAL, "%8s", cell.s);
 	}
 	if (has_causes(screen) && row->reason)
-		put(y, CAUSE_COLUMN, A_NORMAL, "%.*s", CAUSE_WIDTH - 2,
-		    cause_words[row->reason->kind].name);
+		put(y, CAUSE_COLUMN, A_NORMAL, "%s", cause_words[row->reason->kind].name);
 	if (selected) {
 		attr = A_BOLD;
 		put(y, x - 1, attr, ">");
