@@ -94,7 +94,10 @@ static enum kept kept_by(const struct psiscope_who *who, const struct psiscope_w
 	return KEEPS_CGROUP;
 }
 
-/* The best to take the time of @holder, of the others and @newcomer; NULL if none has its cgroup. */
+/*
+ * The best to take the time of @holder, of the others and
+ * @newcomer; NULL if none has its cgroup.
+ */
 static struct psiscope_holder *partner_of(struct psiscope_ledger *ledger,
 					  const struct psiscope_holder *holder,
 					  struct psiscope_holder *newcomer)

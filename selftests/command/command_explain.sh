@@ -145,6 +145,34 @@ a_limit_out_of_view_is_not_called_contention()
 
 in_container() { with_mounts "mount --bind $CGROUP $CGROUP_ROOT" "$@"; }
 
+in_escaped_container() { with_mounts "mount --bind $TOP/a* $CGROUP_ROOT" "$@"; }
+
+# mountinfo escapes the backslash that systemd's own escapes begin with.
+a_mount_with_a_backslash_has_its_tasks()
+{
+	need cgroups
+	make_tree
+	mkdir "$TOP/a\x2db"
+	at_exit "remove_cgroup $TOP/a*"
+	spawn_in "$TOP/a\x2db" sleep 600
+	AS=in_escaped_container ask --source files --pid "$PID"
+	expect_match "$(cat out)" '"path": "/"'
+}
+
+# The starved task never gets the CPU, and so /proc/PID/schedstat shows no wait.
+a_fifo_loop_is_named_without_the_module()
+{
+	need cgroups
+	need_cpus 2
+	make_tree app
+	load cpu -c 1 -g "$TOP/app"
+	WAITER=$WORKERS
+	load cpu -c 1
+	chrt -f -p 10 "$WORKERS" >/dev/null
+	ask --source files
+	mainly cpu_some /psiscope-test/app "kind=$BEHIND" "task0.tid=$WAITER" "culprit.tid=$WORKERS"
+}
+
 # The paths in /proc are still the machine's, and "/" there is not the container.
 a_container_is_told_its_own_limit_and_tasks()
 {
@@ -260,6 +288,7 @@ avg10_trails_a_step()
 run_cases iowait_without_a_disk throttled_cgroup_and_hidden_cpu_full a_busy_cpu_dilutes_the_stall \
 	the_shares_add_up_to_the_pressure many_causes_fit_on_a_screen \
 	earlier_stalls_and_exits_do_not_count a_cgroup_that_is_made_meanwhile_has_its_limit \
+	a_mount_with_a_backslash_has_its_tasks a_fifo_loop_is_named_without_the_module \
 	a_limit_out_of_view_is_not_called_contention a_container_is_told_its_own_limit_and_tasks \
 	top_shows_each_tasks_share_and_site stale_trigger_before_it_fires \
 	avg10_trails_a_step the_cause_is_the_same_among_5000_cgroups \

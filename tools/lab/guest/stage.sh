@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2154
 # What scenes are staged with. Whatever these start or change is undone by clear_stage.
 
 CGROUPS=$(findmnt -n -o TARGET -t cgroup2)
@@ -106,13 +106,25 @@ write_log()
 }
 
 # How many transactions the journal of /mnt has committed.
-commits() { awk '{ print $1; exit }' "/proc/fs/jbd2/$(lsblk -nd -o KNAME "$(findmnt -n -o SOURCE /mnt)")-8/info"; }
+commits()
+{
+	local disk
+
+	disk=$(lsblk -nd -o KNAME "$(findmnt -n -o SOURCE /mnt)")
+	awk '{ print $1; exit }' "/proc/fs/jbd2/$disk-8/info"
+}
+
+# meminfo KEY: in KiB.
+meminfo() { awk -v key="$1:" '$1 == key { print $2 }' /proc/meminfo; }
+
+# Whether the victim has had to read a page again.
+has_refaulted() { ! grep -qx 'workingset_refault_file 0' "$CGROUPS$victim/memory.stat"; }
+
+# repeat UNIT [PROPERTY=VALUE]... SCRIPT
+repeat() { start "${@:1:$#-1}" sh -c "while :; do ${!#}; done"; }
 
 # write_bulk UNIT [PROPERTY=VALUE]...: fill a file on /mnt through the cache, over and over.
-write_bulk()
-{
-	start "$@" sh -c 'while :; do dd if=/dev/zero of=/mnt/work/bulk bs=1M count=300; done'
-}
+write_bulk() { repeat "$@" 'dd if=/dev/zero of=/mnt/work/bulk bs=1M count=300'; }
 
 # start_postgres [PGBENCH-OPTION]...: with its data on /mnt, if that has a copy of them.
 start_postgres()
@@ -122,7 +134,7 @@ start_postgres()
 		undo 'umount /var/lib/postgresql'
 	fi
 	start_installed "${POSTGRES##*/}"
-	start pgbench.service User=postgres "$(echo /usr/lib/postgresql/*/bin/pgbench)" -n -T 3600 "$@"
+	start pgbench.service User=postgres /usr/lib/postgresql/15/bin/pgbench -n -T 3600 "$@"
 }
 
 # start_container NAME CGROUP COMMAND...: under crun, on the system's own files. CGROUP is as

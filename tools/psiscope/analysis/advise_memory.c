@@ -13,7 +13,10 @@ static u64 in_mib(u64 bytes)
 	return bytes - bytes % MIB;
 }
 
-/* To four times as much or by 1 GiB, whichever is more; but by half of what is available at most. */
+/*
+ * To four times as much or by 1 GiB, whichever is more; but by
+ * half of what is available at most.
+ */
 static u64 raised(const struct analysis *a, u64 limit)
 {
 	u64 room = a->machine->gauge[MEMORY_AVAILABLE] / 2;
@@ -96,7 +99,8 @@ static void advise_protection(const struct analysis *a, struct draft *draft, enu
 			      const char *file)
 {
 	const struct series *victim = draft->series;
-	u64 all = a->machine->gauge[MEMORY_MAX], elsewhere = reclaimable_elsewhere(a, victim), wanted;
+	u64 all = a->machine->gauge[MEMORY_MAX], wanted;
+	u64 elsewhere = reclaimable_elsewhere(a, victim);
 	struct proposal proposal;
 
 	if (victim->cgroup->system || elsewhere < all / 8 || !all)
@@ -107,12 +111,16 @@ static void advise_protection(const struct analysis *a, struct draft *draft, enu
 	protect(&proposal, victim, tunable, MAX(wanted, all / 8));
 }
 
-/* Only by what can be reclaimed from it: above memory.high, anything else would stall it for good. */
+/*
+ * Only by what can be reclaimed from it: above memory.high,
+ * anything else would stall it for good.
+ */
 static void advise_confinement(const struct analysis *a, struct draft *draft,
 			       const struct series *culprit)
 {
 	const u64 *gauge = culprit->usage.gauge;
-	u64 freed = gauge[MEMORY_FILE] / 4 * 3 + MIN(gauge[MEMORY_ANON], a->machine->gauge[SWAP_TOTAL]) / 2;
+	u64 freed = gauge[MEMORY_FILE] / 4 * 3 +
+		    MIN(gauge[MEMORY_ANON], a->machine->gauge[SWAP_TOTAL]) / 2;
 	u64 high = in_mib(less(gauge[MEMORY_USED], freed));
 	struct proposal proposal;
 
@@ -121,7 +129,8 @@ static void advise_confinement(const struct analysis *a, struct draft *draft,
 	    cgroup_within(draft->series->cgroup, culprit->cgroup))
 		return;
 	proposal = PROPOSE(a, draft, ADVICE_CONFINE, CGROUP(culprit->cgroup), BYTES(high));
-	propose_change(&proposal, culprit, (struct change){ .knob = KNOB_MEMORY_HIGH, .value = high });
+	propose_change(&proposal, culprit,
+		       (struct change){ .knob = KNOB_MEMORY_HIGH, .value = high });
 }
 
 /* The multi-generational LRU only puts a cgroup below its memory.low last, and then reclaims it. */

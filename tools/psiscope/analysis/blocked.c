@@ -4,7 +4,10 @@
 
 /* In hundredths of a percent. */
 #define THROUGHOUT	9500
-/* The fewer the looks, the more of them must agree: a half, and this much divided by their number. */
+/*
+ * The fewer the looks, the more of them must agree: a half, and
+ * this much divided by their number.
+ */
 #define DOUBT		15000
 
 static bool has_any(const char *site, const char *const *parts)
@@ -17,8 +20,8 @@ static bool has_any(const char *site, const char *const *parts)
 static bool is_iowait(const char *site)
 {
 	static const char *const parts[] = {
-		"folio_wait", "wait_on_page", "wait_on_buffer", "balance_dirty_pages", "rq_qos_wait",
-		"do_get_write_access", "ioc_", "blk_", "bio_wait", "_dio_", NULL
+		"folio_wait", "wait_on_page", "wait_on_buffer", "balance_dirty_pages",
+		"rq_qos_wait", "do_get_write_access", "ioc_", "blk_", "bio_wait", "_dio_", NULL
 	};
 
 	return has_any(site, parts);

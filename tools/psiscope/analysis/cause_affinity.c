@@ -46,7 +46,8 @@ static u32 bound_part(const struct analysis *a, const struct series *series)
 		waited += thread->waited;
 	}
 	if (!has_stalls(a, series))
-		return ratio(bound, MAX(waited, a->of[series->place].estimates[PSISCOPE_WAIT_CPU].ns));
+		return ratio(bound,
+			     MAX(waited, a->of[series->place].estimates[PSISCOPE_WAIT_CPU].ns));
 	waited = 0;
 	for_each_of(line, series->stalls.lines, series->stalls.nr) {
 		if (line->wait == PSISCOPE_WAIT_CPU && !line->behind)

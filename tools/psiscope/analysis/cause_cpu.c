@@ -98,7 +98,10 @@ static u64 held_by_any(const struct series *series)
 	return 0;
 }
 
-/* The limit is above what is in view. Returns the slack, for a period that is of the usual length. */
+/*
+ * The limit is above what is in view. Returns the slack, for a
+ * period that is of the usual length.
+ */
 static u64 share_out_unseen_throttling(struct analysis *a, struct share *rest)
 {
 	u64 held = held_by_any(rest->series), period = 100 * NSEC_PER_MSEC;

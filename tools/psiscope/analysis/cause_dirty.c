@@ -74,8 +74,8 @@ void describe_dirty_throttle(struct analysis *a, struct draft *draft)
 	if (setting_is_low(a)) {
 		draft->reason->trouble = TROUBLE_SETTING;
 		proposal = PROPOSE_PLAINLY(a, draft, ADVICE_RAISE_DIRTY);
-		propose_for_machine(&proposal,
-				    (struct change){ .knob = KNOB_DIRTY_RATIO, .value = USUAL_RATIO });
+		propose_for_machine(&proposal, (struct change){ .knob = KNOB_DIRTY_RATIO,
+								.value = USUAL_RATIO });
 	} else if (disk && a->of[victim->place].disk.others) {
 		describe_disk_rivals(a, draft, disk);
 	}

@@ -45,7 +45,8 @@ static u64 time_to_pass(const struct cause *cause)
 	const struct device *device = cause->device;
 	u64 requests = device->passed[rates[cause->rate].requests];
 
-	return prorate(prorate(NSEC_PER_SEC, device->passed[cause->rate], device->limit[cause->rate]),
+	return prorate(prorate(NSEC_PER_SEC, device->passed[cause->rate],
+			       device->limit[cause->rate]),
 		       requests + 1, requests);
 }
 
@@ -69,7 +70,8 @@ static u64 held_by(const struct analysis *a, const struct cause *cause, u64 stal
 }
 
 /* Of two that account for as much, it is the fuller. */
-u64 find_io_max(const struct analysis *a, const struct series *series, u64 stall, struct cause *found)
+u64 find_io_max(const struct analysis *a, const struct series *series, u64 stall,
+		struct cause *found)
 {
 	struct cause cause = { .kind = CAUSE_IO_LIMIT, .file = LIMIT_IO_MAX };
 	u64 most = 0, fullest = 0;
@@ -104,10 +106,13 @@ static void find_shared_limits(struct analysis *a)
 		return;
 	a->knows_shared_limits = true;
 	for_each_of(each, a->summary->list, a->summary->nr) {
-		struct cause cause = { .kind = CAUSE_IO_LIMIT, .file = LIMIT_IO_MAX, .setter = *each };
+		struct cause cause = { .kind = CAUSE_IO_LIMIT,
+				       .file = LIMIT_IO_MAX,
+				       .setter = *each };
 		const struct usage *usage = limits_of(*each);
 
-		for (size_t i = 0; usage->use[USE_DIRTY] && i < usage->nr_devices * NR_IO_RATES; i++) {
+		for (size_t i = 0; usage->use[USE_DIRTY] && i < usage->nr_devices * NR_IO_RATES;
+		     i++) {
 			cause.device = &usage->devices[i / NR_IO_RATES];
 			cause.rate = i % NR_IO_RATES;
 			if (rates[cause.rate].requests == WRITES && cause.device->limited &&
@@ -213,7 +218,8 @@ static void raise_io_max(const struct analysis *a, struct draft *draft, const st
 static void describe_io_max(struct analysis *a, struct draft *draft)
 {
 	const struct cause *cause = &draft->cause;
-	const struct device *device = cause->device, *disk = usage_device(a->machine, device->number);
+	const struct device *device = cause->device;
+	const struct device *disk = usage_device(a->machine, device->number);
 	struct value name = ABSENT, busy = ABSENT, done = { .unit = rates[cause->rate].unit };
 	bool is_own = cgroup_within(victim_of(a, draft)->cgroup, cause->setter->cgroup);
 	enum fact_kind held = HELD_BY_WRITEBACK;
@@ -236,7 +242,8 @@ static void describe_io_max(struct analysis *a, struct draft *draft)
 		busy = PERCENT(ratio(disk->busy, a->summary->elapsed));
 	}
 	ADD_FACT(&draft->reason->evidence, rates[cause->rate].fact, CGROUP(cause->setter->cgroup),
-		 done, PERCENT(prorate(WHOLE, done.number, device->limit[cause->rate])), name, busy);
+		 done, PERCENT(prorate(WHOLE, done.number, device->limit[cause->rate])), name,
+		 busy);
 }
 
 static void describe_io_latency(struct analysis *a, struct draft *draft)
@@ -251,11 +258,13 @@ static void describe_io_latency(struct analysis *a, struct draft *draft)
 	snprintf(value, sizeof(value), "%s target=%llu", disk->number, target);
 	draft_limit(draft, HELD_FOR_OTHER, value, TEXT(value));
 	ADD_FACT(&draft->reason->evidence, FACT_LATENCY, TEXT(disk->name), TIME(mean));
+	target = MAX(target, mean / NSEC_PER_USEC);
 	proposal = propose_to_raise(a, draft);
 	propose_change(&proposal, setter,
 		       (struct change){ .knob = KNOB_IO_LATENCY,
-					.value = round_figure(4 * MAX(target, mean / NSEC_PER_USEC)),
-					.text = disk->number, .disk = disk->name });
+					.value = round_figure(4 * target),
+					.text = disk->number,
+					.disk = disk->name });
 }
 
 /* Its share of the disk grows with its weight; but where it is alone, the model is too tight. */
@@ -271,7 +280,8 @@ static void describe_io_cost(struct analysis *a, struct draft *draft)
 		 PERCENT(ratio(disk->busy, a->summary->elapsed)));
 	describe_disk_rivals(a, draft, disk);
 	proposal = PROPOSE(a, draft, ADVICE_END_COST, TEXT(disk->name));
-	propose_for_machine(&proposal, (struct change){ .knob = KNOB_IO_COST, .text = disk->number });
+	propose_for_machine(&proposal,
+			    (struct change){ .knob = KNOB_IO_COST, .text = disk->number });
 	PROPOSE_PLAINLY(a, draft, ADVICE_CORRECT_COST);
 }
 

@@ -2,10 +2,16 @@
 /* A wait on a disk that has a queue is the doing of those who fill it, each by its part. */
 #include "causes.h"
 
-/* In hundredths of a percent. Others have no part in a wait below the first, and all from the second. */
+/*
+ * In hundredths of a percent. Others have no part in a wait below
+ * the first, and all from the second.
+ */
 #define SOME		2500
 #define MOST		7500
-/* A cap leaves a rival one part in so many of what it took, and this many bytes a second at least. */
+/*
+ * A cap leaves a rival one part in so many of what it took, and
+ * this many bytes a second at least.
+ */
 #define CAP_PART	10
 #define LEAST_CAP	(16 << 10)
 
@@ -25,7 +31,10 @@ static void rank_users(struct ranking *ranking, const struct analysis *a,
 	ranking_sort(ranking);
 }
 
-/* The work that is nobody's by name is the kernel's, on behalf of all, if no process has done it. */
+/*
+ * The work that is nobody's by name is the kernel's, on behalf of
+ * all, if no process has done it.
+ */
 static bool is_obscure(const struct analysis *a, const struct disk_users *users,
 		       const struct series *victim)
 {
@@ -104,7 +113,8 @@ static const struct series *to_cap(const struct rival *rival)
 	return rival->largest;
 }
 
-static void cap(struct proposal *proposal, const struct disk_users *users, const struct rival *rival)
+static void cap(struct proposal *proposal, const struct disk_users *users,
+		const struct rival *rival)
 {
 	const struct series *series = to_cap(rival);
 	const u64 *done = users->of[rival->largest->place].done;
@@ -152,7 +162,8 @@ static void describe_user(const struct analysis *a, struct draft *draft,
 		requests = PERCENT(ratio(done[READS] + done[WRITES], device_requests(disk)));
 	ADD_FACT(&draft->reason->evidence, FACT_FILLS_DISK, TEXT(disk->name),
 		 PERCENT(ratio(disk->busy, a->summary->elapsed)),
-		 PERCENT(ratio(done[READ_BYTES] + done[WRITE_BYTES], device_bytes(disk))), requests);
+		 PERCENT(ratio(done[READ_BYTES] + done[WRITE_BYTES], device_bytes(disk))),
+		 requests);
 	draft->decisive = draft->reason->evidence.nr;
 	describe_layer(a, draft, disk);
 }

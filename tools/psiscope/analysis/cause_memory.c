@@ -103,10 +103,10 @@ struct cause evicted_by(const struct series *series, enum cause_kind kind)
 
 bool is_reclaimed_unasked(const struct analysis *a, const struct series *series)
 {
-	return series->usage.counter[PAGES_RECLAIMED] && !evicted_by(series, CAUSE_REFAULT).setter &&
-	       !memory_is_short(a) && !usage_memory_is_scarce(a->machine) &&
-	       !a->machine->counter[COMPACT_STALLS] && !is_hidden(a, CONTROLLER_MEMORY) &&
-	       a->root->cgroup->system;
+	return series->usage.counter[PAGES_RECLAIMED] &&
+	       !evicted_by(series, CAUSE_REFAULT).setter && !memory_is_short(a) &&
+	       !usage_memory_is_scarce(a->machine) && !a->machine->counter[COMPACT_STALLS] &&
+	       !is_hidden(a, CONTROLLER_MEMORY) && a->root->cgroup->system;
 }
 
 /* By how much it is over a limit, in hundredths of a percent. */
@@ -117,7 +117,10 @@ static u64 overage(u64 used, u64 limit)
 	return prorate(WHOLE, less(used, limit), MAX(limit, 1));
 }
 
-/* One sleep punishes a cgroup for both, by the square of each overage. So the larger is the cause. */
+/*
+ * One sleep punishes a cgroup for both, by the square of each
+ * overage. So the larger is the cause.
+ */
 static void try_swap_high(struct cause *cause, const struct series *series)
 {
 	u64 most = 0;

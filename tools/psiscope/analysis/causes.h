@@ -84,7 +84,10 @@ bool may_be_waking(const struct analysis *a, const struct series *series);
 /* cpu_holders.c: the culprit, and advice against it. Returns false if nobody is known. */
 bool describe_holders(struct analysis *a, struct draft *draft);
 
-/* cause_affinity.c: the part of the line of @rest that passed beside an idle CPU, and its @cause. */
+/*
+ * cause_affinity.c: the part of the line of @rest that passed
+ * beside an idle CPU, and its @cause.
+ */
 u32 affinity_of(struct analysis *a, const struct share *rest, struct cause *cause);
 void describe_cpu_affinity(struct analysis *a, struct draft *draft);
 
@@ -122,7 +125,8 @@ void divide_io_stall(struct analysis *a, struct share *rest);
 void describe_io_wait(struct analysis *a, struct draft *draft);
 
 /* cause_io_limit.c. Those with a @stall return how much of it the limit accounts for. */
-u64 find_io_max(const struct analysis *a, const struct series *series, u64 stall, struct cause *found);
+u64 find_io_max(const struct analysis *a, const struct series *series, u64 stall,
+		struct cause *found);
 u64 find_neighbours_io_max(struct analysis *a, const struct series *series, u64 stall,
 			   struct cause *found);
 bool find_io_latency(struct analysis *a, const struct series *series, struct cause *found);
@@ -144,7 +148,8 @@ void describe_io_contention(struct analysis *a, struct draft *draft);
 /* All zeros if the machine has no such whole disk. */
 const struct disk_tuning *tuning_of_disk(const struct analysis *a, const char *number);
 bool is_lowest_layer(const struct analysis *a, const struct device *disk);
-bool disk_lies_over(const struct analysis *a, const struct device *upper, const struct device *lower);
+bool disk_lies_over(const struct analysis *a, const struct device *upper,
+		    const struct device *lower);
 bool in_one_stack(const struct analysis *a, const struct device *one, const struct device *other);
 /* Over all disks, with each stack counted once. */
 u64 io_total(const struct analysis *a, const struct usage *usage, enum io_rate rate);

@@ -31,7 +31,10 @@ static void find_runners(struct analysis *a)
 
 		for (size_t k = i + 1; k < i + series->size; k += summary->list[k]->size)
 			own = less(own, cpu_time(a, summary->list[k]));
-		/* What is left to a parent may be of many children that are too small to be noted. */
+		/*
+		 * What is left to a parent may be of many children that
+		 * are too small to be noted.
+		 */
 		for_each_of(thread, series->threads.list, series->threads.nr) {
 			if (thread->who.tid == summary->self)
 				own = less(own, thread->ran);
@@ -41,7 +44,8 @@ static void find_runners(struct analysis *a)
 		if (series->size > 1 || series->cgroup->system)
 			own = MIN(own, seen);
 		if (ratio(own, summary->elapsed) >= RUNS)
-			ranking_add(&a->runners, &(struct psiscope_who){ .cgroup = series->key }, own);
+			ranking_add(&a->runners, &(struct psiscope_who){ .cgroup = series->key },
+				    own);
 	}
 }
 
@@ -137,7 +141,8 @@ static bool infer_holders(struct analysis *a, struct draft *draft, u64 ns)
 		if (user->who.cgroup == victim->key && itself)
 			ranking_add(&draft->holders, &user->who, itself);
 		else if (user->who.cgroup != victim->key && itself < ns)
-			ranking_add(&draft->holders, &user->who, prorate(ns - itself, user->ns, others));
+			ranking_add(&draft->holders, &user->who,
+				    prorate(ns - itself, user->ns, others));
 	}
 	ranking_sort(&draft->holders);
 	free(users.list);

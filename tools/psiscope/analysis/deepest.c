@@ -72,8 +72,8 @@ void claim_add_stalls(struct claim *claim, enum psiscope_wait wait, const struct
 
 void claim_add_waiter(struct claim *claim, const struct thread *thread, u32 self)
 {
-	if (thread->who.tid != self &&
-	    (!(thread->flags & THREAD_KERNEL) || is_starved(thread, thread->waited, claim->elapsed)))
+	if (thread->who.tid != self && (!(thread->flags & THREAD_KERNEL) ||
+					is_starved(thread, thread->waited, claim->elapsed)))
 		claim->own += thread->waited;
 }
 

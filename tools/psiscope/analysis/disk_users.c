@@ -134,7 +134,8 @@ static u64 requests_by_calls(const struct io_claim *claim, u64 bytes)
 static void divide_pool(struct disk_users *users, const struct analysis *a,
 			const struct io_claim *claims, const struct series *pool, enum io_rate rate)
 {
-	u64 *left = users->of[pool->place].done, bytes = left[rate], requests = left[requests_of(rate)];
+	u64 *left = users->of[pool->place].done;
+	u64 bytes = left[rate], requests = left[requests_of(rate)];
 	u64 claimed = 0, called = 0, uncalled_bytes = 0;
 
 	for_each_within(series, a->summary, pool) {
@@ -188,7 +189,8 @@ static void count_by_processes(struct disk_users *users, const struct analysis *
 	for (int rate = READ_BYTES; rate <= WRITE_BYTES; rate++) {
 		drop_elsewhere(claims, a, users->disk, rate);
 		for_each_of(pool, summary->list, summary->nr) {
-			if (io_counted_in(*pool) == *pool && ((*pool)->size > 1 || !(*pool)->parent))
+			if (io_counted_in(*pool) == *pool &&
+			    ((*pool)->size > 1 || !(*pool)->parent))
 				divide_pool(users, a, claims, *pool, rate);
 		}
 	}

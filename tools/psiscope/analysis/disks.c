@@ -33,7 +33,8 @@ bool is_lowest_layer(const struct analysis *a, const struct device *disk)
 	return !*tuning_of_disk(a, disk->number)->lower;
 }
 
-bool disk_lies_over(const struct analysis *a, const struct device *upper, const struct device *lower)
+bool disk_lies_over(const struct analysis *a, const struct device *upper,
+		    const struct device *lower)
 {
 	const struct disk_tuning *met[STACKED_MAX] = { tuning_of_disk(a, upper->number) };
 	size_t nr = 1;

@@ -64,7 +64,10 @@ static void estimate(struct analysis *a, const struct series *series, enum psisc
 	*line = (struct stall){ .who.cgroup = series->key,
 				.wait = wait,
 				.ns = less(stall, line->ns) };
-	/* The CPUs weigh differently for a parent, so that the difference can miss its own tasks. */
+	/*
+	 * The CPUs weigh differently for a parent, so that the
+	 * difference can miss its own tasks.
+	 */
 	if (wait == PSISCOPE_WAIT_CPU && a->of[series->place].claims[wait].listed &&
 	    !has_stalls(a, series) && analysis_has(a, HAS_WAITERS))
 		line->ns = MAX(line->ns, MIN(stall, longest_wait(series)));

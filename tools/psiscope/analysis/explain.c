@@ -110,7 +110,8 @@ static void give_rows_reasons(struct table *table, const struct summary *summary
 		const struct series *series = summary_find(summary, reason->cgroup->key);
 
 		for (; !reason->echo && series != summary->top->parent; series = series->parent) {
-			struct cgroup_row *row = &table->cgroups[series->place - summary->top->place];
+			struct cgroup_row *row =
+				&table->cgroups[series->place - summary->top->place];
 
 			if (!row->reason || row->reason->own_level < reason->own_level)
 				row->reason = reason;

@@ -120,6 +120,22 @@ static void describe_unowned(struct analysis *a, struct draft *draft, const stru
 	draft->decisive = draft->reason->evidence.nr;
 }
 
+/* Where no one is large, many small ones may be together: the deepest cgroup that has half. */
+static void describe_crowd(struct analysis *a, struct draft *draft, const struct series *top)
+{
+	const struct series *crowd = NULL;
+
+	for_each_within(series, a->summary, top) {
+		if (series != top && !cgroup_within(draft->series->cgroup, series->cgroup) &&
+		    series->usage.gauge[MEMORY_USED] > top->usage.gauge[MEMORY_USED] / 2)
+			crowd = series;
+	}
+	if (!crowd)
+		return;
+	draft_culprit(draft, a, &(struct psiscope_who){ .cgroup = crowd->key });
+	draft->reason->culprit.bytes = crowd->usage.gauge[MEMORY_USED];
+}
+
 void find_memory_holder(struct analysis *a, struct draft *draft, const struct series *top)
 {
 	const struct worked_out *within = &a->of[top->place];
@@ -137,8 +153,10 @@ void find_memory_holder(struct analysis *a, struct draft *draft, const struct se
 		describe_unowned(a, draft, top, most);
 		return;
 	}
-	if (!weight || weight < least)
+	if (!weight || weight < least) {
+		describe_crowd(a, draft, top);
 		return;
+	}
 	if (weight > within->largest_weight) {
 		who.cgroup = within->fullest->key;
 		size = cgroup_size(within->fullest);
@@ -170,5 +188,6 @@ void advise_against_holder(const struct analysis *a, struct draft *draft)
 	else if (party->tid && draft->tasks.nr && party->tid == draft->tasks.list->who.tid)
 		PROPOSE(a, draft, ADVICE_USE_LESS, TEXT(party->comm));
 	else
-		PROPOSE(a, draft, ADVICE_SHRINK, task, CGROUP(party->cgroup), BYTES(culprit->bytes));
+		PROPOSE(a, draft, ADVICE_SHRINK, task, CGROUP(party->cgroup),
+			BYTES(culprit->bytes));
 }

@@ -69,7 +69,8 @@ void ranking_sort_with_exited(struct ranking *ranking)
 }
 
 /* The first thread of its process; or the task itself, if nothing else is known. */
-static const struct psiscope_who *process_of(const struct analysis *a, const struct psiscope_who *who)
+static const struct psiscope_who *process_of(const struct analysis *a,
+					     const struct psiscope_who *who)
 {
 	struct psiscope_who leader = { .cgroup = who->cgroup, .tid = thread_of(a, who)->process };
 	const struct thread *known = thread_of(a, &leader);

@@ -70,9 +70,10 @@ void rivals_find(struct rivals *rivals, const struct analysis *a, const struct r
 			continue;
 		}
 		rivals->others += user->ns;
-		if (series && branch_of(series, victim))
-			ranking_add(&branches,
-				    &(struct psiscope_who){ .cgroup = branch_of(series, victim)->key },
+		if (series)
+			series = branch_of(series, victim);
+		if (series)
+			ranking_add(&branches, &(struct psiscope_who){ .cgroup = series->key },
 				    user->ns);
 	}
 	ranking_sort(&branches);

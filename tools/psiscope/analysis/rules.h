@@ -117,7 +117,10 @@ struct share {
 	u64 whole;
 };
 
-/* The @disk with a queue that a cgroup waits for, or NULL; and the part of the wait that is @others'. */
+/*
+ * The @disk with a queue that a cgroup waits for, or NULL; and the
+ * part of the wait that is @others'.
+ */
 struct disk_verdict {
 	const struct device *disk;
 	bool is_obscure;	/* it cannot be told who fills it */

@@ -59,7 +59,9 @@ struct lineage lineage_of(const struct series *series)
 const struct usage *limits_of(const struct series *series)
 {
 	static const struct usage none = {
-		.gauge = { [MEMORY_HIGH] = NO_LIMIT, [MEMORY_MAX] = NO_LIMIT, [SWAP_HIGH] = NO_LIMIT }
+		.gauge = { [MEMORY_HIGH] = NO_LIMIT,
+			   [MEMORY_MAX] = NO_LIMIT,
+			   [SWAP_HIGH] = NO_LIMIT }
 	};
 
 	if (series->cgroup->system || !series->usage.known)

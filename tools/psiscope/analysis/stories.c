@@ -55,11 +55,13 @@ static bool has_same_root(const struct reason *a, const struct reason *b)
 {
 	if (a->limit.file || b->limit.file)
 		return a->limit.cgroup == b->limit.cgroup &&
-		       (a->limit.file == b->limit.file || (is_memory_limit(a) && is_memory_limit(b)));
+		       (a->limit.file == b->limit.file ||
+			(is_memory_limit(a) && is_memory_limit(b)));
 	if (a->trouble == TROUBLE_SHORTAGE || b->trouble == TROUBLE_SHORTAGE)
 		return a->trouble == b->trouble;
-	return a->trouble >= TROUBLE_SHARED && b->trouble >= TROUBLE_SHARED && a->state == b->state &&
-	       a->culprit.known && a->culprit.party.cgroup == b->culprit.party.cgroup;
+	return a->trouble >= TROUBLE_SHARED && b->trouble >= TROUBLE_SHARED &&
+	       a->state == b->state && a->culprit.known &&
+	       a->culprit.party.cgroup == b->culprit.party.cgroup;
 }
 
 /* Whether the cgroup is one whose work @cause inflates. */
@@ -108,7 +110,8 @@ static bool belongs_to(const struct story *story, const struct reason *reason)
 static bool may_follow(const struct story *all, const struct reason *reason)
 {
 	for_each_of(cause, all->reasons, all->nr) {
-		if (*cause != reason && follows_from(reason, *cause) && !follows_from(*cause, reason))
+		if (*cause != reason && follows_from(reason, *cause) &&
+		    !follows_from(*cause, reason))
 			return true;
 	}
 	return false;
@@ -125,8 +128,10 @@ static void place(struct explanation *ex, const struct reason *reason)
 	if (!story)
 		story = APPEND(ex->stories, ex->nr_stories);
 	/* A cgroup's reason says more than the system's, which is mostly of kernel threads. */
-	if (story->nr && story->reasons[0]->cgroup->system && has_same_root(story->reasons[0], reason) &&
-	    story->reasons[0]->trouble != TROUBLE_KERNEL_STARVED && rank_of(reason) == RANK_EXTERNAL)
+	if (story->nr && story->reasons[0]->cgroup->system &&
+	    has_same_root(story->reasons[0], reason) &&
+	    story->reasons[0]->trouble != TROUBLE_KERNEL_STARVED &&
+	    rank_of(reason) == RANK_EXTERNAL)
 		*INSERT(story->reasons, story->nr, 0) = reason;
 	else
 		*APPEND(story->reasons, story->nr) = reason;
@@ -169,8 +174,8 @@ static struct remedy *remedy_for(struct explanation *ex, const struct advice *ad
 }
 
 /* Raising a limit helps all who are under it. Any other advice is made for its own cgroup. */
-static void add_remedy(struct explanation *ex, const struct story *story, const struct reason *reason,
-		       const struct advice *advice)
+static void add_remedy(struct explanation *ex, const struct story *story,
+		       const struct reason *reason, const struct advice *advice)
 {
 	struct remedy *remedy = remedy_for(ex, advice);
 

@@ -6,7 +6,10 @@
 #include "collect.h"
 #include "util/util.h"
 
-/* In hundredths of a percent of a frame: a CPU is idle from the first, and throughout from the second. */
+/*
+ * In hundredths of a percent of a frame: a CPU is idle from the
+ * first, and throughout from the second.
+ */
 #define IDLE_ENOUGH	2500
 #define THROUGHOUT	7500
 

@@ -42,7 +42,10 @@ static void pass_to_parents(struct process_io *all)
 	}
 }
 
-/* Returns false if there are no totals. What they have gained, if anything, is added to @changes. */
+/*
+ * Returns false if there are no totals. What they have gained, if
+ * anything, is added to @changes.
+ */
 static bool measure(const struct collector *c, struct io_totals *now, struct threads *changes)
 {
 	const struct io_totals *before = find(&c->process_io, now->pid);
@@ -133,7 +136,8 @@ void process_io_tell(struct collector *c, struct threads *changes, bool are_all)
 		change->flags = known->change.flags & THREAD_KERNEL;
 		task_tell(c, change);
 		if (are_all)
-			*APPEND(c->process_io.busiest.list, c->process_io.busiest.nr) = change->who.tid;
+			*APPEND(c->process_io.busiest.list, c->process_io.busiest.nr) =
+				change->who.tid;
 		if (c->crowd)
 			crowd_want_cgroup_of(c, change->who.tid);
 	}

@@ -54,7 +54,8 @@ static u32 unaccounted(const struct collector *c, const struct usage *machine, u
 
 	if (ratio(cpu, machine->counter[BUSY_TICKS] * tick_ns()) >= ACCOUNTED)
 		wanted &= ~READ_CPU;
-	if (!most_bytes(machine) || ratio(MAX(bytes, by_processes), most_bytes(machine)) >= ACCOUNTED)
+	if (!most_bytes(machine) ||
+	    ratio(MAX(bytes, by_processes), most_bytes(machine)) >= ACCOUNTED)
 		wanted &= ~(READ_IO | READ_MEMORY);
 	return wanted;
 }
@@ -87,8 +88,8 @@ static void choose_rivals(struct collector *c, const struct usage *machine, u32 
 		if (!collected)
 			continue;
 		collected->rival_by = 0;
-		if (wanted & READ_CPU &&
-		    ratio(usage->counter[CPU_USAGE_US] * NSEC_PER_USEC, c->frame.elapsed) >= MUCH_CPU)
+		if (wanted & READ_CPU && ratio(usage->counter[CPU_USAGE_US] * NSEC_PER_USEC,
+					       c->frame.elapsed) >= MUCH_CPU)
 			collected->rival_by |= READ_CPU;
 		if (wanted & READ_IO && usage_does_much_io(usage, machine))
 			collected->rival_by |= READ_IO;
@@ -106,7 +107,8 @@ static bool search_is_due(const struct collector *c)
 
 static void collect_wanted(struct collector *c, const struct usage *machine, u32 wanted)
 {
-	bool with_processes = wanted & READ_IO && c->frame.setting.self && has_busy_disk(c, machine);
+	bool with_processes = wanted & READ_IO && c->frame.setting.self &&
+			      has_busy_disk(c, machine);
 	bool in_full = c->plan.scope == SCOPE_STALLED;
 	struct threads processes = {};
 	u64 began = monotonic_ns();

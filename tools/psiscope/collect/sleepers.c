@@ -123,7 +123,8 @@ static void watch_members(struct collector *c, const struct track *track)
 
 	hierarchy_read_ids(&c->hierarchy, &track->group, "cgroup.threads", &members);
 	for (size_t i = 0; i < MIN(members.nr, MEMBERS_TRIED); i++) {
-		u32 tid = members.list[members.nr - 1 - (c->frames * MEMBERS_TRIED + i) % members.nr];
+		u32 tid =
+			members.list[members.nr - 1 - (c->frames * MEMBERS_TRIED + i) % members.nr];
 		struct known_task *known = task_recall(c, tid);
 
 		if (!known || c->plan.scope != SCOPE_STALLED)
@@ -143,7 +144,8 @@ void sleepers_watch_stalled(struct collector *c)
 		u64 level = collected_level(c, *track, PSISCOPE_IO_SOME);
 
 		if (!c->frames)
-			level = (*track)->avg[PSISCOPE_AVG10 * PSISCOPE_NR_STALLS + PSISCOPE_IO_SOME];
+			level = (*track)->avg[PSISCOPE_AVG10 * PSISCOPE_NR_STALLS +
+					      PSISCOPE_IO_SOME];
 		if (level >= NOTABLE && !(*track)->children && (*track)->parent &&
 		    c->sleepers.watched.nr < room_for_at_times(c) && tried++ < room_for_at_times(c))
 			watch_members(c, *track);

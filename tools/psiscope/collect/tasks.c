@@ -12,6 +12,8 @@
 #define AGE_FRAMES	64
 /* A process's growth is told only from a reading that is no older than this. */
 #define GROWTH_NS	(6ULL * NSEC_PER_SEC)
+/* A task that runs has its time counted well within this. */
+#define STARVED_NS	(200 * NSEC_PER_MSEC)
 
 static int by_tid(const void *left, const void *right)
 {
@@ -55,6 +57,10 @@ static struct thread change_of(const struct task *now, const struct task *before
 	change.waited = less(now->thread.waited, before->thread.waited);
 	change.turns = less(now->thread.turns, before->thread.turns);
 	change.ran = less(now->ran, before->ran);
+	/* schedstat has a wait only once it is over, and then has all of it. */
+	if (now->state == 'R' && before->state == 'R' && !change.ran && age >= STARVED_NS)
+		change.waited = age;
+	change.waited = MIN(change.waited, age);
 	if (age > elapsed + elapsed / 2) {
 		change.waited = prorate(change.waited, elapsed, age);
 		change.turns = prorate(change.turns, elapsed, age);

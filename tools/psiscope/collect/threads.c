@@ -82,7 +82,8 @@ static void tell_affinity_of_latest(struct collector *c, const struct track *tra
 {
 	struct ids members = {};
 
-	if (ratio(wait, c->frame.elapsed) < SIZEABLE_STALL || !track->parent || !some_cpu_is_idle(c))
+	if (ratio(wait, c->frame.elapsed) < SIZEABLE_STALL || !track->parent ||
+	    !some_cpu_is_idle(c))
 		return;
 	hierarchy_read_ids(&c->hierarchy, &track->group, "cgroup.threads", &members);
 	for (size_t i = members.nr; i-- && members.nr - i <= 2 * WAITERS_EACH;) {
@@ -208,9 +209,11 @@ static void tell_own_time(struct collector *c)
 
 	c->own_time = ran;
 	self.ran -= self.ran % NSEC_PER_MSEC;
-	if (ratio(self.ran, c->frame.elapsed) < 2 * NOTABLE || !some_cgroup_stalls(c, PSISCOPE_CPU_SOME))
+	if (ratio(self.ran, c->frame.elapsed) < 2 * NOTABLE ||
+	    !some_cgroup_stalls(c, PSISCOPE_CPU_SOME))
 		return;
-	self.who.cgroup = hierarchy_id_at(&c->hierarchy, hierarchy_path_of(&c->hierarchy, self.who.tid));
+	self.who.cgroup =
+		hierarchy_id_at(&c->hierarchy, hierarchy_path_of(&c->hierarchy, self.who.tid));
 	if (self.who.cgroup)
 		threads_add(&c->frame.threads, &self);
 }

@@ -178,7 +178,8 @@ void tunings_collect(struct collector *c)
 
 		if (!collected || !stalls(c, *track))
 			continue;
-		any_begins |= !collected->stalled_in || c->frames - collected->stalled_in > QUIET_FRAMES;
+		any_begins |= !collected->stalled_in ||
+			      c->frames - collected->stalled_in > QUIET_FRAMES;
 		collected->stalled_in = c->frames;
 	}
 	for (size_t i = 0; i < c->frame.nr_tracks; i++) {

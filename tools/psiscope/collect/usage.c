@@ -87,7 +87,10 @@ static u32 show_limits(struct usage *shown, const struct usage *now)
 	return PART_LIMITS;
 }
 
-/* Turn the running totals of @device into amounts of one of @frames. Returns whether any is left. */
+/*
+ * Turn the running totals of @device into amounts of one of
+ * @frames. Returns whether any is left.
+ */
 static bool subtract_device(struct device *device, const struct device *earlier, u64 frames)
 {
 	u64 any;

@@ -60,7 +60,8 @@ void uses_of_machine(struct usage *usage, const char *meminfo)
 	use[USE_CACHE] = less(file, use[USE_SHARED] + use[USE_RAMFS]);
 	use[USE_DIRTY] = bytes_of(meminfo, "Dirty:") + bytes_of(meminfo, "Writeback:");
 	use[USE_SLAB] = bytes_of(meminfo, "Slab:");
-	use[USE_PAGE_TABLES] = bytes_of(meminfo, "PageTables:") + bytes_of(meminfo, "SecPageTables:");
+	use[USE_PAGE_TABLES] =
+		bytes_of(meminfo, "PageTables:") + bytes_of(meminfo, "SecPageTables:");
 	use[USE_HUGETLB] = bytes_of(meminfo, "Hugetlb:");
 	use[USE_ZSWAP] = bytes_of(meminfo, "Zswap:");
 	use[USE_KERNEL] = less(usage->gauge[MEMORY_USED], anon + file + kernels_own(use));

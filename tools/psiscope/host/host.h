@@ -75,7 +75,10 @@ u64 process_memory(u32 pid);
 /* Whether the tids in /proc are the kernel's own, as the module and kcore give them. */
 bool tids_are_global(void);
 
-/* A process's bytes and calls so far, as in struct thread; its @parent or 0; and when they were read. */
+/*
+ * A process's bytes and calls so far, as in struct thread; its
+ * @parent or 0; and when they were read.
+ */
 struct io_totals {
 	u32 pid;
 	u32 parent;

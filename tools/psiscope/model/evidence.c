@@ -183,7 +183,8 @@ void threads_add(struct threads *threads, const struct thread *thread)
 static u64 weight_of(const struct thread *thread)
 {
 	return thread->memory + thread->read + thread->written + thread->ran +
-	       MAX(thread->waited, thread->beside_idle) + MAX(thread->blocked, thread->seen_blocked);
+	       MAX(thread->waited, thread->beside_idle) +
+	       MAX(thread->blocked, thread->seen_blocked);
 }
 
 static int heaviest_first(const void *left, const void *right)

@@ -69,7 +69,10 @@ enum gauge {
 	NR_GAUGES
 };
 
-/* What the memory is used for, in bytes: read while it or the I/O stalls. A summary has the most. */
+/*
+ * What the memory is used for, in bytes: read while it or the I/O
+ * stalls. A summary has the most.
+ */
 enum use {
 	/* No task owns these. */
 	USE_TMPFS,		/* what no process has mapped of USE_SHARED */

@@ -51,7 +51,10 @@ struct party {
 	char *site;
 };
 
-/* The @count processes that have one @name. @pid is that of the first, or 0 if it was short-lived. */
+/*
+ * The @count processes that have one @name. @pid is that of the
+ * first, or 0 if it was short-lived.
+ */
 struct program {
 	char name[PSISCOPE_COMM_LEN];
 	u32 pid;

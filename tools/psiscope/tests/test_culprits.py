@@ -204,6 +204,15 @@ class Memory(Scenes):
         self.short(flight, [flight.thread(DB, memory=2 * GIB), flight.thread(BACKUP, memory=GIB)])
         self.assertEqual(self.main(flight, "/db")["culprit"]["comm"], "tar")
 
+    def test_many_small_ones_are_blamed_together(self):
+        jobs = [f"/jobs/{i}" for i in range(12)]
+        flight = self.tree("/db", *jobs)
+        flight.set("/jobs", used=3 * GIB)
+        for job in jobs:
+            flight.set(job, used=GIB // 4)
+        self.assertEqual(self.main(self.short(flight), "/db")["culprit"],
+                         {"kind": "cgroup", "cgroup": "/jobs", "bytes": str(3 * GIB)})
+
     def test_swap_high(self):
         for has in MODULE, FILES:
             flight = self.tree("/db", has=has)

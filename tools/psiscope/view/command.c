@@ -157,7 +157,8 @@ void word_command(FILE *out, const struct advice *advice)
 		} else if (change->way == BY_WRITE) {
 			put_write(out, change);
 		} else {
-			fprintf(out, "sysctl -w %s=%llu", spellings[change->knob].file, change->value);
+			fprintf(out, "sysctl -w %s=%llu", spellings[change->knob].file,
+				change->value);
 		}
 	}
 }

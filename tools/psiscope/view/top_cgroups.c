@@ -81,10 +81,12 @@ static void draw_head(const struct screen *screen, int y)
 		    sort_mark(screen, order == i + 1));
 	if (has_causes(screen))
 		put(y, CAUSE_COLUMN, A_REVERSE, "CAUSE");
-	put(y, path_column(screen), A_REVERSE, "%s%s", title, sort_mark(screen, order > NR_COLUMNS));
+	put(y, path_column(screen), A_REVERSE, "%s%s", title,
+	    sort_mark(screen, order > NR_COLUMNS));
 }
 
-static void draw_row(const struct screen *screen, const struct cgroup_row *row, int y, bool selected)
+static void draw_row(const struct screen *screen, const struct cgroup_row *row, int y,
+		     bool selected)
 {
 	const struct pressure *pressure = &row->pressure;
 	int x = path_column(screen);
