@@ -159,6 +159,29 @@ a_mount_with_a_backslash_has_its_tasks()
 	expect_match "$(cat out)" '"path": "/"'
 }
 
+# The kubelet and Podman have left their files, and no daemon runs.
+containers_go_by_their_names()
+{
+	local id other uid=1b2c3d4e-0000-1111-2222-333344445555 storage=/var/lib/containers/storage
+
+	need cgroups
+	[ ! -e /var ] || skip_outside_the_kit "would write to /var"
+	at_exit 'rm -r /var'
+	id=$(printf '%064d' 1) other=$(printf '%064d' 2)
+	mkdir -p /var/log/containers "/var/log/pods/shop_web-0_$uid" $storage/overlay-containers
+	ln -s nowhere "/var/log/containers/web-0_shop_my-app-$id.log"
+	echo "[{\"id\":\"$other\",\"names\":[\"mail\"]}]" >$storage/overlay-containers/containers.json
+	make_tree "pod$uid" "pod$uid/$id" "libpod-$other.scope"
+	echo 10000 100000 | tee "$TOP/pod$uid/cpu.max" >"$TOP/libpod-$other.scope/cpu.max"
+	load cpu -g "$TOP/pod$uid/$id"
+	load cpu -g "$TOP/libpod-$other.scope"
+	ask
+	has reason kind=cpu-limit container=my-app pod=web-0 limit.pod=web-0
+	has reason kind=cpu-limit container=mail
+	explain --cgroup my-app
+	begins '^container my-app of pod web-0 loses'
+}
+
 # The starved task never gets the CPU, and so /proc/PID/schedstat shows no wait.
 a_fifo_loop_is_named_without_the_module()
 {
@@ -288,6 +311,7 @@ avg10_trails_a_step()
 run_cases iowait_without_a_disk throttled_cgroup_and_hidden_cpu_full a_busy_cpu_dilutes_the_stall \
 	the_shares_add_up_to_the_pressure many_causes_fit_on_a_screen \
 	earlier_stalls_and_exits_do_not_count a_cgroup_that_is_made_meanwhile_has_its_limit \
+	containers_go_by_their_names \
 	a_mount_with_a_backslash_has_its_tasks a_fifo_loop_is_named_without_the_module \
 	a_limit_out_of_view_is_not_called_contention a_container_is_told_its_own_limit_and_tasks \
 	top_shows_each_tasks_share_and_site stale_trigger_before_it_fires \

@@ -118,13 +118,16 @@ static void advise_protection(const struct analysis *a, struct draft *draft, enu
 static void advise_confinement(const struct analysis *a, struct draft *draft,
 			       const struct series *culprit)
 {
-	const u64 *gauge = culprit->usage.gauge;
-	u64 freed = gauge[MEMORY_FILE] / 4 * 3 +
-		    MIN(gauge[MEMORY_ANON], a->machine->gauge[SWAP_TOTAL]) / 2;
-	u64 high = in_mib(less(gauge[MEMORY_USED], freed));
+	const u64 *gauge = culprit->usage.gauge, *refaults = draft->series->usage.counter;
+	u64 least = a->machine->gauge[MEMORY_MAX] / 8, wanted, freed, high;
 	struct proposal proposal;
 
-	if (!high || freed < a->machine->gauge[MEMORY_MAX] / 8 ||
+	wanted = draft->series->usage.gauge[MEMORY_USED] +
+		 (refaults[FILE_REFAULTS] + refaults[ANON_REFAULTS]) * a->summary->page_size;
+	freed = gauge[MEMORY_FILE] / 4 * 3 +
+		MIN(gauge[MEMORY_ANON], a->machine->gauge[SWAP_TOTAL]) / 2;
+	high = in_mib(less(gauge[MEMORY_USED], MIN(freed, MAX(3 * wanted, 2 * least))));
+	if (!high || freed < least ||
 	    !can_be_set(culprit, CONTROLLER_MEMORY) ||
 	    cgroup_within(draft->series->cgroup, culprit->cgroup))
 		return;

@@ -2,11 +2,6 @@
 /* The machine's disks: how they are stacked, and which of them a cgroup waits for. */
 #include "causes.h"
 
-/*
- * A disk that serves many requests at once is always busy and yet has room. It is taken to have
- * a queue only if its requests take this long on average.
- */
-#define QUEUEING_NS	(2 * NSEC_PER_MSEC)
 /* So many layers below one disk are followed. */
 #define STACKED_MAX	32
 #define FEW_REQUESTS	16

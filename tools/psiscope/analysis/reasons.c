@@ -110,7 +110,8 @@ static void describe(struct analysis *a, struct draft *draft)
 
 	if (has_stalls(a, draft->series) && draft->tasks.nr && task->who.tid)
 		ADD_FACT(&reason->evidence, FACT_TASK_LOST, TEXT(task->who.comm), TIME(task->ns));
-	else if (has_stalls(a, draft->series) && draft->tasks.nr)
+	else if (has_stalls(a, draft->series) && draft->tasks.nr &&
+		 strcmp(task->who.comm, PSISCOPE_UNNAMED) != 0)
 		ADD_FACT(&reason->evidence, FACT_NAMESAKES_LOST, TEXT(task->who.comm),
 			 TIME(task->ns));
 	if (!a->summary->instant &&

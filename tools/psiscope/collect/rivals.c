@@ -2,7 +2,7 @@
 /*
  * Whoever fills a disk or a CPU need not stall, and with asynchronous I/O hardly runs. So while
  * some cgroup stalls, and those at work do not account for what the machine did, all cgroups are
- * read; and for a busy disk all processes, since a cgroup may have no io.stat. The heavy users
+ * read; and for a disk with a queue all processes, since a cgroup may have no io.stat. The heavy users
  * that this finds are then read in each frame.
  */
 #include "collect.h"
@@ -28,10 +28,12 @@ static u64 most_bytes(const struct usage *usage)
 	return most;
 }
 
-static bool has_busy_disk(const struct collector *c, const struct usage *machine)
+/* With a margin, since analysis goes by the sum of several frames. */
+static bool has_queueing_disk(const struct collector *c, const struct usage *machine)
 {
 	for_each_of(disk, machine->devices, machine->nr_devices) {
-		if (ratio(disk->busy, c->frame.elapsed) >= BUSY_DISK)
+		if (ratio(disk->busy, c->frame.elapsed) >= BUSY_DISK &&
+		    disk->queued >= device_requests(disk) * (QUEUEING_NS / 2))
 			return true;
 	}
 	return false;
@@ -108,7 +110,7 @@ static bool search_is_due(const struct collector *c)
 static void collect_wanted(struct collector *c, const struct usage *machine, u32 wanted)
 {
 	bool with_processes = wanted & READ_IO && c->frame.setting.self &&
-			      has_busy_disk(c, machine);
+			      has_queueing_disk(c, machine);
 	bool in_full = c->plan.scope == SCOPE_STALLED;
 	struct threads processes = {};
 	u64 began = monotonic_ns();

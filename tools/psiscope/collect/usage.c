@@ -4,7 +4,7 @@
 #include "util/util.h"
 
 /* All of a cgroup's files are read in one frame of so many; more often while it is at work. */
-#define IDLE_ROUND	64
+#define IDLE_ROUND	128
 #define WORK_ROUND	16
 /* A cgroup is at work if it stalls for this part of the time, in hundredths of a percent. */
 #define SOME_STALL	10

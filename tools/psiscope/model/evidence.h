@@ -17,7 +17,7 @@ enum {
 	HAS_CPUS	= BIT(3),	/* the CPUs on which each cgroup stalled most */
 	HAS_WAITERS	= BIT(4),	/* the threads that waited for a CPU, the root's too */
 	HAS_CGROUPS	= BIT(5),	/* other cgroups than the chosen one */
-	HAS_PROCESS_IO	= BIT(6),	/* the I/O of all processes, while a disk is busy */
+	HAS_PROCESS_IO	= BIT(6),	/* the I/O of all processes, while a disk has a queue */
 };
 
 #define LIMIT_LEN	112
@@ -150,6 +150,12 @@ struct usage {
 
 /* The device with this "major:minor", or NULL. */
 struct device *usage_device(const struct usage *usage, const char *number);
+/*
+ * A disk that serves many requests at once is always busy and yet has room. It is taken to have
+ * a queue only if its requests take this long on average.
+ */
+#define QUEUEING_NS	(2 * NSEC_PER_MSEC)
+
 /* The bytes and the requests on @device, in both directions. */
 static inline u64 device_bytes(const struct device *device)
 {

@@ -123,11 +123,11 @@ class Commands(Scenes):
     def test_a_protection_is_set_at_every_level(self):
         self.assertEqual(self.shortage(3 * GIB), [
             "echo 1792M >/cg/a/memory.low && echo 1536M >/cg/a/web/memory.low",
-            "echo 768M >/cg/scan/memory.high"])
+            "echo 2048M >/cg/scan/memory.high"])
 
     def test_but_not_memory_low_where_the_kernel_hardly_heeds_it(self):
         self.assertEqual(self.shortage(3 * GIB, multi_gen=1), [
-            "echo 768M >/cg/scan/memory.high",
+            "echo 2048M >/cg/scan/memory.high",
             "echo 1536M >/cg/a/memory.min && echo 1536M >/cg/a/web/memory.min"])
 
     def test_and_none_where_nothing_else_can_be_reclaimed(self):

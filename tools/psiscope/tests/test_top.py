@@ -52,6 +52,14 @@ class Top(Case):
         self.tmux("send-keys", "q")
         self.screen("^status 0")
 
+    def test_each_cgroup_has_its_cause_and_its_short_name(self):
+        path = "/system.slice/docker-" + "0123456789abcdef" * 4 + ".scope"
+        flight = Flight("/system.slice", path)
+        flight.set(path, high=64 << 20)
+        flight.stall(path, mem_some=900, hits=50, task=("hog", "reclaim_high"))
+        self.start(flight.data())
+        self.screen(r"CAUSE +WORST CGROUPS\n.* 90\.00% +0\.00% +memory-high +container 0123456789ab$")
+
     def test_readings_have_no_cpus_and_no_findings(self):
         self.start(fixture("recording-2.psi"))
         text = self.screen(r"^cpu_some +99\.\d\d% +\d+\.\d\d%$(.*\n)+q quit .* via recording$")
