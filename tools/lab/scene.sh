@@ -9,7 +9,7 @@ load_scene()
 	kernel=6.12 append='' ask=() limit='' culprit='' holder='' says='' note='' measure=some
 	# shellcheck disable=SC1090 # any scene
 	. "$LAB/scenes/$1"
-	# The first must be right. The lab's disk has a module only for its own kernel.
+	# The lab's disk has a module only for its own kernel.
 	[[ $kernel == 6.12 ]] || : "${sources:=root user}"
 	: "${sources:=module root user}"
 }
@@ -22,7 +22,11 @@ judge()
 		--arg holder "$holder" --arg says "$says" --arg note "$note"
 }
 
-# is_good_enough SOURCE VERDICT: the best source must be right, and none may be wrong.
-is_good_enough() { [[ $2 == right* || ($2 == unknown* && $1 != "${sources%% *}") ]]; }
+# is_good_enough SOURCE VERDICT: the first must be right, and so must all that have the module.
+is_good_enough()
+{
+	[[ $2 == right* ]] && return
+	[[ $2 == unknown* && $1 != "${sources%% *}" && ($1 == root || $1 == user) ]]
+}
 
 first_command() { jq -r '.advice[0].command // empty'; }

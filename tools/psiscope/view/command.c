@@ -11,7 +11,7 @@ static const struct spelling {
 	const char *key;
 	const char *property;
 } spellings[NR_KNOBS] = {
-	[KNOB_CONTROLLER]		= { "cgroup.subtree_control" },
+	[KNOB_CONTROLLER]		= { "cgroup.subtree_control", NULL, NULL },
 	[KNOB_CPU_MAX]			= { "cpu.max", NULL, "CPUQuota" },
 	[KNOB_CPU_WEIGHT]		= { "cpu.weight", NULL, "CPUWeight" },
 	[KNOB_CPUS]			= { "cpuset.cpus", NULL, "AllowedCPUs" },
@@ -19,16 +19,16 @@ static const struct spelling {
 	[KNOB_MEMORY_MAX]		= { "memory.max", NULL, "MemoryMax" },
 	[KNOB_MEMORY_LOW]		= { "memory.low", NULL, "MemoryLow" },
 	[KNOB_MEMORY_MIN]		= { "memory.min", NULL, "MemoryMin" },
-	[KNOB_SWAP_HIGH]		= { "memory.swap.high" },
+	[KNOB_SWAP_HIGH]		= { "memory.swap.high", NULL, NULL },
 	[KNOB_IO_MAX + READ_BYTES]	= { "io.max", "rbps", "IOReadBandwidthMax" },
 	[KNOB_IO_MAX + WRITE_BYTES]	= { "io.max", "wbps", "IOWriteBandwidthMax" },
 	[KNOB_IO_MAX + READS]		= { "io.max", "riops", "IOReadIOPSMax" },
 	[KNOB_IO_MAX + WRITES]		= { "io.max", "wiops", "IOWriteIOPSMax" },
 	[KNOB_IO_WEIGHT]		= { "io.weight", NULL, "IOWeight" },
 	[KNOB_IO_LATENCY]		= { "io.latency", "target", "IODeviceLatencyTargetSec" },
-	[KNOB_IO_COST]			= { "io.cost.qos", "enable" },
-	[KNOB_DIRTY_RATIO]		= { "vm.dirty_ratio" },
-	[KNOB_RT_RUNTIME]		= { "kernel.sched_rt_runtime_us" },
+	[KNOB_IO_COST]			= { "io.cost.qos", "enable", NULL },
+	[KNOB_DIRTY_RATIO]		= { "vm.dirty_ratio", NULL, NULL },
+	[KNOB_RT_RUNTIME]		= { "kernel.sched_rt_runtime_us", NULL, NULL },
 };
 
 static bool survives_escape(const char *word)
