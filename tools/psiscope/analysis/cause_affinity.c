@@ -135,7 +135,7 @@ void describe_cpu_affinity(struct analysis *a, struct draft *draft)
 		describe_cpuset(a, draft, thread);
 
 	describe_holders(a, draft);
-	if (draft->cause.setter || reason->trouble < TROUBLE_CULPRIT)
+	if (reason->trouble < TROUBLE_SHARED)
 		reason->trouble = TROUBLE_SETTING;
 	if (draft->cause.setter)
 		return;

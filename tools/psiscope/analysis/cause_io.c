@@ -2,6 +2,9 @@
 /* The order in which the causes of a sleep in iowait are tried, and the last of them. */
 #include "causes.h"
 
+/* In bytes a second. */
+#define MANY_REFAULTS	(1 << 20)
+
 /* Without the stalls of tasks: where its tasks were mostly seen to sleep, or "". */
 static const char *seen_site(const struct series *series)
 {
@@ -25,6 +28,15 @@ static u64 pages_lost(const struct analysis *a, const struct series *counted, u6
 	return refaults;
 }
 
+static u64 read_by_processes(const struct series *series)
+{
+	u64 bytes = 0;
+
+	for_each_of(thread, series->threads.list, series->threads.nr)
+		bytes += thread->read;
+	return bytes;
+}
+
 /* The kind of page that most of a cgroup's I/O brought back after its eviction, if any. */
 static enum cause_kind rereads(const struct analysis *a, const struct series *series)
 {
@@ -34,9 +46,9 @@ static enum cause_kind rereads(const struct analysis *a, const struct series *se
 	u64 read = io_total(a, limits_of(series), READ_BYTES);
 	u64 by_machine = a->machine->counter[READ_KIB] * 1024;
 
-	for_each_of(thread, series->threads.list, series->threads.nr)
-		read += thread->read * !limits_of(series)->nr_devices;
-	if (!read || (!limits_of(series)->nr_devices && read > by_machine))
+	if (!limits_of(series)->nr_devices)
+		read = MIN(read_by_processes(series), by_machine);
+	if (!read)
 		read = by_machine;
 	if (!read || pages_lost(a, counted, file + anon) * a->summary->page_size < read / 2 ||
 	    io_total(a, limits_of(series), WRITE_BYTES) / 2 > read)
@@ -47,6 +59,17 @@ static enum cause_kind rereads(const struct analysis *a, const struct series *se
 	if (anon > file)
 		return CAUSE_SWAP_IN;
 	return CAUSE_REFAULT;
+}
+
+/* Where its own reads are unknown, those of others may hide that they are all refaults. */
+static bool may_be_rereading(const struct analysis *a, const struct series *series)
+{
+	const struct usage *usage = limits_of(series);
+	u64 bytes = (usage->counter[FILE_REFAULTS] + usage->counter[ANON_REFAULTS]) *
+		    a->summary->page_size;
+
+	return !usage->nr_devices && !read_by_processes(series) &&
+	       prorate(bytes, NSEC_PER_SEC, series->elapsed) >= MANY_REFAULTS;
 }
 
 static bool is_for_no_disk(const char *site)
@@ -109,7 +132,7 @@ static void share_out_disk(struct analysis *a, struct share *rest, const char *s
 		share_out(a, rest,
 			  (struct cause){ .kind = CAUSE_IO_CONTENTION, .device = own->disk.disk },
 			  prorate(rest->ns, own->disk.others, WHOLE));
-	if (*site || !find_io_latency(a, series, &cause))
+	if ((*site || !find_io_latency(a, series, &cause)) && !may_be_rereading(a, series))
 		share_out_by_elimination(a, rest, (struct cause){ .kind = CAUSE_IO_WAIT });
 }
 

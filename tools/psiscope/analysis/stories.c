@@ -21,6 +21,8 @@ enum rank { RANK_SMALL, RANK_ITSELF, RANK_SHARED, RANK_EXTERNAL };
 
 static enum rank rank_of(const struct reason *reason)
 {
+	if (reason->own_level < SIZEABLE_STALL && reason->limit.file)
+		return RANK_SHARED;
 	if (reason->own_level < SIZEABLE_STALL)
 		return RANK_SMALL;
 	if (is_external(reason))
@@ -64,12 +66,15 @@ static bool has_same_root(const struct reason *a, const struct reason *b)
 	       a->culprit.party.cgroup == b->culprit.party.cgroup;
 }
 
-/* Whether the cgroup is one whose work @cause inflates. */
-static bool is_thrashing(const struct reason *cause, const struct cgroup *cgroup)
+/* Whether the culprit of @reason is busy only with the reclaim or the refaults of @cause. */
+static bool is_behind_thrashing(const struct reason *reason, const struct reason *cause)
 {
-	if (!cgroup || !is_for_memory(cause))
+	const struct cgroup *culprit = reason->culprit.party.cgroup;
+
+	if (!culprit || !is_for_memory(cause) || cause->own_level < THRASHING ||
+	    (reason->state == PSISCOPE_IO_SOME) != (cause->state == PSISCOPE_IO_SOME))
 		return false;
-	return cgroup == cause->cgroup || (cgroup->system && cause->trouble == TROUBLE_SHORTAGE);
+	return culprit == cause->cgroup || (culprit->system && cause->trouble == TROUBLE_SHORTAGE);
 }
 
 static bool follows_from(const struct reason *reason, const struct reason *cause)
@@ -77,12 +82,16 @@ static bool follows_from(const struct reason *reason, const struct reason *cause
 	const struct cgroup *culprit = reason->culprit.party.cgroup;
 	bool own = reason->cgroup == cause->cgroup;
 
+	/* That the culprit cannot spread out matters less than what it does to its victim. */
+	if (reason->kind == CAUSE_CPU_AFFINITY && !own && cause->trouble == TROUBLE_CULPRIT &&
+	    cause->state == reason->state && cause->culprit.party.cgroup == reason->cgroup)
+		return true;
 	if (is_for_memory(reason) || reason->limit.file)
 		return false;
 	if (own && reason->trouble <= TROUBLE_SHARED && is_for_memory(cause))
 		return cause->own_level >= SIZEABLE_STALL || reason->own_level < SIZEABLE_STALL;
-	if (is_thrashing(cause, culprit))
-		return cause->own_level >= THRASHING;
+	if (is_behind_thrashing(reason, cause))
+		return true;
 	if (cause->trouble == TROUBLE_KERNEL_STARVED && reason->state == PSISCOPE_IO_SOME)
 		return reason->trouble == TROUBLE_UNKNOWN || reason->kind == CAUSE_DIRTY_THROTTLE;
 	if (reason->state != cause->state || !is_external(cause))

@@ -213,6 +213,27 @@ class Stories(Scenes):
         self.assertEqual(answer["advice"][0]["relieves"], ["/web"])
         self.assertEqual(sum(" loses " in line for line in answer["causes"]), 1)
 
+    def test_also_where_both_are_bound_to_one_cpu(self):
+        web, hogs = ("/web", 10, "nginx"), [("/hog", 20 + i, "hog") for i in range(2)]
+        for behind_web in 100, 500:
+            flight = self.tree("/web", "/hog")
+            self.play(flight, {
+                "/web": dict(cpu_some=600, lines=[(web, "cpu", 600, "", (hogs[0], 600))]),
+                "/hog": dict(cpu_some=1000, lines=[
+                    (hogs[0], "cpu", 1000, "", (web, behind_web), (hogs[1], 1000 - behind_web))])},
+                threads=[flight.thread(task, beside_idle=1000, idle_cpu=1) for task in (web, hogs[0])],
+                allowed=["0", "0"])
+            self.assertRegex(self.screen(flight), "^/web loses 60.00% .* cpu-affinity")
+            self.assertIn("echo 10 >/cg/hog/cpu.weight", self.command(flight))
+
+    def test_a_small_limit_comes_before_a_cgroup_in_its_own_way(self):
+        flight = self.tree("/db")
+        flight.set("/db", used=51 * MIB, high=50 * MIB)
+        one, other = ("/db", 10, "postgres"), ("/db", 11, "postgres")
+        self.play(flight, {"/db": dict(cpu_some=900, mem_some=20, hits=9, lines=[
+            (one, "cpu", 900, "", (other, 900)), (one, "mem", 20, "reclaim_high")])})
+        self.assertRegex(self.screen(flight), "(?s)^/db loses 2.00% .*\n/db loses 90.00%")
+
     def test_a_parent_is_told_with_its_own_part(self):
         flight = self.machine("/p", "/p/c")
         flight.tune("/p", controllers=IO)

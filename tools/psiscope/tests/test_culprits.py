@@ -161,6 +161,11 @@ class Disks(Scenes):
             self.reason(flight, "/db", "dirty-throttle", 900)
             self.assertEqual(self.command(flight), command)
 
+    def test_others_reads_do_not_rule_refaults_out(self):
+        flight = self.play(self.flight(has=FILES), {"/": dict(read_kib=900 << 10),
+                                                    "/db": dict(io_some=900, file_refaults=2560)})
+        self.assertEqual(self.blame(flight), ("unknown", None))
+
     def test_refaults_count_once_on_a_stack(self):
         flight = self.flight(disk("8:0"), disk("252:0", lower="8:0"), disk("253:0", lower="252:0"))
         self.play(flight, {"/db": dict(
