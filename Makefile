@@ -43,7 +43,7 @@ deb: ## build and check Debian packages
 hosted test kunit selftests matrix fuzz docs deb:
 	@scripts/$@
 
-lab: ## test explain and its advice on Debian with systemd: all scenes, or SCENES=
+lab: ## test explain and its advice on Debian with systemd, or only SCENES=
 	@tools/lab/run $(SCENES)
 
 lab-shell: ## a prompt in that Debian

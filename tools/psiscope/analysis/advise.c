@@ -127,12 +127,34 @@ bool can_be_set(const struct series *series, enum controller controller)
 	       !is_beyond_user(series, &names, controller);
 }
 
+/*
+ * systemd has no property for memory.swap.high, and moves a limit on a layer down to the disk
+ * below. It leaves alone what is written for those two.
+ */
+static bool has_property(const struct analysis *a, const struct change *change)
+{
+	if (change->knob >= KNOB_IO_MAX && change->knob < KNOB_IO_WEIGHT)
+		return !*tuning_of_disk(a, change->text)->lower;
+	return change->knob != KNOB_SWAP_HIGH;
+}
+
+static void add_property(struct proposal *proposal, const struct names *names, struct change change)
+{
+	change.way = BY_UNIT;
+	if (names->of_user)
+		change.way = BY_USERS_UNIT;
+	change.target = names->unit;
+	change.uid = names->uid;
+	advice_add_change(proposal->advice, change);
+}
+
 static void set(struct proposal *proposal, const struct series *series, struct change change,
 		bool is_new)
 {
 	const struct host *host = &proposal->a->summary->host;
 	enum controller controller = controller_of(change.knob);
 	struct names names;
+	bool is_unit;
 
 	if (proposal->failed)
 		return;
@@ -145,17 +167,15 @@ static void set(struct proposal *proposal, const struct series *series, struct c
 		return;
 	}
 
-	/* systemd has no property for memory.swap.high, and leaves that file alone. */
-	if (host->has_systemd && *names.unit && !*names.rest && change.knob != KNOB_SWAP_HIGH) {
-		change.way = BY_UNIT;
-		if (names.of_user)
-			change.way = BY_USERS_UNIT;
-		change.target = names.unit;
-		change.uid = names.uid;
-		advice_add_change(proposal->advice, change);
+	is_unit = host->has_systemd && *names.unit && !*names.rest;
+	if (is_unit && has_property(proposal->a, &change)) {
+		add_property(proposal, &names, change);
 		return;
 	}
-	if (is_new)
+	if (is_unit && is_new)
+		add_property(proposal, &names,
+			     (struct change){ .knob = KNOB_IO_ACCOUNTING, .text = "yes" });
+	else if (is_new)
 		enable_controller(proposal, series, controller);
 	if (!proposal->failed)
 		add_write(proposal, series->cgroup, change);

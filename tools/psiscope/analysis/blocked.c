@@ -40,7 +40,7 @@ static bool is_journal(const char *site)
 /* The looks tell of a task that wakes now and then, if chance cannot account for them. */
 static u64 time_in_state_d(const struct analysis *a, const struct thread *thread)
 {
-	if (!thread->looks || thread->flags & THREAD_KERNEL || is_iowait(thread->wchan) ||
+	if (!thread->looks || thread->flags & THREAD_KERNEL ||
 	    ratio(thread->seen_blocked, a->summary->elapsed) < WHOLE / 2 + DOUBT / thread->looks)
 		return thread->blocked;
 	return MAX(thread->blocked, thread->seen_blocked);
@@ -115,7 +115,7 @@ static void describe(struct note *note, const struct analysis *a, const struct r
 	for (size_t i = 0; i < note->tasks.nr; i++) {
 		const char *wchan = thread_of(a, &sleepers->list[i].who)->wchan;
 
-		if (*wchan)
+		if (*wchan && !is_iowait(wchan))
 			note->tasks.list[i].site = xstrdup(wchan);
 	}
 	if (note->tasks.list->site)

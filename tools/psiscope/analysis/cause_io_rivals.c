@@ -113,15 +113,27 @@ static const struct series *to_cap(const struct rival *rival)
 	return rival->largest;
 }
 
+/* Writes that are held below dm-crypt keep its buffers, and so hold up those of all others. */
+static const struct device *layer_to_cap(const struct analysis *a, const struct device *full,
+					 const struct series *user)
+{
+	for_each_of(layer, a->machine->devices, a->machine->nr_devices) {
+		if (tuning_of_disk(a, layer->number)->encrypts && may_use(user, layer->number) &&
+		    device_bytes(layer) >= device_bytes(full) / 2 && disk_lies_over(a, layer, full))
+			return layer;
+	}
+	return full;
+}
+
 static void cap(struct proposal *proposal, const struct disk_users *users,
 		const struct rival *rival)
 {
 	const struct series *series = to_cap(rival);
 	const u64 *done = users->of[rival->largest->place].done;
-	const struct device *disk = users->disk;
+	const struct device *disk = layer_to_cap(proposal->a, users->disk, rival->largest);
 
 	for (int rate = READ_BYTES; rate <= WRITE_BYTES; rate++) {
-		u64 bytes = prorate(done[rate], NSEC_PER_SEC, disk->busy) / CAP_PART;
+		u64 bytes = prorate(done[rate], NSEC_PER_SEC, users->disk->busy) / CAP_PART;
 
 		if (done[rate] <= (done[READ_BYTES] + done[WRITE_BYTES]) / CAP_PART)
 			continue;

@@ -117,6 +117,15 @@ static u64 requests_on(const struct series *series, const struct device *disk)
 	return device_requests(used);
 }
 
+/* Of two stacks, it is the one that @series uses more; of two layers, the busier. */
+static bool is_likelier(const struct analysis *a, const struct series *series,
+			const struct device *disk, const struct device *other)
+{
+	if (in_one_stack(a, disk, other) || requests_on(series, disk) == requests_on(series, other))
+		return disk->busy > other->busy;
+	return requests_on(series, disk) > requests_on(series, other);
+}
+
 const struct device *full_disk_of(const struct analysis *a, const struct series *series, u64 stall,
 				  bool *is_certain)
 {
@@ -129,9 +138,7 @@ const struct device *full_disk_of(const struct analysis *a, const struct series 
 			continue;
 		if (found && !limits_of(series)->nr_devices && !in_one_stack(a, found, disk))
 			*is_certain = false;
-		if (!found || requests_on(series, disk) > requests_on(series, found) ||
-		    (requests_on(series, disk) == requests_on(series, found) &&
-		     disk->busy > found->busy))
+		if (!found || is_likelier(a, series, disk, found))
 			found = disk;
 	}
 	return found;

@@ -158,6 +158,14 @@ static const struct reason *const *main_reason(const struct story *story)
 	return main;
 }
 
+/* Beside a sizeable stall, the small ones are noise. */
+static void mark_minor(struct explanation *ex)
+{
+	for_each_of(story, ex->stories, ex->nr_stories)
+		story->is_minor = rank_of(*main_reason(story)) == RANK_SMALL &&
+				  rank_of(*main_reason(ex->stories)) != RANK_SMALL;
+}
+
 static int main_story_first(const void *left, const void *right)
 {
 	return main_first(main_reason(left), main_reason(right));
@@ -219,7 +227,7 @@ static void find_remedies(struct explanation *ex)
 			add_notes_remedies(ex);
 			has_notes = true;
 		}
-		if (first->advice.nr)
+		if (first->advice.nr && !story->is_minor)
 			add_remedy(ex, story, first, first->advice.list);
 	}
 	if (!has_notes)
@@ -227,6 +235,8 @@ static void find_remedies(struct explanation *ex)
 	for_each_of(story, ex->stories, ex->nr_stories) {
 		const struct reason *first = story->reasons[0];
 
+		if (story->is_minor)
+			continue;
 		for_each_of(other, story->reasons + 1, story->nr - 1) {
 			if (is_external(*other) && (*other)->advice.nr &&
 			    (*other)->advice.list->nr_changes &&
@@ -262,6 +272,7 @@ void stories_find(struct explanation *ex)
 			place(ex, all.reasons[i]);
 	}
 	SORT(ex->stories, ex->nr_stories, main_story_first);
+	mark_minor(ex);
 	find_remedies(ex);
 	free(later);
 	free((void *)all.reasons);

@@ -98,7 +98,7 @@ static void read_machine(struct tuning *tuning, const struct collector *c, const
 		struct disk_tuning *disk = add_disk(tuning, device->number);
 
 		note_best(disk, device, &root->tuning);
-		if (!disk_read_lower(disk))
+		if (!disk_read_layer(disk))
 			tuning->nr_disks--;
 	}
 	text = text_file(c->hierarchy.top, "io.cost.qos");

@@ -113,8 +113,8 @@ bool task_walk_next(struct task_walk *walk, struct task *task);
 /* Leaves it zeroed. */
 void task_walk_end(struct task_walk *walk);
 
-/* layers.c: fill in the @lower of @disk. Returns false for a partition. */
-bool disk_read_lower(struct disk_tuning *disk);
+/* layers.c: fill in @disk->lower and @disk->encrypts. Returns false for a partition. */
+bool disk_read_layer(struct disk_tuning *disk);
 
 /* hierarchy.c */
 

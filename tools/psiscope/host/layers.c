@@ -25,7 +25,7 @@ static void add_lower(struct disk_tuning *disk, int slaves, const char *name)
 		snprintf(disk->lower + len, LIMIT_LEN - len, "%s ", number);
 }
 
-bool disk_read_lower(struct disk_tuning *disk)
+bool disk_read_layer(struct disk_tuning *disk)
 {
 	const struct dirent *entry;
 	char path[64];
@@ -34,6 +34,8 @@ bool disk_read_lower(struct disk_tuning *disk)
 	snprintf(path, sizeof(path), "/sys/dev/block/%s/partition", disk->number);
 	if (!access(path, F_OK))
 		return false;
+	snprintf(path, sizeof(path), "/sys/dev/block/%s/dm/uuid", disk->number);
+	disk->encrypts = begins(text_file(AT_FDCWD, path), "CRYPT-");
 	snprintf(path, sizeof(path), "/sys/dev/block/%s/slaves", disk->number);
 	slaves = opendir(path);
 	if (!slaves)

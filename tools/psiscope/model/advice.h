@@ -19,6 +19,7 @@ enum knob {
 	KNOB_IO_WEIGHT = KNOB_IO_MAX + 4,
 	KNOB_IO_LATENCY,	/* in microseconds, for a disk likewise */
 	KNOB_IO_COST,		/* off or on, for a disk likewise */
+	KNOB_IO_ACCOUNTING,	/* for a unit: have systemd give it the controller */
 	KNOB_DIRTY_RATIO,
 	KNOB_RT_RUNTIME,
 	NR_KNOBS

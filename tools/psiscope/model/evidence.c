@@ -143,6 +143,22 @@ const struct thread *threads_find(const struct threads *threads, u32 tid)
 	return NULL;
 }
 
+/* A function that has most of the time is the one that is left. */
+static void vote_on_wchan(struct thread *sum, const struct thread *thread)
+{
+	u64 ns = MAX(thread->blocked, thread->seen_blocked);
+
+	if (!*thread->wchan)
+		return;
+	if (!strcmp(sum->wchan, thread->wchan)) {
+		sum->wchan_lead += ns;
+		return;
+	}
+	if (!*sum->wchan || ns >= sum->wchan_lead)
+		memcpy(sum->wchan, thread->wchan, sizeof(sum->wchan));
+	sum->wchan_lead = abs_diff(sum->wchan_lead, ns);
+}
+
 void threads_add(struct threads *threads, const struct thread *thread)
 {
 	size_t i = lower_bound(&thread->who.tid, threads->list, threads->nr, sizeof(*thread),
@@ -151,6 +167,7 @@ void threads_add(struct threads *threads, const struct thread *thread)
 
 	if (i == threads->nr || threads->list[i].who.tid != thread->who.tid) {
 		*INSERT(threads->list, threads->nr, i) = *thread;
+		threads->list[i].wchan_lead = MAX(thread->blocked, thread->seen_blocked);
 		return;
 	}
 	sum = &threads->list[i];
@@ -172,8 +189,7 @@ void threads_add(struct threads *threads, const struct thread *thread)
 	sum->blocked += thread->blocked;
 	sum->looks += thread->looks;
 	sum->seen_blocked += thread->seen_blocked;
-	if (*thread->wchan)
-		memcpy(sum->wchan, thread->wchan, sizeof(sum->wchan));
+	vote_on_wchan(sum, thread);
 	sum->read += thread->read;
 	sum->written += thread->written;
 	sum->calls += thread->calls;

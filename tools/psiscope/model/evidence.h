@@ -208,6 +208,7 @@ enum {
  * @looks: how often its state was looked at
  * @seen_blocked: its time in state D, by those looks
  * @wchan: the function in which it slept so, or ""
+ * @wchan_lead: in a sum, by how much time that function leads all others
  * @read: the bytes that its process read from disks, if it is among the busiest
  * @written: and those that it wrote to them, or left for writeback
  * @calls: its system calls for any reading and writing
@@ -229,6 +230,7 @@ struct thread {
 	u64 looks;
 	u64 seen_blocked;
 	char wchan[SITE_LEN];
+	u64 wchan_lead;
 	u64 read;
 	u64 written;
 	u64 calls;

@@ -146,6 +146,7 @@ struct reasons {
 struct story {
 	const struct reason **reasons;
 	size_t nr;
+	bool is_minor;
 };
 
 /* Some advice of a reason, and the cgroups that it relieves. Those belong to the reasons too. */

@@ -40,6 +40,7 @@ enum tunable {
  * @number: "major:minor"
  * @latency_us: for a cgroup: its target in io.latency, or 0
  * @has_cost: for the machine: whether io.cost is on
+ * @encrypts: for the machine: whether it is a layer of dm-crypt
  * @lower: for the machine: the numbers of the disks just below it, each with a space after it
  * @best: for the machine: the most that it is known to have done in a second of being busy
  */
@@ -47,6 +48,7 @@ struct disk_tuning {
 	char number[DEVICE_LEN];
 	u64 latency_us;
 	bool has_cost;
+	bool encrypts;
 	char lower[LIMIT_LEN];
 	u64 best[NR_IO_RATES];
 };

@@ -166,10 +166,14 @@ static void tuning(struct wire *w, struct track *track)
 	wire_string(w, t->effective, sizeof(t->effective));
 	WIRE_LIST(w, t->disks, t->nr_disks);
 	for_each_of(disk, t->disks, t->nr_disks) {
+		u64 flags = disk->has_cost | disk->encrypts << 1;
+
 		wire_string(w, disk->number, sizeof(disk->number));
 		wire_string(w, disk->lower, sizeof(disk->lower));
 		WIRE_NUMBER(w, disk->latency_us);
-		WIRE_NUMBER(w, disk->has_cost);
+		WIRE_NUMBER(w, flags);
+		disk->has_cost = flags & BIT(0);
+		disk->encrypts = flags & BIT(1);
 		wire_vector(w, disk->best, NR_IO_RATES, 0);
 	}
 }

@@ -62,10 +62,10 @@ def device(numbers, name="", busy=0, done=None, queued=0, **limits):
                      number(busy * 1000)])
 
 
-def disk(numbers, lower="", latency=0, cost=False, **best):
+def disk(numbers, lower="", latency=0, cost=False, encrypts=False, **best):
     """A whole disk, for Flight.tune()."""
-    return (string(numbers) + string(lower and lower + " ") + number(latency) + number(cost) +
-            vector([best.get(rate, 0) for rate in RATES]))
+    return (string(numbers) + string(lower and lower + " ") + number(latency) +
+            number(cost + 2 * encrypts) + vector([best.get(rate, 0) for rate in RATES]))
 
 
 def record(flags, serial, now, wall, payload):

@@ -89,6 +89,23 @@ class Disks(Scenes):
                        ("8:0", "253:0"))
             self.assertRegex(self.main(flight, "/db")["evidence"][0], f"^{name} was .* 99.97% of its")
 
+    def test_a_cap_goes_above_dm_crypt(self):
+        own, other = writes(3, 8 * KIB), writes(100, MIB)
+        unit = "systemctl set-property --runtime backup.service "
+        for encrypts, command in (
+                (False, unit + "'IOWriteBandwidthMax=/dev/sda 10000000'"),
+                (True, unit + "IOAccounting=yes && "
+                              "echo '253:0 wbps=10000000' >/cg/backup.service/io.max")):
+            flight = self.tree("/db", "/backup.service", systemd=True)
+            flight.tune("/", disks=[disk("8:0"), disk("253:0", lower="8:0", encrypts=encrypts)])
+            self.play(flight, {
+                "/": dict(devices=[full("8:0", "sda", both(own, other)),
+                                   full("253:0", "dm-0", both(own, other))]),
+                "/db": dict(io_some=900, lines=[(DB, "io", 900, "submit_bio_wait")]),
+                "/backup.service": dict(devices=[device(number, done=other)
+                                                 for number in ("8:0", "253:0")])})
+            self.assertEqual(self.command(flight), command)
+
     def unaccounted(self, has, threads, machine=None):
         flight = self.flight(disk("8:0"), disk("8:16"), has=has)
         machine = machine or [full("8:0", "sda", reads(100, MIB))]

@@ -27,6 +27,7 @@ static const struct spelling {
 	[KNOB_IO_WEIGHT]		= { "io.weight", NULL, "IOWeight" },
 	[KNOB_IO_LATENCY]		= { "io.latency", "target", "IODeviceLatencyTargetSec" },
 	[KNOB_IO_COST]			= { "io.cost.qos", "enable", NULL },
+	[KNOB_IO_ACCOUNTING]		= { NULL, NULL, "IOAccounting" },
 	[KNOB_DIRTY_RATIO]		= { "vm.dirty_ratio", NULL, NULL },
 	[KNOB_RT_RUNTIME]		= { "kernel.sched_rt_runtime_us", NULL, NULL },
 };
@@ -121,7 +122,7 @@ static void put_property(FILE *out, const struct change *change)
 
 	if (change->knob == KNOB_CPU_MAX)
 		fprintf(word.file, "%llu%%", prorate(100, change->value + 1, change->period));
-	else if (change->knob == KNOB_CPUS)
+	else if (change->text && !spelling->key)
 		fputs(change->text, word.file);
 	else
 		put_number(word.file, change);

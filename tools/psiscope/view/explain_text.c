@@ -6,8 +6,6 @@
 /* What a screen of 80 by 24 leaves for the answer, above its source and the next prompt. */
 #define SCREEN_COLUMNS	80
 #define SCREEN_ROWS	20
-/* A reason with less than one part in so many of the largest is left to --verbose. */
-#define SMALL_PART	20
 /* So many of the stalls that follow from a cause are named. */
 #define CONSEQUENCES	3
 
@@ -79,22 +77,12 @@ static void tell_consequences(FILE *out, const struct story *story)
 		say(out, ".");
 }
 
-static u32 level_of(const struct story *story)
-{
-	u32 most = 0;
-
-	for_each_of(reason, story->reasons, story->nr)
-		most = MAX(most, (*reason)->own_level);
-	return most;
-}
-
 static void tell_stories(FILE *out, const struct explanation *ex, size_t room, bool verbose)
 {
 	size_t in_full = 0, untold = 0;
 
 	for_each_of(story, ex->stories, ex->nr_stories) {
-		if (!verbose &&
-		    (in_full == room || level_of(story) * SMALL_PART < level_of(ex->stories))) {
+		if (!verbose && (in_full == room || story->is_minor)) {
 			untold += story->nr;
 			continue;
 		}
