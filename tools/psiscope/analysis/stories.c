@@ -53,6 +53,13 @@ static bool is_for_memory(const struct reason *reason)
 	return is_memory_limit(reason) || reason->trouble == TROUBLE_SHORTAGE;
 }
 
+static bool needs_sysctl(const struct reason *reason)
+{
+	const struct advice *best = reason->advice.list;
+
+	return reason->advice.nr && best->nr_changes && best->changes->way == BY_SYSCTL;
+}
+
 static bool has_same_root(const struct reason *a, const struct reason *b)
 {
 	if (a->limit.file || b->limit.file)
@@ -61,6 +68,8 @@ static bool has_same_root(const struct reason *a, const struct reason *b)
 			(is_memory_limit(a) && is_memory_limit(b)));
 	if (a->trouble == TROUBLE_SHORTAGE || b->trouble == TROUBLE_SHORTAGE)
 		return a->trouble == b->trouble;
+	if (needs_sysctl(a) && needs_sysctl(b))
+		return a->kind == b->kind;
 	return a->trouble >= TROUBLE_SHARED && b->trouble >= TROUBLE_SHARED &&
 	       a->state == b->state && a->culprit.known &&
 	       a->culprit.party.cgroup == b->culprit.party.cgroup;

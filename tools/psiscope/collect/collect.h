@@ -273,7 +273,7 @@ void uses_of_cgroup(struct usage *usage, const char *stat);
 void dirty_allowed(struct usage *usage, const char *vmstat);
 void uses_of_machine(struct usage *usage, const char *meminfo);
 
-/* tuning.c: the settings of the cgroups that are at work, while any stalls; and their names. */
+/* tuning.c: the settings of the cgroups that are at work, and the names of containers. */
 void tunings_collect(struct collector *c);
 
 /* usage.c */

@@ -168,27 +168,39 @@ static bool stalls(const struct collector *c, const struct track *track)
 	return false;
 }
 
-/* A stall that begins may come of a setting that has just been changed, in any cgroup at work. */
-void tunings_collect(struct collector *c)
+/* Returns whether any cgroup has begun to stall. Its tuning is then due at once. */
+static bool find_new_stalls(struct collector *c)
 {
-	bool any_begins = c->thorough;
+	bool any = false;
 
 	for_each_of(track, c->frame.changed, c->frame.nr_changed) {
 		struct collected *collected = (*track)->collected;
 
 		if (!collected || !stalls(c, *track))
 			continue;
-		any_begins |= !collected->stalled_in ||
-			      c->frames - collected->stalled_in > QUIET_FRAMES;
+		if (!collected->stalled_in || c->frames - collected->stalled_in > QUIET_FRAMES) {
+			collected->tuning_due = 0;
+			any = true;
+		}
 		collected->stalled_in = c->frames;
 	}
+	return any;
+}
+
+/* A new stall may also come of a setting of any other cgroup, unless that was read just now. */
+void tunings_collect(struct collector *c)
+{
+	u64 due = c->frames;
+
+	if (find_new_stalls(c))
+		due += TUNING_FRAMES - QUIET_FRAMES;
 	for (size_t i = 0; i < c->frame.nr_tracks; i++) {
 		struct track *track = c->frame.tracks[i];
 		const struct collected *collected = track->collected;
 
 		if (!collected)
 			continue;
-		if (collected->at_work && (any_begins || c->frames >= collected->tuning_due))
+		if (collected->at_work && (c->thorough || collected->tuning_due <= due))
 			collect_tuning(c, track);
 		if (collected->label_tries < collected->at_work + (c->plan.scope == SCOPE_ALL))
 			collect_labels(c, track);

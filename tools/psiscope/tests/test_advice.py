@@ -203,6 +203,16 @@ class Stories(Scenes):
         self.assertEqual(sum(" loses " in line for line in answer["causes"]), 1)
         self.assertEqual(sorted(answer["advice"][0]["relieves"]), paths)
 
+    def test_so_is_one_setting_of_the_machine(self):
+        flight = self.tree("/a", "/b")
+        flight.tune("/", dirty_bytes=MIB)
+        self.play(flight, {path: dict(io_some=500, lines=[
+            ((path, tid, "dd"), "io", 500, "balance_dirty_pages")])
+            for tid, path in enumerate(("/a", "/b"), 10)})
+        answer = self.explain(flight)
+        self.assertEqual(sum(" loses " in line for line in answer["causes"]), 1)
+        self.assertEqual(sorted(answer["advice"][0]["relieves"]), ["/a", "/b"])
+
     def test_a_victim_comes_before_the_hog_that_stalls_more(self):
         flight = self.tree("/web", "/hog")
         web, hogs = ("/web", 10, "nginx"), [("/hog", 20 + i, "hog") for i in range(2)]
