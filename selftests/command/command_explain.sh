@@ -162,15 +162,16 @@ a_mount_with_a_backslash_has_its_tasks()
 # The kubelet and Podman have left their files, and no daemon runs.
 containers_go_by_their_names()
 {
-	local id other uid=1b2c3d4e-0000-1111-2222-333344445555 storage=/var/lib/containers/storage
+	local id other uid=1b2c3d4e-0000-1111-2222-333344445555
+	local storage=/var/lib/containers/storage/overlay-containers
 
 	need cgroups
 	[ ! -e /var ] || skip_outside_the_kit "would write to /var"
 	at_exit 'rm -r /var'
 	id=$(printf '%064d' 1) other=$(printf '%064d' 2)
-	mkdir -p /var/log/containers "/var/log/pods/shop_web-0_$uid" $storage/overlay-containers
+	mkdir -p /var/log/containers "/var/log/pods/shop_web-0_$uid" "$storage"
 	ln -s nowhere "/var/log/containers/web-0_shop_my-app-$id.log"
-	echo "[{\"id\":\"$other\",\"names\":[\"mail\"]}]" >$storage/overlay-containers/containers.json
+	echo "[{\"id\":\"$other\",\"names\":[\"mail\"]}]" >"$storage/containers.json"
 	make_tree "pod$uid" "pod$uid/$id" "libpod-$other.scope"
 	echo 10000 100000 | tee "$TOP/pod$uid/cpu.max" >"$TOP/libpod-$other.scope/cpu.max"
 	load cpu -g "$TOP/pod$uid/$id"
