@@ -7,8 +7,6 @@
 #include "model/names.h"
 #include "causes.h"
 
-#define USUAL_WEIGHT	100
-
 struct proposal propose(const struct analysis *a, const struct draft *draft, enum fact_kind kind,
 			const struct value *values, size_t nr)
 {

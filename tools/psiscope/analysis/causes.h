@@ -18,13 +18,11 @@
  * @side: the top of the branch; NULL for tasks that are directly in a cgroup above the victim
  * @victims_side: its sibling that has the victim; NULL if the victim's tasks are in its parent
  * @largest: the cgroup on the branch that has most
- * @amount: what they all have
  */
 struct rival {
 	const struct series *side;
 	const struct series *victims_side;
 	const struct series *largest;
-	u64 amount;
 };
 
 /* The largest, and whether others @are_many besides. All @others, and the victim's @own amount. */

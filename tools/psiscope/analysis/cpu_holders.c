@@ -14,7 +14,7 @@ static u64 cpu_time(const struct analysis *a, const struct series *series)
 {
 	if (series->cgroup->system)
 		return prorate(a->summary->elapsed * a->summary->cpus, machine_busy(a), WHOLE);
-	return series->usage.counter[CPU_USAGE_US] * NSEC_PER_USEC;
+	return usage_cpu_time(&series->usage);
 }
 
 /* For all reasons at once: the CPU time of each cgroup's own tasks. */

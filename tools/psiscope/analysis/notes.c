@@ -185,7 +185,7 @@ static void find_diluted(struct search *s, enum psiscope_wait wait)
 
 static u64 cpu_time(const struct series *series)
 {
-	return limits_of(series)->counter[CPU_USAGE_US] * NSEC_PER_USEC;
+	return usage_cpu_time(limits_of(series));
 }
 
 static void find_busy_cgroup(struct search *s)

@@ -40,7 +40,7 @@ static struct rival rival_on(const struct analysis *a, const struct ranking *use
 {
 	const struct series *top = summary_find(a->summary, branch->who.cgroup);
 	const struct series *common = common_ancestor(top, victim);
-	struct rival rival = { .victims_side = child_of(common, victim), .amount = branch->ns };
+	struct rival rival = { .victims_side = child_of(common, victim) };
 
 	if (top != common)
 		rival.side = top;

@@ -10,6 +10,13 @@
 #include "model/interval.h"
 #include "source/source.h"
 
+/* A search gets this long, and is repeated after so many times as long as it took, or this soon. */
+#define SEARCH_NS	(200 * NSEC_PER_MSEC)
+#define SEARCH_PART	2000
+#define SEARCH_EVERY_NS	(5ULL * NSEC_PER_SEC)
+/* A cgroup or a thread runs much from this part of a CPU, in hundredths of a percent. */
+#define RUNS_MUCH	1000
+
 enum scope {
 	SCOPE_ALONE,	/* the pressure of the chosen cgroup, and nothing else */
 	SCOPE_ALL,	/* every cgroup, with the evidence */
@@ -278,6 +285,10 @@ void tunings_collect(struct collector *c);
 
 /* usage.c */
 void usages_collect(struct collector *c);
+/* Whether a cgroup has used a tenth of a CPU in this frame. */
+bool track_runs_much(const struct collector *c, const struct track *track);
+/* When a search is due again that began at @began and has just ended, by CLOCK_MONOTONIC. */
+u64 next_search_after(u64 began);
 /* Whether any cgroup has a sizeable stall in @state. */
 bool some_cgroup_stalls(const struct collector *c, enum psiscope_state state);
 void usage_collect(struct collector *c, struct track *track, u32 which);

@@ -9,10 +9,6 @@
 
 #define LARGEST		8
 #define LARGE		(8 << 20)
-/* A search gets this long, and is repeated after so many times as long as it took, or this soon. */
-#define SEARCH_NS	(200 * NSEC_PER_MSEC)
-#define SEARCH_PART	2000
-#define SEARCH_EVERY_NS	(5ULL * NSEC_PER_SEC)
 
 static bool is_short(const struct track *track)
 {
@@ -97,7 +93,7 @@ static void search(struct collector *c)
 		ids_list(&pids, "/proc");
 		add_largest(c, &pids, 0, monotonic_ns() + SEARCH_NS);
 	}
-	c->next_search = began + MIN((monotonic_ns() - began) * SEARCH_PART, SEARCH_EVERY_NS);
+	c->next_search = next_search_after(began);
 }
 
 void largest_collect(struct collector *c)

@@ -9,7 +9,6 @@
 #include "util/util.h"
 
 #define BUSIEST		8
-#define READ_ALL_NS	(200 * NSEC_PER_MSEC)
 /* The parent of a process is noted once its totals have reached this. */
 #define MUCH		(1 << 20)
 
@@ -85,7 +84,7 @@ static int by_pid(const void *left, const void *right)
 /* The first process reaps those of every cgroup, and so is left out. */
 void process_io_read_all(struct collector *c, struct threads *changes)
 {
-	u64 deadline = monotonic_ns() + READ_ALL_NS;
+	u64 deadline = monotonic_ns() + SEARCH_NS;
 	struct io_totals *list = NULL;
 	struct ids pids = {};
 	size_t nr = 0;

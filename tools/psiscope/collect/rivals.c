@@ -2,19 +2,14 @@
 /*
  * Whoever fills a disk or a CPU need not stall, and with asynchronous I/O hardly runs. So while
  * some cgroup stalls, and those at work do not account for what the machine did, all cgroups are
- * read; and for a disk with a queue all processes, since a cgroup may have no io.stat. The heavy users
- * that this finds are then read in each frame.
+ * read; and for a disk with a queue all processes, since a cgroup may have no io.stat. The heavy
+ * users that this finds are then read in each frame.
  */
 #include "collect.h"
 #include "util/util.h"
 
-/* A search gets this long, and is repeated after so many times as long as it took, or this soon. */
-#define SEARCH_NS	(200 * NSEC_PER_MSEC)
-#define SEARCH_PART	2000
-#define SEARCH_EVERY_NS	(5ULL * NSEC_PER_SEC)
-/* In hundredths of a percent: of a frame, for a disk and for a cgroup's use of a CPU. */
+/* In hundredths of a percent: the part of a frame from which a disk is busy. */
 #define BUSY_DISK	2500
-#define MUCH_CPU	1000
 /* And the part of the machine's work that the known users must have, to spare a search. */
 #define ACCOUNTED	7500
 
@@ -48,7 +43,7 @@ static u32 unaccounted(const struct collector *c, const struct usage *machine, u
 	for_each_of(track, c->frame.changed, c->frame.nr_changed) {
 		if ((*track)->children || !(*track)->parent)
 			continue;
-		cpu += (*track)->usage.counter[CPU_USAGE_US] * NSEC_PER_USEC;
+		cpu += usage_cpu_time(&(*track)->usage);
 		bytes += most_bytes(&(*track)->usage);
 	}
 	for_each_of(process, processes->list, processes->nr)
@@ -90,8 +85,7 @@ static void choose_rivals(struct collector *c, const struct usage *machine, u32 
 		if (!collected)
 			continue;
 		collected->rival_by = 0;
-		if (wanted & READ_CPU && ratio(usage->counter[CPU_USAGE_US] * NSEC_PER_USEC,
-					       c->frame.elapsed) >= MUCH_CPU)
+		if (wanted & READ_CPU && track_runs_much(c, *track))
 			collected->rival_by |= READ_CPU;
 		if (wanted & READ_IO && usage_does_much_io(usage, machine))
 			collected->rival_by |= READ_IO;
@@ -128,8 +122,7 @@ static void collect_wanted(struct collector *c, const struct usage *machine, u32
 	if (searched) {
 		search_cgroups(c, searched);
 		c->rivals.searches++;
-		c->rivals.next_search = began + MIN((monotonic_ns() - began) * SEARCH_PART,
-						    SEARCH_EVERY_NS);
+		c->rivals.next_search = next_search_after(began);
 	}
 	process_io_tell(c, &processes, searched & READ_IO);
 	free(processes.list);

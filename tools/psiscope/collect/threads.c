@@ -12,9 +12,6 @@
 #define WAITERS_EACH		4
 /* What kind of task one is, is read anew after so many frames. */
 #define KIND_FRAMES		16
-/* While some cgroup waits, a thread is told that runs for this part of the time. */
-#define RUNS_MUCH		1000
-#define USUAL_WEIGHT		100
 /* In a crowd, the cgroup of a process with this much memory is followed. */
 #define LARGE			(8 << 20)
 
@@ -188,16 +185,10 @@ static bool waits(const struct collector *c, const struct track *track)
 	return collected_level(c, track, PSISCOPE_CPU_SOME) >= NOTABLE;
 }
 
-static bool runs_much(const struct collector *c, const struct track *track)
-{
-	return ratio(track->usage.counter[CPU_USAGE_US] * NSEC_PER_USEC, c->frame.elapsed) >=
-	       RUNS_MUCH;
-}
-
 /* Kernel threads compete with the topmost cgroups, each with the usual weight. */
 static bool outweighs_kernel(const struct collector *c, const struct track *track)
 {
-	return track->parent && !track->parent->parent && runs_much(c, track) &&
+	return track->parent && !track->parent->parent && track_runs_much(c, track) &&
 	       track->tuning.value[CPU_WEIGHT] > USUAL_WEIGHT;
 }
 
@@ -235,7 +226,7 @@ static void collect_waiters(struct collector *c)
 	for_each_of(track, c->frame.changed, c->frame.nr_changed) {
 		if (waits(c, *track) || (with_runners && !(*track)->parent))
 			tell_waiters(c, *track, room, with_kernel);
-		else if (with_runners && runs_much(c, *track))
+		else if (with_runners && track_runs_much(c, *track))
 			tell_waiters(c, *track, 2 * WAITERS_EACH, false);
 	}
 }

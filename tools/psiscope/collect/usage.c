@@ -256,6 +256,16 @@ static u32 files_at_work(const struct collector *c, const struct track *track)
 	return which;
 }
 
+bool track_runs_much(const struct collector *c, const struct track *track)
+{
+	return ratio(usage_cpu_time(&track->usage), c->frame.elapsed) >= RUNS_MUCH;
+}
+
+u64 next_search_after(u64 began)
+{
+	return began + MIN((monotonic_ns() - began) * SEARCH_PART, SEARCH_EVERY_NS);
+}
+
 bool some_cgroup_stalls(const struct collector *c, enum psiscope_state state)
 {
 	for_each_of(track, c->frame.changed, c->frame.nr_changed) {

@@ -167,6 +167,11 @@ static inline u64 device_requests(const struct device *device)
 	return device->done[READS] + device->done[WRITES];
 }
 
+static inline u64 usage_cpu_time(const struct usage *usage)
+{
+	return usage->counter[CPU_USAGE_US] * NSEC_PER_USEC;
+}
+
 /* Whether @usage has a sixteenth of the bytes or requests of some disk of the @machine. */
 bool usage_does_much_io(const struct usage *usage, const struct usage *machine);
 /* Whether it has a sixteenth of the machine's dirty pages, and those are many. */

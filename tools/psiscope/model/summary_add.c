@@ -281,7 +281,7 @@ static bool may_be_in_the_way(const struct addition *add, const struct track *tr
 	if (add->rivals & BIT(PSISCOPE_WAIT_MEM) && has_much_memory(add, track))
 		return true;
 	if (add->rivals & BIT(PSISCOPE_WAIT_CPU) &&
-	    ratio(track->usage.counter[CPU_USAGE_US] * NSEC_PER_USEC, add->length) >= MUCH_CPU)
+	    ratio(usage_cpu_time(&track->usage), add->length) >= MUCH_CPU)
 		return true;
 	return add->rivals & BIT(PSISCOPE_WAIT_IO) && root &&
 	       (track->tuning.nr_disks || usage_does_much_io(&track->usage, &root->usage) ||

@@ -19,6 +19,9 @@ enum controller {
 /* Ends in NULL. */
 extern const char *const controller_names[NR_CONTROLLERS + 1];
 
+/* The weight of a cgroup that sets none, and of each kernel thread. */
+#define USUAL_WEIGHT	100
+
 /* Each is 0 where it does not exist. */
 enum tunable {
 	CONTROLLERS,		/* a bit for each that the cgroup has */
