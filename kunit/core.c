@@ -19,6 +19,7 @@
 #include "../module/core/gains.c"
 #include "../module/core/layout.c"
 #include "../module/core/ledger.c"
+#include "../module/core/ledger_text.c"
 #include "../module/core/monitor.c"
 #include "../module/core/names.c"
 #include "../module/core/records.c"

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The command's BPF programs include this file too. Their verifier follows every path, and
+ * takes only loops that it can count. So loops here go by an index up to a constant.
+ */
 #include "ledger.h"
-#include "names.h"
 
 /* The index of the site of @tally, or else of the first unused one, or else the table's size. */
 static int place_of(const struct psiscope_ledger *ledger, const struct psiscope_tally *tally)
@@ -59,7 +62,10 @@ u64 psiscope_ledger_add(struct psiscope_ledger *ledger, const struct psiscope_ta
 	} else {
 		i--;
 		dropped = sites[i].count;
-		ledger->dropped_ns[sites[i].wait] += sites[i].ns;
+		if (sites[i].wait == PSISCOPE_WAIT_IO)
+			ledger->dropped_ns[PSISCOPE_WAIT_IO] += sites[i].ns;
+		else
+			ledger->dropped_ns[PSISCOPE_WAIT_MEM] += sites[i].ns;
 	}
 	for (; i > 0; i--)
 		sites[i] = sites[i - 1];
@@ -83,120 +89,137 @@ enum kept {
 
 static enum kept kept_by(const struct psiscope_who *who, const struct psiscope_who *other)
 {
+	const struct psiscope_who unnamed = { who->cgroup, 0, PSISCOPE_UNNAMED };
+
 	if (who->cgroup != other->cgroup)
 		return KEEPS_NOTHING;
 	if (psiscope_namesakes(who, other) && !other->tid)
 		return KEEPS_NAME_FREELY;
 	if (psiscope_namesakes(who, other))
 		return KEEPS_NAME;
-	if (!other->tid && !strcmp(other->comm, PSISCOPE_UNNAMED))
+	if (!other->tid && psiscope_namesakes(other, &unnamed))
 		return KEEPS_CGROUP_FREELY;
 	return KEEPS_CGROUP;
 }
 
-/*
- * The best to take the time of @holder, of the others and
- * @newcomer; NULL if none has its cgroup.
- */
-static struct psiscope_holder *partner_of(struct psiscope_ledger *ledger,
-					  const struct psiscope_holder *holder,
-					  struct psiscope_holder *newcomer)
+static void swap_holders(struct psiscope_holder *a, struct psiscope_holder *b)
 {
-	enum kept most = kept_by(&holder->who, &newcomer->who);
-	struct psiscope_holder *best = newcomer;
-	int i;
+	struct psiscope_holder was_a = *a;
 
-	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++) {
-		struct psiscope_holder *other = &ledger->holders[i];
-		enum kept kept = kept_by(&holder->who, &other->who);
-
-		if (other == holder || kept < most)
-			continue;
-		if (kept > most || best == newcomer || other->ns < best->ns) {
-			most = kept;
-			best = other;
-		}
-	}
-	if (most == KEEPS_NOTHING)
-		return NULL;
-	return best;
+	*a = *b;
+	*b = was_a;
 }
 
 /* The first to give up its place is a stale holder, and then one whose cgroup stays without it. */
-static int claim_to_place(struct psiscope_ledger *ledger, const struct psiscope_holder *holder,
+static int claim_to_place(const struct psiscope_holder *holders,
+			  const struct psiscope_holder *holder,
 			  const struct psiscope_holder *newcomer)
 {
+	bool met_one = newcomer->who.cgroup == holder->who.cgroup;
 	int i;
 
 	if (is_stale(holder, newcomer->last))
 		return 0;
 	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++) {
-		if (&ledger->holders[i] != holder &&
-		    ledger->holders[i].who.cgroup == holder->who.cgroup)
+		if (holders[i].who.cgroup != holder->who.cgroup)
+			continue;
+		if (met_one)
 			return 1;
+		met_one = true;
 	}
-	if (newcomer->who.cgroup == holder->who.cgroup)
-		return 1;
 	return 2;
+}
+
+/* Bring the holder with the weakest claim, and of those the one with least time, to the front. */
+static void put_least_first(struct psiscope_holder *holders, const struct psiscope_holder *newcomer)
+{
+	int i, weakest = 0;
+
+	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++) {
+		int claim = claim_to_place(holders, &holders[i], newcomer);
+
+		if (!i || claim < weakest || (claim == weakest && holders[i].ns < holders[0].ns)) {
+			swap_holders(&holders[0], &holders[i]);
+			weakest = claim;
+		}
+	}
+}
+
+/* Bring the best to take the time of the first holder to the second place. Returns how good it is. */
+static enum kept put_partner_second(struct psiscope_holder *holders)
+{
+	enum kept most = KEEPS_NOTHING;
+	int i;
+
+	for (i = 1; i < PSISCOPE_LEDGER_HOLDERS; i++) {
+		enum kept kept = kept_by(&holders[0].who, &holders[i].who);
+
+		if (kept > most || (kept == most && holders[i].ns < holders[1].ns)) {
+			swap_holders(&holders[1], &holders[i]);
+			most = kept;
+		}
+	}
+	return most;
 }
 
 /*
  * The table is full, and lacks @newcomer, which takes the place of the least holder. The time of
  * that one goes to another of its cgroup, which then stands for both: under their name if they
  * share it, as a build's compilers do, and otherwise under PSISCOPE_UNNAMED.
+ *
+ * The holders that are chosen move to fixed places. With indexes for them instead, BPF's
+ * verifier would follow all that comes after once for each pair.
  */
-static void replace_holder(struct psiscope_ledger *ledger, struct psiscope_holder newcomer)
+static void replace_holder(struct psiscope_ledger *ledger, struct psiscope_holder *newcomer)
 {
-	struct psiscope_holder *least = NULL, *partner;
-	int i, weakest = 0;
+	struct psiscope_holder *least = &ledger->holders[0], *partner = &ledger->holders[1];
+	enum kept kept, by_newcomer;
+	u64 now = newcomer->last;
 
-	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++) {
-		struct psiscope_holder *holder = &ledger->holders[i];
-		int claim = claim_to_place(ledger, holder, &newcomer);
-
-		if (!least || claim < weakest || (claim == weakest && holder->ns < least->ns)) {
-			least = holder;
-			weakest = claim;
-		}
+	put_least_first(ledger->holders, newcomer);
+	kept = put_partner_second(ledger->holders);
+	by_newcomer = kept_by(&least->who, &newcomer->who);
+	if (by_newcomer > kept) {
+		swap_holders(partner, newcomer);
+		kept = by_newcomer;
 	}
 
-	partner = partner_of(ledger, least, &newcomer);
-	if (partner && !psiscope_namesakes(&partner->who, &least->who) &&
-	    is_stale(least, newcomer.last))
-		partner = NULL;
-	if (partner && !psiscope_namesakes(&partner->who, &least->who))
-		partner->who = (struct psiscope_who) { least->who.cgroup, 0, PSISCOPE_UNNAMED };
-	if (partner) {
+	if (kept == KEEPS_NOTHING || (kept < KEEPS_NAME && is_stale(least, now))) {
+		ledger->unnamed_ns += least->ns;
+	} else {
+		if (kept < KEEPS_NAME)
+			partner->who = (struct psiscope_who) { least->who.cgroup, 0, PSISCOPE_UNNAMED };
 		partner->who.tid = 0;
 		partner->ns += least->ns;
-		partner->last = newcomer.last;
-	} else {
-		ledger->unnamed_ns += least->ns;
+		partner->last = now;
 	}
-	*least = newcomer;
+	*least = *newcomer;
+}
+
+static bool is_same_holder(const struct psiscope_who *a, const struct psiscope_who *b)
+{
+	return a->tid == b->tid && a->cgroup == b->cgroup && (a->tid || psiscope_namesakes(a, b));
 }
 
 void psiscope_ledger_blame(struct psiscope_ledger *ledger, const struct psiscope_who *who,
 			   u64 ns, u64 now)
 {
-	struct psiscope_holder *holder = ledger->holders;
-	const struct psiscope_holder *end = holder + PSISCOPE_LEDGER_HOLDERS;
+	int i;
 
 	if (!ns)
 		return;
-	for (; holder < end && holder->ns; holder++) {
-		if (holder->who.tid == who->tid && holder->who.cgroup == who->cgroup &&
-		    (who->tid || psiscope_namesakes(&holder->who, who)))
-			break;
-	}
-	if (holder == end) {
-		replace_holder(ledger, (struct psiscope_holder) { *who, ns, now });
+	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++) {
+		struct psiscope_holder *holder = &ledger->holders[i];
+
+		if (holder->ns && !is_same_holder(&holder->who, who))
+			continue;
+		/* A task that is known already may have a new name. */
+		holder->who = *who;
+		holder->ns += ns;
+		holder->last = now;
 		return;
 	}
-	/* A task that is known already may have a new name. */
-	holder->who = *who;
-	holder->ns += ns;
-	holder->last = now;
+	replace_holder(ledger, &(struct psiscope_holder) { *who, ns, now });
 }
 
 u64 psiscope_ledger_merge(struct psiscope_ledger *ledger, const struct psiscope_ledger *other)
@@ -226,50 +249,4 @@ u64 psiscope_ledger_count(const struct psiscope_ledger *ledger)
 	for (i = 0; i < PSISCOPE_LEDGER_SITES; i++)
 		count += ledger->sites[i].count;
 	return count;
-}
-
-static void format_tally(struct psiscope_text *text, const struct psiscope_ledger *ledger,
-			 const struct psiscope_tally *tally)
-{
-	if (!tally->count)
-		return;
-	psiscope_put(text, "stall");
-	psiscope_pair_u64(text, "tid", ledger->who.tid);
-	psiscope_pair_u64(text, "tgid", ledger->tgid);
-	psiscope_pair_u64(text, "cgroup", ledger->who.cgroup);
-	psiscope_pair_string(text, "state", psiscope_wait_names[tally->wait]);
-	psiscope_pair_u64(text, "ns", tally->ns);
-	psiscope_pair_u64(text, "count", tally->count);
-	psiscope_pair_u64(text, "max_ns", tally->max_ns);
-	if (tally->wait != PSISCOPE_WAIT_CPU)
-		psiscope_pair_string(text, "site", tally->site ?: "unknown");
-	psiscope_pair_string(text, "comm", ledger->who.comm);
-	psiscope_put_char(text, '\n');
-}
-
-static void format_holder(struct psiscope_text *text, const struct psiscope_ledger *ledger,
-			  const struct psiscope_who *holder, u64 ns)
-{
-	if (!ns)
-		return;
-	psiscope_put(text, "behind");
-	psiscope_pair_u64(text, "tid", ledger->who.tid);
-	psiscope_pair_u64(text, "holder", holder->tid);
-	psiscope_pair_u64(text, "holder_cgroup", holder->cgroup);
-	psiscope_pair_u64(text, "ns", ns);
-	psiscope_pair_string(text, "holder_comm", holder->comm);
-	psiscope_put_char(text, '\n');
-}
-
-void psiscope_format_ledger(struct psiscope_text *text, const struct psiscope_ledger *ledger)
-{
-	static const struct psiscope_who unnamed = { .comm = PSISCOPE_UNNAMED };
-	int i;
-
-	format_tally(text, ledger, &ledger->cpu);
-	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++)
-		format_holder(text, ledger, &ledger->holders[i].who, ledger->holders[i].ns);
-	format_holder(text, ledger, &unnamed, ledger->unnamed_ns);
-	for (i = 0; i < PSISCOPE_LEDGER_SITES; i++)
-		format_tally(text, ledger, &ledger->sites[i]);
 }

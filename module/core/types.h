@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that the core needs from its host, be that the kernel or a process. */
+/* All that the core needs from its host, be that the kernel, a process or a BPF program. */
 #ifndef PSISCOPE_CORE_TYPES_H
 #define PSISCOPE_CORE_TYPES_H
 
@@ -16,12 +16,16 @@
 
 #else
 
-#include <asm/byteorder.h>
-#include <errno.h>
 #include <linux/types.h>
 #include <stdbool.h>
 #include <stddef.h>
+
+/* A BPF program has no C library. */
+#ifndef __bpf__
+#include <asm/byteorder.h>
+#include <errno.h>
 #include <string.h>
+#endif
 
 typedef __u8 u8;
 typedef __u16 u16;

@@ -72,6 +72,16 @@ need_kcore()
 	esac
 }
 
+# Skip unless this kernel and this psiscope can account stalls through BPF.
+need_bpf()
+{
+	[ "$(id -u)" = 0 ] || skip "needs root"
+	[ -e /sys/kernel/btf/vmlinux ] || skip "needs BTF"
+	[ -e /proc/sys/kernel/ftrace_enabled ] || skip "needs CONFIG_FUNCTION_TRACER"
+	[ "$(uname -m)" = x86_64 ] || skip "is tested on x86-64"
+	psiscope --features | grep -q '^bpf  *yes' || skip_outside_the_kit "psiscope has no BPF"
+}
+
 # Skip if the kernel does not count a wait in io_uring as iowait.
 need_uring()
 {

@@ -10,8 +10,8 @@ load_scene()
 	# shellcheck disable=SC1090 # any scene
 	. "$LAB/scenes/$1"
 	# The lab's disk has a module only for its own kernel.
-	[[ $kernel == 6.12 ]] || : "${sources:=root user}"
-	: "${sources:=module root user}"
+	[[ $kernel == 6.12 ]] || : "${sources:=bpf root user}"
+	: "${sources:=module bpf root user}"
 }
 
 # Print "right", "unknown" or "wrong" for the JSON on standard input, and what it said.
@@ -22,7 +22,7 @@ judge()
 		--arg holder "$holder" --arg says "$says" --arg note "$note"
 }
 
-# is_good_enough SOURCE VERDICT: the first must be right, and so must all that have the module.
+# is_good_enough SOURCE VERDICT: the first must be right, and so must all that have the tasks' stalls.
 is_good_enough()
 {
 	[[ $2 == right* ]] && return

@@ -8,6 +8,9 @@ PREFIX ?= /usr/local
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
+CLANG ?= clang
+# Debian keeps it where only root's PATH leads.
+BPFTOOL ?= $(firstword $(wildcard /usr/sbin/bpftool) bpftool)
 FUZZ_CC ?= clang
 FUZZ_RUNS ?= 5000
 
@@ -19,7 +22,7 @@ cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
 
 # Probe on every run, so that a library installed since the last one is noticed.
 quote = '$(subst ','\'',$(1))'
-probe = PKG_CONFIG=$(call quote,$(PKG_CONFIG)) ./probe $(O)/obj \
+probe = $(foreach tool,PKG_CONFIG CLANG BPFTOOL,$(tool)=$(call quote,$($(tool)))) ./probe $(O)/obj \
 	$(call quote,$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS))
 ifneq ($(filter-out clean uninstall static,$(or $(MAKECMDGOALS),all)),)
 $(shell $(probe))
@@ -37,10 +40,11 @@ images := $(filter-out $(always),$(wildcard $(image)/arch/*.c $(image)/format/*.
 	  $(addprefix $(image)/,attach.c image.c kernel/kallsyms.c kernel/vmcoreinfo.c)
 kcore := source/kcore.c $(filter-out $(always) $(images),$(wildcard $(image)/*.c $(image)/*/*.c))
 balloon := cmd/balloon.c host/qmp.c host/virtio_balloon.c
-basic := $(filter-out $(top) $(kcore) $(balloon),$(wildcard *.c $(addsuffix /*.c, \
+bpf := $(wildcard collect/bpf_*.c) host/functions.c
+basic := $(filter-out $(top) $(kcore) $(balloon) $(bpf),$(wildcard *.c $(addsuffix /*.c, \
 	 util model source source/text host collect store analysis view cmd))) $(always)
 
-sources := $(basic) $(foreach name,$(filter top kcore images balloon,$(found)),$($(name)))
+sources := $(basic) $(foreach name,$(filter top bpf kcore images balloon,$(found)),$($(name)))
 core := $(patsubst $(MODULE)/%,%,$(wildcard $(MODULE)/core/*.c $(MODULE)/core/*/*.c))
 objects := $(patsubst %.c,$(O)/obj/%.o,$(sources) $(core))
 found_cflags += $(if $(filter libdeflate,$(found)),-DHAVE_LIBDEFLATE)
@@ -58,8 +62,12 @@ $(O)/psiscope: $(objects)
 $(O)/obj/later: ../bench/image/later.c $(filter-out %/main.o,$(objects))
 	$(link)
 
+# For the tests of the accountants, in guests.
+$(O)/obj/psiscope-tally: tests/tally.c $(filter-out %/main.o,$(objects))
+	$(link)
+
 static:
-	$(MAKE) O=$(O)/obj/static LDFLAGS=$(call quote,$(LDFLAGS) -static -s) NEED='kcore $(NEED)'
+	$(MAKE) O=$(O)/obj/static LDFLAGS=$(call quote,$(LDFLAGS) -static -s) NEED='bpf kcore $(NEED)'
 	cp $(O)/obj/static/psiscope $(O)/psiscope-static
 
 $(objects): $(O)/obj/found.mk
@@ -72,11 +80,32 @@ $(O)/obj/core/%.o: $(MODULE)/core/%.c
 	@mkdir -p $(@D)
 	$(compile)
 
--include $(objects:.o=.d)
+# The BPF programs are linked into one object, which a generated header embeds.
+programs := $(patsubst %.c,$(O)/obj/%.o,$(wildcard bpf/*.bpf.c))
+skeleton := $(O)/obj/programs.skel.h
+bpf_flags = -target bpf -O2 -g -I$(MODULE) -ffile-prefix-map=$(CURDIR)=. \
+	    -idirafter /usr/include/$(shell $(CLANG) -print-multiarch) \
+	    $(filter-out -Wmissing-prototypes,$(cflags))
+
+$(O)/obj/bpf/%.o: bpf/%.c
+	@mkdir -p $(@D)
+	$(CLANG) $(bpf_flags) -MMD -MP -c -o $@ $<
+
+$(skeleton): $(programs)
+	$(BPFTOOL) gen object $(O)/obj/programs.o $^
+	$(BPFTOOL) gen skeleton $(O)/obj/programs.o >$@.new
+	mv $@.new $@
+
+$(bpf:%.c=$(O)/obj/%.o): $(skeleton)
+
+-include $(objects:.o=.d) $(programs:.o=.d)
 
 # What a checker needs in order to parse the sources.
-flags:
+flags: $(if $(filter bpf,$(found)),$(skeleton))
 	@echo $(cppflags) $(found_cflags) $(cflags)
+
+bpf-flags:
+	@echo $(bpf_flags)
 
 # Nothing else would notice that the benchmark has ceased to build.
 check: $(O)/psiscope $(O)/obj/later
@@ -126,4 +155,4 @@ clean:
 	rm -rf $(O)/psiscope $(O)/psiscope-static $(O)/obj
 	$(if $(found),@$(probe))
 
-.PHONY: all static flags check fuzz install uninstall clean
+.PHONY: all static flags bpf-flags check fuzz install uninstall clean

@@ -40,6 +40,14 @@ struct source *kcore_source_open(const char *vmlinux)
 }
 #endif
 
+#ifdef LACKS_BPF
+struct accountant *bpf_accountant_open(void)
+{
+	left_out("BPF", LACKS_BPF);
+	return NULL;
+}
+#endif
+
 #ifdef LACKS_IMAGES
 bool image_probe(int fd)
 {

@@ -15,6 +15,7 @@ static const struct conflict {
 	const char *message;
 } conflicts[] = {
 	{ 'f', 'S', "--source is for the running kernel, and --from for a file; give one" },
+	{ 'f', 'T', "--stalls is for the running kernel, and --from for a file; give one" },
 	{ 'c', 'P', "give --cgroup or --pid, not both" },
 	{ 'f', 'P', "--pid is a process of the running kernel; with --from, give --cgroup" },
 	{ 'c', 'I', "--isolate makes its own cgroup, so leave out --cgroup" },
@@ -124,6 +125,11 @@ static int take_option(struct options *opts, int letter, const char *value)
 		if (opts->source < 0 || opts->source >= NR_LIVE_VIAS)
 			return fail("no source '%s'; choose module, kcore or files", value);
 		break;
+	case 'T':
+		opts->stalls_via = name_index(stalls_via_names, value);
+		if (opts->stalls_via < 0)
+			return fail("--stalls takes module, bpf or none, not '%s'", value);
+		break;
 	case 'c':
 		opts->cgroup = value;
 		if (!*value)
@@ -199,6 +205,15 @@ int arguments_parse(struct arguments *args, int argc, char **argv)
 	return 0;
 }
 
+bool arguments_use_stalls(const struct arguments *args)
+{
+	if (args->sub->run == check_main)
+		return args->opts.budgets;
+	if (args->sub->run == record_main)
+		return args->opts.all || args->opts.max_size;
+	return strchr(args->sub->takes, 'T');
+}
+
 int arguments_check(const struct arguments *args)
 {
 	const struct subcommand *sub = args->sub;
@@ -224,6 +239,8 @@ int arguments_check(const struct arguments *args)
 		return fail("give --duration or a command, not both");
 	if (sub->run == explain_main && args->given['d'] && !args->opts.window)
 		return fail("explain needs a --duration above 0");
+	if (args->opts.stalls_via > STALLS_BY_NONE && !arguments_use_stalls(args))
+		return fail("--stalls goes with explain, top, record --all and check --max");
 	if (args->opts.vmlinux && !args->opts.from && args->opts.source != VIA_KCORE)
 		return fail("--vmlinux goes with --from IMAGE or --source kcore");
 	return 0;

@@ -22,4 +22,7 @@ int arguments_parse(struct arguments *args, int argc, char **argv);
 /* Whether the flags go with the subcommand, and with each other. */
 int arguments_check(const struct arguments *args);
 
+/* Whether the subcommand, as it is asked for, has a use for the stalls of tasks. */
+bool arguments_use_stalls(const struct arguments *args);
+
 #endif

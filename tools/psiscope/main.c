@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the command line to a source, a cgroup and a subcommand. */
+#include "accountants.h"
 #include "arguments.h"
 #include "found.h"
 #include "source/cgroup.h"
@@ -66,8 +67,12 @@ static int run_subcommand(struct arguments *args)
 	if (choose_cgroup(opts))
 		return -1;
 	status = options_choose_span(opts);
+	if (!status && arguments_use_stalls(args))
+		status = choose_accountant(opts);
 	if (!status)
 		status = args->sub->run(opts);
+	accountant_close(opts->stalls);
+	free(opts->no_stalls);
 	clock_map_free(&opts->src->clock);
 	free((char *)opts->group.path);
 	return status;
@@ -78,7 +83,7 @@ static int run(int argc, char **argv)
 	/* It is static so that what it points to counts as in use until the end. */
 	static struct arguments args = {
 		.opts = {
-			.duration = U64_MAX, .state = -1, .source = -1,
+			.duration = U64_MAX, .state = -1, .source = -1, .stalls_via = -1,
 			.balloon = { .guest_critical = U64_MAX, .host_critical = U64_MAX, .bias = U64_MAX },
 		},
 	};

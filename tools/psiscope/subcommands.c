@@ -9,6 +9,7 @@ const struct flag flags[] = {
 	{ 'A', "all", "", "every cgroup, or the chosen one and those below it" },
 	{ 'f', "from", "FILE", "a recording, snapshot, guest's RAM or dump, or -" },
 	{ 'S', "source", "NAME", "module, kcore or files, not the best there is" },
+	{ 'T', "stalls", "NAME", "who accounts stalls to tasks: module, bpf or none" },
 	{ 'v', "vmlinux", "FILE", "BTF and symbols, for an image that lacks them" },
 	{ 'a', "at", "SECONDS", "this far into a recording, not its end" },
 	{ 'b', "since", "TIME", "from 03:12, '1 hour ago', +1h in, -10m of the end" },
@@ -60,7 +61,7 @@ const struct subcommand subcommands[] = {
 		"  psiscope show --cgroup nginx\n"
 		"  psiscope show --all --prometheus\n",
 	}, {
-		"top", top_main, "cPfSvbur", LIVE_VIAS, NULL,
+		"top", top_main, "cPfSTvbur", LIVE_VIAS, NULL,
 		"a live heat map, the worst cgroups and tasks, and why they stall",
 		"Show the pressure as it changes, or play a recording. Keys: t tasks,\n"
 		"s sort, / filter, up and down select, Enter go into a cgroup, Backspace\n"
@@ -68,7 +69,7 @@ const struct subcommand subcommands[] = {
 		"  psiscope top\n"
 		"  psiscope top --from night.psi --since 03:12\n",
 	}, {
-		"explain", explain_main, "cPfSvabudeoFj", LIVE_VIAS, NULL,
+		"explain", explain_main, "cPfSTvabudeoFj", LIVE_VIAS, NULL,
 		"who stalls, and because of what",
 		"Watch for a second or two, then say who lost how much time, to which limit\n"
 		"or behind which task, and what to change. Of a recording it takes the last\n"
@@ -76,7 +77,7 @@ const struct subcommand subcommands[] = {
 		"  psiscope explain --pid 4711 --duration 10\n"
 		"  psiscope explain --from night.psi --since 03:12 --until 03:13\n",
 	}, {
-		"check", check_main, "cPAfSvbudmIjk-", BIT(VIA_MODULE),
+		"check", check_main, "cPAfSTvbudmIjk-", BIT(VIA_MODULE),
 		"Without the module, root can run most checks with --source kcore",
 		"whether the accounting is right, and stalls within budgets",
 		"Audit the kernel's accounting, once or for as long as a command runs, and\n"
@@ -85,7 +86,7 @@ const struct subcommand subcommands[] = {
 		"  psiscope check --ktap -- make -j8\n"
 		"  psiscope check --isolate --max mem_some=5% --max io_full=200ms -- make\n",
 	}, {
-		"record", record_main, "cPAfSvdroFzK-", RAW_VIAS,
+		"record", record_main, "cPAfSTvdroFzK-", RAW_VIAS,
 		"Anyone can record totals and averages with --source files",
 		"one group's snapshots, or every cgroup, to a file",
 		"Record one group's CPUs ten times a second. With --all, record every cgroup\n"

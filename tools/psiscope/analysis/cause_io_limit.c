@@ -2,6 +2,7 @@
 /*
  * The kernel does not count the time for which io.max holds a request back. But
  * a cgroup that is held gets just its limit, and leaves the disk idle meanwhile.
+ * Where BPF has measured that time, the measurement takes the place of this inference.
  */
 #include "causes.h"
 
@@ -10,6 +11,8 @@
 /* A limit is raised by a factor between these two: to what the disk could do in its idle time. */
 #define LEAST_RISE	4
 #define MOST_RISE	50
+/* A hold is measured when it ends. With fewer requests, the one under way matters too much. */
+#define ENOUGH_REQUESTS	8
 
 static const struct rate {
 	const char *key;
@@ -50,15 +53,32 @@ static u64 time_to_pass(const struct cause *cause)
 		       requests + 1, requests);
 }
 
-/* How much of @stall, a cgroup's time in iowait, this one limit accounts for. */
-static u64 held_by(const struct analysis *a, const struct cause *cause, u64 stall)
+/* For how long io.max held back bios of @series; or NULL, unless most of those were seen. */
+static const u64 *measured_hold(const struct series *series, const struct cause *cause)
 {
+	const struct traffic *seen = traffics_find(&series->traffics, cause->device->number);
+	const struct device *counted = usage_device(&series->usage, cause->device->number);
+	int direction = rates[cause->rate].requests - READS;
+
+	if (!seen || seen->done[READS + direction] < ENOUGH_REQUESTS ||
+	    (counted && seen->done[READ_BYTES + direction] < counted->done[READ_BYTES + direction] / 2))
+		return NULL;
+	return &seen->held[direction];
+}
+
+/* How much of @stall, the time of @series in iowait, this one limit accounts for. */
+static u64 held_by(const struct analysis *a, const struct series *series, const struct cause *cause,
+		   u64 stall)
+{
+	const u64 *measured = measured_hold(series, cause);
 	const struct device *device = cause->device;
 	const struct device *disk = usage_device(a->machine, device->number);
 	u64 takes = time_to_pass(cause), idle;
 
 	/* The limit may have been set or lifted within the summary. */
 	stall = MIN(stall, device->limited);
+	if (measured)
+		return MIN(stall, *measured);
 	if (ratio(takes, device->limited) >= AT_LIMIT)
 		return stall;
 	if (!disk)
@@ -86,7 +106,7 @@ u64 find_io_max(const struct analysis *a, const struct series *series, u64 stall
 			cause.rate = i % NR_IO_RATES;
 			if (!concerns(limits_of(series), &cause))
 				continue;
-			held = held_by(a, &cause, stall);
+			held = held_by(a, series, &cause, stall);
 			full = prorate(WHOLE, cause.device->passed[cause.rate],
 				       cause.device->limit[cause.rate]);
 			if (held > most || (held && held == most && full > fullest)) {
@@ -222,6 +242,7 @@ static void describe_io_max(struct analysis *a, struct draft *draft)
 	const struct device *disk = usage_device(a->machine, device->number);
 	struct value name = ABSENT, busy = ABSENT, done = { .unit = rates[cause->rate].unit };
 	bool is_own = cgroup_within(victim_of(a, draft)->cgroup, cause->setter->cgroup);
+	const u64 *measured = measured_hold(victim_of(a, draft), cause);
 	enum fact_kind held = HELD_BY_WRITEBACK;
 	char shown[LIMIT_LEN];
 
@@ -244,6 +265,9 @@ static void describe_io_max(struct analysis *a, struct draft *draft)
 	ADD_FACT(&draft->reason->evidence, rates[cause->rate].fact, CGROUP(cause->setter->cgroup),
 		 done, PERCENT(prorate(WHOLE, done.number, device->limit[cause->rate])), name,
 		 busy);
+	if (is_own && measured)
+		ADD_FACT(&draft->reason->evidence, FACT_HELD_BACK,
+			 PERCENT(ratio(MIN(*measured, a->summary->elapsed), a->summary->elapsed)));
 }
 
 static void describe_io_latency(struct analysis *a, struct draft *draft)

@@ -154,6 +154,9 @@ u64 io_total(const struct analysis *a, const struct usage *usage, enum io_rate r
 /* The nearest series whose io.stat has the I/O of @series, or else the topmost. */
 const struct series *io_counted_in(const struct series *series);
 bool may_use(const struct series *series, const char *number);
+/* What the tasks of @series have sent to @disk, or NULL. */
+const struct traffic *traffic_on(const struct analysis *a, const struct series *series,
+				 const struct device *disk);
 /* The layer with a queue that may account for @stall, or NULL. It is not certain if two may. */
 const struct device *full_disk_of(const struct analysis *a, const struct series *series, u64 stall,
 				  bool *is_certain);

@@ -2,7 +2,7 @@
 /*
  * Who fills a disk. io.stat tells that for the cgroups that have it. What is left to one of those
  * is divided among the cgroups below it by the I/O of their processes and by their dirty pages,
- * neither of which says to which disk it goes.
+ * neither of which says to which disk it goes; or, where BPF has seen them, by their bios.
  */
 #include "causes.h"
 
@@ -15,9 +15,10 @@
 /* No system call moves more than this, on average. */
 #define CALL_BYTES	(4 << 20)
 
-/* What the tasks of one cgroup are seen to read and write, on any disk. */
+/* What the tasks of one cgroup are seen to read and write. Only their bios tell the @requests. */
 struct io_claim {
-	u64 bytes[2];
+	u64 bytes[NR_DIRECTIONS];
+	u64 requests[NR_DIRECTIONS];
 	u64 calls;
 };
 
@@ -84,7 +85,8 @@ static struct io_claim claim_of(const struct analysis *a, const struct series *s
 	struct io_claim claim = {};
 
 	for_each_of(thread, series->threads.list, series->threads.nr) {
-		if (thread->who.tid == a->summary->self || thread->flags & THREAD_KERNEL)
+		if (thread->who.tid == a->summary->self || thread->flags & THREAD_KERNEL ||
+		    analysis_has(a, HAS_TRAFFIC))
 			continue;
 		claim.bytes[READ_BYTES] += thread->read;
 		claim.bytes[WRITE_BYTES] += thread->written;
@@ -122,9 +124,25 @@ static void drop_elsewhere(struct io_claim *claims, const struct analysis *a,
 		claims[i].bytes[rate] = less(claims[i].bytes[rate], elsewhere);
 }
 
-/* Each call makes a request at most. With very few calls, the I/O is asynchronous: returns 0. */
-static u64 requests_by_calls(const struct io_claim *claim, u64 bytes)
+/* Pages that were dirtied before BPF looked are nobody's bios, so a claim by those stands. */
+static void add_bios(struct io_claim *claims, const struct analysis *a, const struct device *disk,
+		     enum io_rate rate)
 {
+	for (size_t i = 0; i < a->summary->nr; i++) {
+		const struct traffic *traffic = traffic_on(a, a->summary->list[i], disk);
+
+		if (!traffic || traffic->done[rate] < claims[i].bytes[rate])
+			continue;
+		claims[i].bytes[rate] = traffic->done[rate];
+		claims[i].requests[rate] = traffic->done[requests_of(rate)];
+	}
+}
+
+/* Each call makes a request at most. With very few calls, the I/O is asynchronous: returns 0. */
+static u64 requests_by_calls(const struct io_claim *claim, enum io_rate rate, u64 bytes)
+{
+	if (claim->requests[rate])
+		return claim->requests[rate];
 	if (claim->calls < (claim->bytes[READ_BYTES] + claim->bytes[WRITE_BYTES]) / CALL_BYTES + 1)
 		return 0;
 	return MIN(claim->calls, bytes / PAGE_BYTES + 1);
@@ -157,7 +175,7 @@ static void divide_pool(struct disk_users *users, const struct analysis *a,
 			const struct io_claim *claim = &claims[series->place];
 			struct disk_user *user = &users->of[series->place];
 			u64 part = prorate(bytes, claim->bytes[rate], claimed);
-			u64 calls = requests_by_calls(claim, part);
+			u64 calls = requests_by_calls(claim, rate, part);
 
 			if (io_counted_in(series) != pool || !part)
 				continue;
@@ -186,8 +204,10 @@ static void count_by_processes(struct disk_users *users, const struct analysis *
 		users->sees_processes |= claims[i].calls || claims[i].bytes[READ_BYTES];
 	}
 	users->sees_processes &= analysis_has(a, HAS_PROCESS_IO);
+	users->sees_processes |= analysis_has(a, HAS_TRAFFIC);
 	for (int rate = READ_BYTES; rate <= WRITE_BYTES; rate++) {
 		drop_elsewhere(claims, a, users->disk, rate);
+		add_bios(claims, a, users->disk, rate);
 		for_each_of(pool, summary->list, summary->nr) {
 			if (io_counted_in(*pool) == *pool &&
 			    ((*pool)->size > 1 || !(*pool)->parent))

@@ -91,6 +91,33 @@ bool may_use(const struct series *series, const char *number)
 	return used;
 }
 
+/* Below a layer such as dm-crypt the bios are a kernel thread's, so go by the layer with most. */
+const struct traffic *traffic_on(const struct analysis *a, const struct series *series,
+				 const struct device *disk)
+{
+	const struct traffic *most = NULL;
+
+	for_each_of(traffic, series->traffics.list, series->traffics.nr) {
+		const struct device *layer = usage_device(a->machine, traffic->number);
+
+		if (layer && (layer == disk || disk_lies_over(a, layer, disk)) &&
+		    (!most || traffic_bytes(traffic) > traffic_bytes(most)))
+			most = traffic;
+	}
+	return most;
+}
+
+/* As may_use(): a cgroup that has got hardly anything through may be waiting for any disk. */
+static bool works_elsewhere(const struct analysis *a, const struct series *series,
+			    const struct device *disk)
+{
+	for_each_of(traffic, series->traffics.list, series->traffics.nr) {
+		if (traffic->done[READS] + traffic->done[WRITES] > FEW_REQUESTS)
+			return !traffic_on(a, series, disk);
+	}
+	return false;
+}
+
 static bool has_queue(const struct analysis *a, const struct device *disk, u64 stall)
 {
 	return is_whole(a, disk) && disk->busy >= stall / 2 && device_requests(disk) &&
@@ -134,7 +161,7 @@ const struct device *full_disk_of(const struct analysis *a, const struct series 
 	*is_certain = true;
 	for_each_of(disk, a->machine->devices, a->machine->nr_devices) {
 		if (!has_queue(a, disk, stall) || !may_use(series, disk->number) ||
-		    is_only_waiting(a, disk))
+		    works_elsewhere(a, series, disk) || is_only_waiting(a, disk))
 			continue;
 		if (found && !limits_of(series)->nr_devices && !in_one_stack(a, found, disk))
 			*is_certain = false;

@@ -55,7 +55,9 @@ void explain_summary(struct explanation *ex, struct summary *summary)
 	}
 	recall_past(ex);
 
-	if (summary->lost.no_room)
+	if (summary->lost.no_room && summary->has & HAS_BPF_STALLS)
+		ADD_FACT(&ex->lacks, LACK_BPF_ROOM, COUNT(summary->lost.no_room));
+	else if (summary->lost.no_room)
 		ADD_FACT(&ex->lacks, LACK_ROOM, COUNT(summary->lost.no_room));
 	if (summary->lost.other)
 		ADD_FACT(&ex->lacks, LACK_SOME_STALLS, COUNT(summary->lost.other));

@@ -86,7 +86,7 @@ static bool set_up_sampler(struct run *run, bool lasting)
 	options_checker(opts, &run->checker, sampler);
 	if (opts->budgets || opts->src->kind == SOURCE_REPLAY) {
 		sampler->frame = add_frame;
-		sampler_open(sampler, &(struct plan){ .scope = SCOPE_ALL });
+		sampler_open(sampler, &(struct plan){ .scope = SCOPE_ALL, .stalls = opts->stalls });
 	}
 	return unwatched;
 }
@@ -173,6 +173,8 @@ int check_main(struct options *opts)
 	if (opts->budgets && !origin.replay && !(origin.live && (opts->command || opts->window)))
 		return fail("a budget is for a run: give a command, a --duration or a recording");
 	opts->src->every_frame = opts->budgets;
+	if (opts->no_stalls)
+		notice("going on without the tasks' stalls: %s", opts->no_stalls);
 	if (opts->isolate && isolation_make(&run.budgets.isolation))
 		return -1;
 

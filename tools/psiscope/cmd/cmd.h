@@ -31,6 +31,9 @@ struct balloon_options {
  * @nr_from: their number
  * @source: --source, or -1
  * @why_not: for each live source that was tried in vain, the cause
+ * @stalls_via: --stalls, or -1
+ * @stalls: who accounts stalls to tasks, or NULL
+ * @no_stalls: and why nobody does, unless that was asked for
  * @vmlinux: --vmlinux, or NULL
  * @cgroup: --cgroup, or NULL
  * @output: --output, or NULL
@@ -62,6 +65,9 @@ struct options {
 	size_t nr_from;
 	int source;
 	char *why_not[NR_LIVE_VIAS];
+	int stalls_via;
+	struct accountant *stalls;
+	char *no_stalls;
 	const char *vmlinux;
 	const char *cgroup;
 	const char *output;

@@ -181,8 +181,8 @@ static void add_lacks(struct explanation *ex, const struct run *run)
 {
 	const struct collector *collector = &run->sampler.collector;
 
-	if (collector->no_stalls)
-		ADD_FACT(&ex->lacks, LACK_STALLS, TEXT(collector->no_stalls));
+	if (run->opts->no_stalls)
+		ADD_FACT(&ex->lacks, LACK_STALLS, TEXT(run->opts->no_stalls));
 	if (ex->recorded > ex->elapsed)
 		ADD_FACT(&ex->lacks, LACK_EARLIER_TIME, PERCENT(ratio(ex->elapsed, ex->recorded)),
 			 TIME(ex->recorded));
@@ -240,6 +240,7 @@ int explain_main(struct options *opts)
 	run.sampler.frame = add_frame;
 	options_checker(opts, &run.checker, &run.sampler);
 	sampler_open(&run.sampler, &(struct plan){ .scope = SCOPE_STALLED,
+						   .stalls = opts->stalls,
 						   .named_stalls = NAMED_STALLS });
 	err = answer(&run, &ex);
 

@@ -77,9 +77,10 @@ static int record_all(struct run *run, const struct options *opts)
 	run->sampler.frame = add_frame;
 	sampler_open(&run->sampler, &(struct plan){ .scope = SCOPE_ALL,
 						    .top = opts->group.path,
+						    .stalls = opts->stalls,
 						    .start = flight_recorder_start(&run->flight) });
-	if (run->sampler.collector.no_stalls)
-		notice("recording without the tasks' stalls: %s", run->sampler.collector.no_stalls);
+	if (opts->no_stalls)
+		notice("recording without the tasks' stalls: %s", opts->no_stalls);
 
 	err = sampler_run(&run->sampler);
 	if (flight_recorder_close(&run->flight))

@@ -59,9 +59,8 @@ static const char *why_no_stalls(const struct top *top)
 	if (top->summary.has & HAS_STALLS)
 		return "this is a gap";
 	if (top->screen.origin.flight)
-		return "the recording was made without the module";
-	return text_or(top->sampler.collector.no_stalls,
-		       "only the module accounts stalls to tasks");
+		return "the recording has no stalls of tasks";
+	return text_or(top->opts->no_stalls, "neither the module nor BPF accounts stalls to tasks");
 }
 
 static int advance(void *arg)
@@ -107,9 +106,10 @@ int top_main(struct options *opts)
 	top.screen.findings = &top.checker.findings;
 	options_checker(opts, &top.checker, &top.sampler);
 	sampler_watch(&top.sampler);
-	sampler_open(&top.sampler, &(struct plan){
-		.scope = SCOPE_ALL, .all_cpus = true, .named_stalls = NAMED_STALLS
-	});
+	sampler_open(&top.sampler, &(struct plan){ .scope = SCOPE_ALL,
+						   .stalls = opts->stalls,
+						   .all_cpus = true,
+						   .named_stalls = NAMED_STALLS });
 
 	err = advance(&top);
 	if (!err && !top.screen.table.nr_cgroups)

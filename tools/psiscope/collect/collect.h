@@ -6,6 +6,7 @@
 #ifndef PSISCOPE_COLLECT_H
 #define PSISCOPE_COLLECT_H
 
+#include "accountant.h"
 #include "host/host.h"
 #include "model/interval.h"
 #include "source/source.h"
@@ -27,6 +28,7 @@ enum scope {
  * struct plan - what to collect
  * @scope: how much
  * @top: leave out the cgroups that are neither above nor below this path; or NULL
+ * @stalls: who gives the tasks' stalls, or NULL; it must outlast the collector
  * @all_cpus: whether every cgroup gets all its CPUs, and not only the chosen one
  * @named_stalls: about how many stalls of tasks a frame names; 0 for the usual number
  * @start: the time to give the first frame, or 0 for that of the source
@@ -34,6 +36,7 @@ enum scope {
 struct plan {
 	enum scope scope;
 	const char *top;
+	struct accountant *stalls;
 	bool all_cpus;
 	size_t named_stalls;
 	u64 start;
@@ -152,8 +155,7 @@ struct sleepers {
  * @swept_at: when the latest sweep ended, by CLOCK_MONOTONIC
  * @lag: by how much its last cgroup was read after its first
  * @interval: room for measuring a cgroup
- * @stalls: the reader of the tasks' stalls, or NULL
- * @no_stalls: why the module gives none, or NULL
+ * @stalls: that of the plan
  * @sightings: what the looks at the tasks have found since the latest frame
  * @next_look: when the next may be taken unasked
  * @hierarchy: this machine's cgroups. This and the rest serve a source with HAS_COUNTERS.
@@ -185,8 +187,7 @@ struct collector {
 	u64 swept_at;
 	u64 lag;
 	struct interval interval;
-	struct module_stalls *stalls;
-	char *no_stalls;
+	struct accountant *stalls;
 	struct sightings sightings;
 	u64 next_look;
 
@@ -248,13 +249,11 @@ void crowd_want_stalled(struct collector *c, const struct stalls *stalls);
 
 /* stalls.c */
 int stalls_collect(struct collector *c);
+/* The track that gets what the tasks of cgroup @id did, or NULL if it is left out. */
+struct track *track_for_tasks(const struct collector *c, u64 id);
 
-/* module_stalls.c. Opening starts the accounting, until the close; it returns NULL after fail(). */
-struct module_stalls *module_stalls_open(void);
-/* Append the time that tasks have lost since the call before, or since the opening. */
-int module_stalls_read(struct module_stalls *reader, struct stalls *gained,
-		       struct lost_stalls *lost);
-void module_stalls_close(struct module_stalls *reader);
+/* traffic.c */
+int traffic_collect(struct collector *c);
 
 /* usage_files.c: which of a cgroup's files to read. */
 enum {

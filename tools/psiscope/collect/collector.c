@@ -32,7 +32,7 @@ static void open_host(struct collector *c)
 	snprintf(setting->boot, sizeof(setting->boot), "%.*s", (int)strcspn(boot, "\n"), boot);
 	setting->cpus = (u32)sysconf(_SC_NPROCESSORS_ONLN);
 	setting->page_size = getpagesize();
-	/* In a pid namespace, the module's tids would name other tasks in /proc. */
+	/* In a pid namespace, the accountant's tids would name other tasks in /proc. */
 	if (!c->stalls || tids_are_global())
 		setting->self = getpid();
 
@@ -50,11 +50,22 @@ static void open_host(struct collector *c)
 	if (!c->stalls && c->hierarchy.top >= 0 && tids_are_global() &&
 	    *text_file(AT_FDCWD, "/proc/1/schedstat"))
 		setting->has |= HAS_WAITERS;
-	if (tids_are_global() && *text_file(AT_FDCWD, "/proc/1/io"))
+	if (!collects(c, HAS_TRAFFIC) && tids_are_global() && *text_file(AT_FDCWD, "/proc/1/io"))
 		setting->has |= HAS_PROCESS_IO;
 	cgroups = read_descendants(c->hierarchy.top);
 	if (c->plan.scope == SCOPE_STALLED && cgroups > CROWD)
 		c->crowd = cgroups;
+}
+
+static u32 evidence_of(const struct accountant *accountant)
+{
+	u32 has = HAS_STALLS;
+
+	if (accountant->via == STALLS_BY_BPF)
+		has |= HAS_BPF_STALLS;
+	if (accountant->take_traffic)
+		has |= HAS_TRAFFIC;
+	return has;
 }
 
 void collector_open(struct collector *c, struct source *src, const struct psiscope_group *chosen,
@@ -74,13 +85,9 @@ void collector_open(struct collector *c, struct source *src, const struct psisco
 		return;
 
 	setting->has |= HAS_CGROUPS;
-	if (src->gives & SOURCE_STALLS) {
-		c->stalls = module_stalls_open();
-		if (c->stalls)
-			setting->has |= HAS_STALLS;
-		else
-			c->no_stalls = xstrdup(failure());
-	}
+	c->stalls = plan->stalls;
+	if (c->stalls)
+		setting->has |= evidence_of(c->stalls);
 	if (src->via < NR_LIVE_VIAS)
 		open_host(c);
 }
@@ -95,7 +102,6 @@ void collector_close(struct collector *c)
 		collected_free(*track);
 	frame_free(&c->frame);
 	interval_free(&c->interval);
-	module_stalls_close(c->stalls);
 	tasks_age(c, true);
 	task_walk_end(&c->sleepers.walk);
 	free(c->sleepers.watched.list);
@@ -105,7 +111,6 @@ void collector_close(struct collector *c)
 	free(c->largest.list);
 	free(c->sightings.list);
 	free(c->wanted);
-	free(c->no_stalls);
 }
 
 static int add_sighting(const struct psiscope_task *task, void *sightings)
@@ -193,10 +198,11 @@ static int collect_first(struct collector *c)
 	frame_close(&c->frame);
 	usages_collect(c);
 	if (c->frame.setting.self && c->plan.scope == SCOPE_STALLED) {
-		process_io_begin(c);
+		if (!collects(c, HAS_TRAFFIC))
+			process_io_begin(c);
 		sleepers_watch_stalled(c);
 	}
-	if (stalls_collect(c))
+	if (stalls_collect(c) || traffic_collect(c))
 		return -1;
 	c->own_time = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	if (c->src->pace)
@@ -212,7 +218,7 @@ static int collect_next(struct collector *c)
 		return -1;
 	if (!c->opened)
 		return 0;
-	if (stalls_collect(c))
+	if (stalls_collect(c) || traffic_collect(c))
 		return -1;
 	if (!collects(c, HAS_COUNTERS))
 		return 0;

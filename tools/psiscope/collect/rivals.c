@@ -104,7 +104,7 @@ static bool search_is_due(const struct collector *c)
 static void collect_wanted(struct collector *c, const struct usage *machine, u32 wanted)
 {
 	bool with_processes = wanted & READ_IO && c->frame.setting.self &&
-			      has_queueing_disk(c, machine);
+			      !collects(c, HAS_TRAFFIC) && has_queueing_disk(c, machine);
 	bool in_full = c->plan.scope == SCOPE_STALLED;
 	struct threads processes = {};
 	u64 began = monotonic_ns();

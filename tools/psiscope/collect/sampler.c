@@ -61,6 +61,10 @@ int sampler_frame(struct sampler *s, bool thorough)
 	s->taken = MAX(s->taken, s->collector.swept_at);
 	if (!frame || frame->now < s->from)
 		return 0;
+	if (frame->setting.has & HAS_BPF_STALLS)
+		s->src->stalls_via = STALLS_BY_BPF;
+	else if (frame->setting.has & HAS_STALLS)
+		s->src->stalls_via = STALLS_BY_MODULE;
 	top = frame_chosen(frame, s->group);
 	if (s->src->kind != SOURCE_REPLAY || !top)
 		return s->frame(frame, top, s->arg);

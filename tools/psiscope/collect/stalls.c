@@ -10,6 +10,16 @@
 #define NAMED_IN_ROOT	16
 #define NAMED_NS	NSEC_PER_MSEC
 
+struct track *track_for_tasks(const struct collector *c, u64 id)
+{
+	struct track *track = frame_find(&c->frame, id);
+
+	/* Unless the plan leaves it out, the cgroup is out of view, or has come and gone. */
+	if (!track && !c->frame.setting.top[1])
+		return frame_find(&c->frame, PSISCOPE_ROOT_CGROUP);
+	return track;
+}
+
 /* Returns how many cgroups have got any. */
 static size_t distribute(struct collector *c, const struct stalls *gained)
 {
@@ -18,15 +28,9 @@ static size_t distribute(struct collector *c, const struct stalls *gained)
 	size_t nr = 0;
 
 	for_each_of(original, gained->lines, gained->nr) {
-		struct track *track = frame_find(frame, original->who.cgroup);
+		struct track *track = track_for_tasks(c, original->who.cgroup);
 		struct stall line = *original;
 
-		/*
-		 * The cgroup has come and gone since the frame before,
-		 * unless the plan leaves it out.
-		 */
-		if (!track && !frame->setting.top[1])
-			track = frame_find(frame, PSISCOPE_ROOT_CGROUP);
 		line.ns -= line.ns % NSEC_PER_USEC;
 		if (!track || !line.ns)
 			continue;
@@ -63,7 +67,7 @@ int stalls_collect(struct collector *c)
 
 	if (!c->stalls)
 		return 0;
-	err = module_stalls_read(c->stalls, &gained, &lost);
+	err = accountant_read(c->stalls, &gained, &lost);
 	if (!err && c->crowd) {
 		crowd_want_stalled(c, &gained);
 		err = pressure_follow_wanted(c);

@@ -73,6 +73,7 @@ struct better_source {
  * @system: whether that is the root
  * @via: the name of the source
  * @recorded_via: that of the source from which a recording was made, or NULL
+ * @stalls_via: the name of who accounted stalls to tasks
  * @release: the kernel's, or ""
  * @live: whether the source moves by itself
  * @replay: whether it is a recording
@@ -96,6 +97,7 @@ struct origin {
 	bool system;
 	const char *via;
 	const char *recorded_via;
+	const char *stalls_via;
 	const char *release;
 	bool live;
 	bool replay;

@@ -18,7 +18,14 @@ enum {
 	HAS_WAITERS	= BIT(4),	/* the threads that waited for a CPU, the root's too */
 	HAS_CGROUPS	= BIT(5),	/* other cgroups than the chosen one */
 	HAS_PROCESS_IO	= BIT(6),	/* the I/O of all processes, while a disk has a queue */
+	HAS_BPF_STALLS	= BIT(7),	/* BPF accounted those stalls, and not the module */
+	HAS_TRAFFIC	= BIT(8),	/* whose each bio was, and how long io.max held it */
 };
+
+/* Who accounts stalls to tasks. The others are tried in this order. */
+enum stalls_via { STALLS_BY_NONE, STALLS_BY_MODULE, STALLS_BY_BPF, NR_STALLS_VIAS };
+
+extern const char *const stalls_via_names[NR_STALLS_VIAS + 1];
 
 #define LIMIT_LEN	112
 #define SITE_LEN	64
@@ -185,6 +192,36 @@ bool usage_memory_is_scarce(const struct usage *machine);
  */
 void usage_add(struct usage *sum, const struct usage *usage, u64 length);
 
+/* Reading and writing, in the order of enum io_rate. */
+#define NR_DIRECTIONS	2
+
+/**
+ * struct traffic - the bios that some tasks asked for on one disk, whoever submitted them
+ * @number: the disk's "major:minor"
+ * @done: their bytes and their number
+ * @held: by direction, the time for which io.max held back any of them
+ */
+struct traffic {
+	char number[DEVICE_LEN];
+	u64 done[NR_IO_RATES];
+	u64 held[NR_DIRECTIONS];
+};
+
+/* Start it zeroed, and free @list. */
+struct traffics {
+	struct traffic *list;
+	size_t nr;
+};
+
+static inline u64 traffic_bytes(const struct traffic *traffic)
+{
+	return traffic->done[READ_BYTES] + traffic->done[WRITE_BYTES];
+}
+
+/* That on the disk with this "major:minor", or NULL. */
+struct traffic *traffics_find(const struct traffics *traffics, const char *number);
+void traffics_add(struct traffics *traffics, const struct traffic *traffic);
+
 enum {
 	THREAD_KERNEL		= BIT(0),
 	THREAD_BACKGROUND	= BIT(1),	/* it has SCHED_IDLE or nice 19 */
@@ -280,7 +317,7 @@ struct stalls {
 	size_t nr;
 };
 
-/* The stalls that are in no line: for lack of accounts in the module, and for any other cause. */
+/* The stalls that are in no line: for lack of accounts, and for any other cause. */
 struct lost_stalls {
 	u64 no_room;
 	u64 other;

@@ -49,6 +49,7 @@ enum fact_kind {
 	FACT_BYTES_WRITTEN,
 	FACT_READS,
 	FACT_WRITES,
+	FACT_HELD_BACK,
 	FACT_LATENCY,
 	FACT_COST,
 	FACT_FILLS_DISK,
@@ -146,6 +147,7 @@ enum fact_kind {
 	/* What an answer had to do without. */
 	LACK_STALLS,
 	LACK_ROOM,
+	LACK_BPF_ROOM,
 	LACK_SOME_STALLS,
 	LACK_EARLIER_TIME,
 	LACK_SHORT_STALLS,

@@ -86,6 +86,7 @@ static void free_track(struct frame *frame, struct track *track)
 	free(track->container);
 	free(track->pod);
 	free(track->stalls.lines);
+	free(track->traffics.list);
 	free(track->hot.list);
 	free(track->cpus);
 	free(track);
@@ -103,6 +104,7 @@ static void zero_amounts(struct track *track)
 	track->usage.grown = 0;
 	track->stretch = 0;
 	track->stalls.nr = 0;
+	track->traffics.nr = 0;
 	track->hot.nr = 0;
 	track->hot.sum = 0;
 	track->gap = NULL;

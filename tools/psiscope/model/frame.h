@@ -26,7 +26,8 @@ enum {
 	PART_USES	= BIT(12),
 	PART_TUNING	= BIT(13),
 	PART_LABELS	= BIT(14),
-	PART_DETAIL	= BIT(15),	/* its gap and all its CPUs, which recordings leave out */
+	PART_TRAFFIC	= BIT(15),	/* amounts */
+	PART_DETAIL	= BIT(16),	/* its gap and all its CPUs, which recordings leave out */
 };
 
 /**
@@ -44,6 +45,7 @@ enum {
  * @container: the name of the container whose cgroup it is, or NULL
  * @pod: and of the pod, or NULL
  * @stalls: its own tasks', sorted. The root also has those of cgroups that have no track.
+ * @traffics: its own tasks', by disk; likewise
  * @hot: the CPUs on which it stalled most
  * @gap: why the CPUs' counters tell nothing of this frame, or NULL
  * @bridged: whether @growth is known all the same, from the kernel's totals
@@ -72,6 +74,7 @@ struct track {
 	char *container;
 	char *pod;
 	struct stalls stalls;
+	struct traffics traffics;
 	struct hot_cpus hot;
 	const char *gap;
 	bool bridged;

@@ -10,6 +10,12 @@
 /* So many lines are tried in turn before a search. */
 #define NEARBY		4
 
+const char *const stalls_via_names[NR_STALLS_VIAS + 1] = {
+	[STALLS_BY_NONE]	= "none",
+	[STALLS_BY_MODULE]	= "module",
+	[STALLS_BY_BPF]		= "bpf",
+};
+
 static int compare_who(const struct psiscope_who *a, const struct psiscope_who *b)
 {
 	if (a->cgroup != b->cgroup)

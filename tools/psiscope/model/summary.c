@@ -60,6 +60,7 @@ static void free_series(void *arg)
 	free(series->tuning.disks);
 	free(series->stalls.lines);
 	free(series->threads.list);
+	free(series->traffics.list);
 	free(series->hot.list);
 	free(series->cpus);
 	free(series);

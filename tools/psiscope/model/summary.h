@@ -39,6 +39,7 @@
  * @own_memory_before: and how much of that it had at first
  * @stalls: its own tasks'
  * @threads: its own
+ * @traffics: their I/O, by disk
  * @hot: the CPUs on which it stalled most
  * @cpus: every CPU, if the frames had them
  * @nr_cpus: their number
@@ -72,6 +73,7 @@ struct series {
 	u64 own_memory_before;
 	struct stalls stalls;
 	struct threads threads;
+	struct traffics traffics;
 	struct hot_cpus hot;
 	struct cpu_times *cpus;
 	size_t nr_cpus;

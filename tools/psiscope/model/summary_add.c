@@ -216,6 +216,8 @@ static void add_track(const struct addition *add, const struct track *track, boo
 
 	if (with_stalls)
 		add_stalls(add, series, track);
+	for_each_of(traffic, track->traffics.list, track->traffics.nr)
+		traffics_add(&series->traffics, traffic);
 	if (track->parts & PART_GONE) {
 		end_track(add, series);
 		return;

@@ -460,6 +460,9 @@ int module_open_file(const char *name, const char *subject)
 	if (dir < 0)
 		return -1;
 	fd = open_file(dir, name, subject);
+	if (fd < 0 && errno == ENOENT)
+		set_failure("the loaded module has no %s; reload the module: %s", name,
+			    "sudo modprobe -r psiscope && sudo modprobe psiscope");
 	close(dir);
 	return fd;
 }
@@ -493,7 +496,7 @@ struct source *module_open(void)
 	module->src.via = VIA_MODULE;
 	module->src.kind = SOURCE_LIVE;
 	module->src.gives = SOURCE_TASKS | SOURCE_TRIGGERS | SOURCE_VERDICT | SOURCE_EVENTS |
-			    SOURCE_WATCH | SOURCE_STALLS;
+			    SOURCE_WATCH;
 	module->dir = dir;
 	module->binary = -1;
 	module->watch = -1;

@@ -25,7 +25,7 @@ static int source_nr_better(const struct source *src)
 struct origin source_describe(const struct source *src, const struct psiscope_group *group,
 			      char *const why_not[NR_LIVE_VIAS])
 {
-	static const char *const adds[VIA_FILES] = {
+	const char *adds[VIA_FILES] = {
 		[VIA_MODULE]	= "each task's stalls, locked copies and the watcher",
 		[VIA_KCORE]	= "raw values, CPUs, tasks and checks",
 	};
@@ -33,6 +33,7 @@ struct origin source_describe(const struct source *src, const struct psiscope_gr
 		.group = *group,
 		.system = group->id == PSISCOPE_ROOT_CGROUP,
 		.via = source_via_names[src->via],
+		.stalls_via = stalls_via_names[src->stalls_via],
 		.release = src->release,
 		.live = src->kind == SOURCE_LIVE,
 		.replay = src->kind == SOURCE_REPLAY,
@@ -49,6 +50,8 @@ struct origin source_describe(const struct source *src, const struct psiscope_gr
 		.clock = &src->clock,
 	};
 
+	if (src->stalls_via != STALLS_BY_NONE)
+		adds[VIA_MODULE] = "locked copies and the watcher";
 	if (source_origin(src) != src->via)
 		origin.recorded_via = source_via_names[source_origin(src)];
 	for (int via = source_nr_better(src) - 1; via >= 0; via--)

@@ -46,7 +46,6 @@ enum {
 	SOURCE_VERDICT	= BIT(3),
 	SOURCE_EVENTS	= BIT(4),
 	SOURCE_WATCH	= BIT(5),
-	SOURCE_STALLS	= BIT(6),
 };
 
 /* From @snapshot, with a failure set: there is no such cgroup, or no longer. */
@@ -132,6 +131,7 @@ struct source_ops {
  * @pace: a sample is given again until it is this old, ns
  * @interval: the time that is meant to lie between two samples, ns, or 0 if that is unknown
  * @contained: whether it sees only a subtree of the cgroups, and calls its top "/"
+ * @stalls_via: who accounts stalls to tasks beside it, or did for a recording
  * @unreadable: the cgroups that the latest walk could not read
  * @psi_bug: whether the kernel has warned of an inconsistent task state
  * @irq_accounting: whether irq_full, if present, is being accounted
@@ -159,6 +159,7 @@ struct source {
 	u64 pace;
 	u64 interval;
 	bool contained;
+	enum stalls_via stalls_via;
 	u32 unreadable;
 	enum psiscope_answer psi_bug;
 	enum psiscope_answer irq_accounting;

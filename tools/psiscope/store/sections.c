@@ -184,11 +184,22 @@ static void labels(struct wire *w, struct track *track)
 	wire_path(w, &track->pod);
 }
 
+static void traffics(struct wire *w, struct track *track)
+{
+	WIRE_LIST(w, track->traffics.list, track->traffics.nr);
+	for_each_of(traffic, track->traffics.list, track->traffics.nr) {
+		wire_string(w, traffic->number, sizeof(traffic->number));
+		wire_vector(w, traffic->done, NR_IO_RATES, 0);
+		for (int direction = 0; direction < NR_DIRECTIONS; direction++)
+			wire_time(w, &traffic->held[direction], NSEC_PER_USEC);
+	}
+}
+
 /* The sections that list cgroups, by the bit of their part. The tag is that plus 16. */
 #define FIRST_PART_TAG	16
 static void (*const parts[])(struct wire *w, struct track *track) = {
 	name, totals, growth, averages, counters, gauges, limits, devices, stalls, gone, hot_cpus,
-	stretch, uses, tuning, labels,
+	stretch, uses, tuning, labels, traffics,
 };
 
 void wire_parts(struct wire *w, struct track *track, u32 mask)

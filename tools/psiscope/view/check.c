@@ -147,6 +147,7 @@ static void unexamined_json(struct json *json, const char *name, const char *why
 static void print_json(struct json *json, const struct origin *origin, const struct audit *audit)
 {
 	origin_json(json, origin, "check");
+	json_string(json, "stalls_via", origin->stalls_via);
 	json_string(json, "status", audit->status);
 	json_number(json, "errors", MIN(audit->errors, U32_MAX));
 	json_number(json, "warnings", audit->findings->warnings);

@@ -10,6 +10,7 @@ void episodes_json(const struct origin *origin, const struct episodes *all)
 	struct json json = {};
 
 	origin_json(&json, origin, "episodes");
+	json_string(&json, "stalls_via", origin->stalls_via);
 	coverage_json(&json, origin, all);
 	json_bool(&json, "cut", origin->cut);
 	json_u64(&json, "unlisted", all->found - all->nr);

@@ -71,6 +71,7 @@ void explain_json(const struct origin *origin, const struct explanation *ex,
 	struct string words;
 
 	origin_json(&json, origin, "explain");
+	json_string(&json, "stalls_via", origin->stalls_via);
 	json_u64(&json, "elapsed_ns", ex->elapsed);
 	json_bool(&json, "instant", ex->instant);
 	if (ex->recorded)

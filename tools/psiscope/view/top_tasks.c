@@ -133,7 +133,7 @@ void draw_tasks(const struct screen *screen, int y, int end)
 	}
 	draw_head(screen, y, last_column);
 	if (table->lost.no_room)
-		put(--end, 0, A_BOLD, "%llu stalls found no room in the module.",
+		put(--end, 0, A_BOLD, "%llu stalls found no room.",
 		    table->lost.no_room);
 	rows = choose(screen, &nr);
 	if (table->instant)
