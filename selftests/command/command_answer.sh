@@ -12,11 +12,16 @@
 T=/psiscope-test
 OLD_RECORDING=$HERE/recording-3.psi
 
-# use SOURCE: set SOURCE. The module is loaded only if it is that source.
+# use SOURCE: set SOURCE and STALLS. The module is loaded only if it is that source, and
+# "bpf" stands for the files with BPF.
 use()
 {
-	SOURCE=$1
-	if [ "$SOURCE" = module ]; then
+	SOURCE=$1 STALLS=none
+	if [ "$SOURCE" = bpf ]; then
+		need_bpf
+		SOURCE=files STALLS=bpf
+	elif [ "$SOURCE" = module ]; then
+		STALLS=module
 		need cgroups
 		need stalls
 		return
@@ -110,7 +115,7 @@ replays_alike()
 	blocked=$PID
 	echo "$blocked" >"$TOP/writer/cgroup.procs"
 
-	WINDOW=2 ask --source "$SOURCE" --output saved
+	WINDOW=2 ask --source "$SOURCE" --stalls "$STALLS" --output saved
 	answered_via "$SOURCE"
 	has reason "cgroup=$T/capped" kind=cpu-limit
 	has reason "cgroup=$T/crowded" "kind=$BEHIND"
@@ -185,8 +190,8 @@ root_waiters()
 	need_root_cgroup
 	[ "$SOURCE" = module ] || [ -e /proc/self/schedstat ] || skip "needs CONFIG_SCHED_INFO"
 	load cpu -c 0 -n 2
-	record --source "$SOURCE"
-	WINDOW=3 ask --source "$SOURCE"
+	record --source "$SOURCE" --stalls "$STALLS"
+	WINDOW=3 ask --source "$SOURCE" --stalls "$STALLS"
 	stop_recorder
 	names_both_waiters
 	ask_recording night --since 0
@@ -220,7 +225,7 @@ root_sleepers()
 	mkfifo go
 	spawn sh -c "read -r go <go; : >$DISK/old"
 	old=$PID
-	record --source "$SOURCE"
+	record --source "$SOURCE" --stalls "$STALLS"
 	started=$(($(date +%s) + 1))
 	sleep 5
 
@@ -230,7 +235,7 @@ root_sleepers()
 	await is_in_state "$old" D
 	blocked=$(($(date +%s) + 1))
 	sleep 15
-	WINDOW=2 ask --source "$SOURCE"
+	WINDOW=2 ask --source "$SOURCE" --stalls "$STALLS"
 	stop_recorder
 	names_sleeper "$early"
 	names_sleeper "$new"
@@ -264,8 +269,8 @@ lifted_limit()
 	make_tree capped
 	echo 20000 100000 >"$TOP/capped/cpu.max"
 	load cpu -c 0 -g "$TOP/capped"
-	record --source "$SOURCE"
-	ACTION=lift_limit AS=act_during_window WINDOW=4 ask --source "$SOURCE"
+	record --source "$SOURCE" --stalls "$STALLS"
+	ACTION=lift_limit AS=act_during_window WINDOW=4 ask --source "$SOURCE" --stalls "$STALLS"
 	stop_recorder
 	throttled_and_no_more
 	ask_recording night --since 0
@@ -388,12 +393,12 @@ many_files_invent_no_reason_for_the_root()
 	done
 	at_exit begin_stall
 	for change in end_stall begin_stall; do
-		ACTION=$change AS=act_during_window WINDOW=4 ask --source files
+		ACTION=$change AS=act_during_window WINDOW=4 ask --source files --stalls none
 		only_the_cgroup_stalls
 	done
 	for change in end_stall begin_stall; do
 		rm -f night
-		record --source files
+		record --source files --stalls none
 		sleep 1
 		"$change"
 		sleep 2
@@ -432,7 +437,7 @@ few_descriptors()
 	for limit in "$(ulimit -Hn)" 256 64; do
 		# shellcheck disable=SC2016
 		run 0 sh -c 'ulimit -n "$0" && exec "$@"' "$limit" \
-			psiscope record --all --source "$SOURCE" --duration 4 -o "night$limit"
+			psiscope record --all --source "$SOURCE" --stalls "$STALLS" --duration 4 -o "night$limit"
 		ask_recording "night$limit" --since 0
 		# A cgroup's first reason is its largest.
 		facts_with reason state=cpu_some | awk '!seen[$4]++' >largest

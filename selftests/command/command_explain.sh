@@ -138,7 +138,7 @@ a_limit_out_of_view_is_not_called_contention()
 	echo 10000 100000 >"$TOP/closed/cpu.max"
 	echo 0 >"$TOP/closed/cgroup.pressure"
 	load cpu -c 0 -g "$TOP/closed"
-	ask --source files --cgroup "$TOP"
+	ask --source files --stalls none --cgroup "$TOP"
 	mainly cpu_some /psiscope-test kind=unknown
 	lacks reason "kind=$BEHIND"
 }
@@ -155,7 +155,7 @@ a_mount_with_a_backslash_has_its_tasks()
 	mkdir "$TOP/a\x2db"
 	at_exit "remove_cgroup $TOP/a*"
 	spawn_in "$TOP/a\x2db" sleep 600
-	AS=in_escaped_container ask --source files --pid "$PID"
+	AS=in_escaped_container ask --source files --stalls none --pid "$PID"
 	expect_match "$(cat out)" '"path": "/"'
 }
 
@@ -193,7 +193,7 @@ a_fifo_loop_is_named_without_the_module()
 	WAITER=$WORKERS
 	load cpu -c 1
 	chrt -f -p 10 "$WORKERS" >/dev/null
-	ask --source files
+	ask --source files --stalls none
 	mainly cpu_some /psiscope-test/app "kind=$BEHIND" "task0.tid=$WAITER" "culprit.tid=$WORKERS"
 }
 
@@ -206,7 +206,7 @@ a_container_is_told_its_own_limit_and_tasks()
 	load cpu -c 0 -n 2
 	OUTSIDERS=$(workers)
 	load cpu -c 0 -g "$CGROUP"
-	AS=in_container ask --source files --cgroup /
+	AS=in_container ask --source files --stalls none --cgroup /
 	mainly cpu_some / kind=cpu-limit limit.cgroup=/ limit.value=10000_100000
 	lacks "task[0-9]*.tid=$OUTSIDERS"
 	AS=in_container ask --source module
@@ -224,7 +224,7 @@ the_cause_is_the_same_among_5000_cgroups()
 	echo 20000 100000 >"$TOP/capped/cpu.max"
 	load cpu -c 0 -g "$TOP/capped/app"
 	for source in module files; do
-		ask --source "$source"
+		ask --source "$source" --stalls "$(echo "$source" | sed s/files/none/)"
 		mainly cpu_some /psiscope-test/capped/app kind=cpu-limit \
 			limit.cgroup=/psiscope-test/capped
 		expect_match "$(cat out)" 'Of 50.. cgroups, [0-9]{1,2} were followed'
@@ -246,7 +246,7 @@ kcore_follows_the_last_of_many_cgroups()
 	load cpu -c 0 -g "$TOP/capped/app"
 	spawn sh -c "psiscope-load cpu -g $TOP/brief -t 3; rmdir $TOP/brief" >brief
 	await grep -q '^ready ' brief
-	WINDOW=4 ask --source kcore
+	WINDOW=4 ask --source kcore --stalls none
 	mainly cpu_some /psiscope-test/capped/app kind=cpu-limit limit.cgroup=/psiscope-test/capped
 	expect_match "$(cat out)" 'Of 6.. cgroups, [0-9]{1,2} were followed'
 	await test ! -d "$TOP/brief"

@@ -46,7 +46,7 @@ a_limit_is_named_after_its_cgroup_has_gone()
 	expect_match "$(cat episode)" '"comm":"load-anon"'
 }
 
-the_pressure_files_name_it_too() { hits_memory_high --source files; }
+the_pressure_files_name_it_too() { hits_memory_high --source files --stalls none; }
 
 # holds FILE: the recorder has that file of $CGROUP open.
 holds() { find "/proc/$RECORDER/fd" -type l -exec readlink {} \; | grep -qx "$CGROUP/$1"; }

@@ -67,7 +67,7 @@ explain_names_the_cgroup_and_its_tasks()
 	make_cgroup psiscope-test/idle
 	make_cgroup psiscope-test/web
 	load cpu -n 2 -c 0 -g "$CGROUP"
-	run 0 psiscope explain --verbose
+	run 0 psiscope explain --verbose --stalls none
 	expect_match "$(cat out)" '^Source: kcore'
 	expect_match "$(cat out)" '^/psiscope-test/web loses ([5-9][0-9]|100)\..* to cpu-(contention|affinity)'
 	for worker in $(echo "$WORKERS" | tr , ' '); do

@@ -261,7 +261,7 @@ huge_pages_are_no_shortage()
 	echo 3 >/proc/sys/vm/drop_caches
 	load huge --size $((SPARE - 100)) -c 0 -g "$TOP/app"
 	compacting
-	compacting --source files
+	compacting --source files --stalls none
 }
 
 held_by_io_max()

@@ -49,6 +49,8 @@ void bench_effects(int reads);
  * @rounds: as for trial_compare()
  */
 void bench_stalls(int rounds);
+/* The least ns that its two loads take, as things stand. Under -icount those are instructions. */
+void bench_counts(int rounds);
 
 /**
  * crowd_churn() - let cgroups come and go, each with one process of a name of its own

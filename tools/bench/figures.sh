@@ -125,6 +125,8 @@ document()
 	rows=$(cells 'Pipe ping-pong' 'A pipe ping-pong' 'stalls off' 1 'stalls on' 2 'stalls on' 3
 		cells Computation 'A computation' 'stalls off' 1 'stalls on' 2 'stalls on' 3)
 	table stalls 'Load|Off, us|Ratio|Quartiles' "$rows"
+	table instructions 'With|Added to a switch|Ping-pong|In a cgroup|Computation' \
+		"$(rows_under Instructions)"
 	rows=$(cgroup_rows)
 	table cgroups 'Cgroups|Pressure files, us|Ratio' "$rows"
 	table explain 'Source and cgroups|Beyond the window, s|Ratio' "$(rows_under explain)"

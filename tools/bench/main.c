@@ -14,7 +14,7 @@
 static const char usage[] =
 "Usage: psiscope-bench counter | kept ROUNDS | fresh ROUNDS | watch ROUNDS |\n"
 "                      cgroups COUNT | effects READS | stalls ROUNDS |\n"
-"                      churn COUNT | threads COUNT\n";
+"                      counts ROUNDS | churn COUNT | threads COUNT\n";
 
 static void bench_snapshot(bool kept, int rounds)
 {
@@ -106,6 +106,8 @@ int main(int argc, char **argv)
 		bench_watch(parse_count(argv[2], TRIAL_MAX_ROUNDS));
 	} else if (!strcmp(name, "stalls")) {
 		bench_stalls(parse_count(argv[2], TRIAL_MAX_ROUNDS));
+	} else if (!strcmp(name, "counts")) {
+		bench_counts(parse_count(argv[2], TRIAL_MAX_ROUNDS));
 	} else if (!strcmp(name, "cgroups")) {
 		bench_cgroups(parse_count(argv[2], 100000));
 	} else if (!strcmp(name, "effects")) {

@@ -2,12 +2,14 @@
 /* What the accounting of stalls costs: where all is switching, and where nothing is. */
 #include <err.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "bench.h"
+#include "counter.h"
 
 #define ROUND_TRIPS	500
 #define STEPS		10000000
@@ -83,7 +85,7 @@ static void compare(void (*run)(const struct subject *subject), int rounds)
 }
 
 /* The partner inherits this process's one CPU, so that each byte takes a switch. */
-void bench_stalls(int rounds)
+static void start_partner(void)
 {
 	if (pipe(ping) || pipe(pong) || write(pong[1], "", 1) != 1)
 		err(EXIT_FAILURE, "cannot make the pipes");
@@ -94,7 +96,33 @@ void bench_stalls(int rounds)
 		_exit(EXIT_SUCCESS);
 	}
 	close(pong[1]);
+}
 
+static int64_t least_time(void (*run)(const struct subject *subject), int rounds)
+{
+	int64_t least = INT64_MAX;
+
+	for (int i = 0; i < rounds; i++) {
+		int64_t start = counter_now(), ns;
+
+		run(NULL);
+		ns = counter_now() - start;
+		if (ns < least)
+			least = ns;
+	}
+	return least;
+}
+
+void bench_counts(int rounds)
+{
+	start_partner();
+	printf("%" PRId64 "\n", least_time(ping_pong, rounds));
+	printf("%" PRId64 "\n", least_time(compute, rounds));
+}
+
+void bench_stalls(int rounds)
+{
+	start_partner();
 	printf("A pipe ping-pong of %d round trips\n", ROUND_TRIPS);
 	compare(ping_pong, rounds);
 	puts("\nA computation");

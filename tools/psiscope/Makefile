@@ -83,7 +83,7 @@ $(O)/obj/core/%.o: $(MODULE)/core/%.c
 # The BPF programs are linked into one object, which a generated header embeds.
 programs := $(patsubst %.c,$(O)/obj/%.o,$(wildcard bpf/*.bpf.c))
 skeleton := $(O)/obj/programs.skel.h
-bpf_flags = -target bpf -O2 -g -I$(MODULE) -ffile-prefix-map=$(CURDIR)=. \
+bpf_flags = -target bpf -mcpu=v3 -O2 -g -I$(MODULE) -ffile-prefix-map=$(CURDIR)=. \
 	    -idirafter /usr/include/$(shell $(CLANG) -print-multiarch) \
 	    $(filter-out -Wmissing-prototypes,$(cflags))
 

@@ -35,15 +35,17 @@ _psiscope()
 		words='io_some= io_full= mem_some= mem_full= cpu_some= cpu_full= irq_full=' ;;
 	--source)
 		words='module kcore files' ;;
+	--stalls)
+		words='module bpf none' ;;
 	--state)
 		words='io_some io_full mem_some mem_full cpu_some cpu_full irq_full nonidle' ;;
 	*)
 		case $subcommand in
 		show) words="$live --all --at --json --raw --prometheus" ;;
-		top) words="$live $span --rate" ;;
-		explain) words="$live $span --at --duration --output --force --json --verbose" ;;
-		check) words="$live $span --all --duration --max --isolate --json --ktap --" ;;
-		record) words="$live --all --duration --rate --output --force --max-size --shrink --" ;;
+		top) words="$live --stalls $span --rate" ;;
+		explain) words="$live --stalls $span --at --duration --output --force --json --verbose" ;;
+		check) words="$live --stalls $span --all --duration --max --isolate --json --ktap --" ;;
+		record) words="$live --stalls --all --duration --rate --output --force --max-size --shrink --" ;;
 		plot) words="$live $span --duration --rate --output --force --state" ;;
 		episodes) words="--cgroup --from --help $span --duration --json" ;;
 		triggers) words="$live $span --duration --try --json" ;;

@@ -63,10 +63,9 @@ static __always_inline u32 index_of(u64 key, u32 way)
 	return ((key * GOLDEN_RATIO >> 40) + way) & (nr_slots - 1);
 }
 
-/* Returns the index of the account of @key, or -1. */
-__noinline int find_slot(u64 key)
+__noinline int search_other_ways(u64 key)
 {
-	for (u32 way = 0; way < WAYS; way++) {
+	for (u32 way = 1; way < WAYS; way++) {
 		const struct slot *slot = slot_at(index_of(key, way));
 
 		if (slot && slot->key == key)
@@ -75,15 +74,25 @@ __noinline int find_slot(u64 key)
 	return -1;
 }
 
+/* Returns the index of the account of @key, or -1. */
+static __always_inline int find_slot(u64 key)
+{
+	const struct slot *first = slot_at(index_of(key, 0));
+
+	if (first && first->key == key)
+		return index_of(key, 0);
+	return search_other_ways(key);
+}
+
 /* Linux 5.10 has no compare-and-swap for BPF. Of two CPUs that both add, at most one reads 1. */
 static __always_inline bool try_to_claim(struct slot *slot)
 {
 	if (slot->claims)
 		return false;
-	__sync_fetch_and_add(&slot->claims, 1);
+	atomic_add(&slot->claims, 1);
 	if (READ_ONCE(slot->claims) == 1)
 		return true;
-	__sync_fetch_and_add(&slot->claims, -1);
+	atomic_add(&slot->claims, -1);
 	return false;
 }
 
@@ -98,7 +107,7 @@ __noinline int take_slot(u64 key)
 			return index_of(key, way);
 		}
 	}
-	__sync_fetch_and_add(&no_room, 1);
+	atomic_add(&no_room, 1);
 	return -1;
 }
 

@@ -128,8 +128,12 @@ __noinline int blame_unthrottled(u32 index, u32 cpu, u64 running, u64 from, u64 
 static __always_inline void blame_ended(u32 index, const struct cpu_log *log, u32 cpu, u64 from,
 					u64 until)
 {
+	u32 latest = (log->nr_turns - 1) % NR_TURNS;
+
 	if (log->unthrottled > from)
 		blame_unthrottled(index, cpu, 0, from, until);
+	else if (log->turns[latest].from <= from)
+		blame_turn(index, cpu, latest, from, until);
 	else
 		blame_turns(index, cpu, from, until);
 }

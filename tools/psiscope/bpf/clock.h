@@ -42,9 +42,8 @@ static __always_inline void find_per_cpu_offset(struct psi_clock *clock)
 }
 
 /* NULL for the root, and without the pressure of cgroups. */
-static __always_inline const void *per_cpu_part_of(const struct task_struct *task)
+static __always_inline const void *per_cpu_part_of(const struct cgroup *cgroup)
 {
-	const struct cgroup *cgroup = task->cgroups->dfl_cgrp;
 	const struct cgroup___embeds *older = (const void *)cgroup;
 	const struct psi_group *group;
 
@@ -58,10 +57,10 @@ static __always_inline const void *per_cpu_part_of(const struct task_struct *tas
 	return group->pcpu;
 }
 
-/* Returns 0 unless the group of @task has changed on this CPU since the reading before. */
-static __always_inline u64 read_psi_clock(struct psi_clock *clock, const struct task_struct *task)
+/* Returns 0 unless @cgroup has changed on this CPU since the reading before. */
+static __always_inline u64 read_psi_clock(struct psi_clock *clock, const struct cgroup *cgroup)
 {
-	u64 part = address_of(clock, per_cpu_part_of(task)), reading;
+	u64 part = address_of(clock, per_cpu_part_of(cgroup)), reading;
 	const struct psi_group_cpu *groupc = (const void *)(part + clock->per_cpu_offset);
 
 	if (!part || !clock->per_cpu_offset)
@@ -84,21 +83,23 @@ static __always_inline u64 time_of(struct psi_clock *clock, u64 reading)
 	return reading + clock->lead;
 }
 
-static __always_inline u64 change_time(struct psi_clock *clock, const struct task_struct *task)
+static __always_inline u64 change_time(struct psi_clock *clock, const struct cgroup *cgroup)
 {
-	return time_of(clock, read_psi_clock(clock, task));
+	return time_of(clock, read_psi_clock(clock, cgroup));
 }
 
-/* A switch leaves alone the groups that have both tasks, unless one of them goes to sleep. */
-static __always_inline u64 switch_time(struct psi_clock *clock, const struct task_struct *prev,
-				       const struct task_struct *next)
+/* A switch leaves alone the cgroups that have both tasks, unless one of them goes to sleep. */
+static __always_inline u64 switch_time(struct psi_clock *clock, const struct cgroup *from,
+				       const struct cgroup *to, bool sleeps)
 {
-	u64 reading = read_psi_clock(clock, next);
+	u64 reading = 0;
 
 	if (!clock->per_cpu_offset)
 		find_per_cpu_offset(clock);
-	if (!reading && prev->cgroups != next->cgroups)
-		reading = read_psi_clock(clock, prev);
+	if (from != to || sleeps)
+		reading = read_psi_clock(clock, to);
+	if (from != to && !reading)
+		reading = read_psi_clock(clock, from);
 	return time_of(clock, reading);
 }
 

@@ -197,8 +197,8 @@ static __always_inline void count_bio(const struct bio *bio)
 	counts = counts_of(&owner, bio);
 	if (!counts)
 		return;
-	__sync_fetch_and_add(&counts->bytes[direction], bio->bi_iter.bi_size);
-	__sync_fetch_and_add(&counts->requests[direction], 1);
+	atomic_add(&counts->bytes[direction], bio->bi_iter.bi_size);
+	atomic_add(&counts->requests[direction], 1);
 }
 
 /* A bio comes here once at each layer of a stack, after io.max, and before it is split. */
@@ -262,6 +262,6 @@ int BPF_PROG(on_release, struct bio *bio)
 
 	counts = counts_of(&held->owner, bio);
 	if (counts && now > from)
-		__sync_fetch_and_add(&counts->held[direction], now - from);
+		atomic_add(&counts->held[direction], now - from);
 	return 0;
 }

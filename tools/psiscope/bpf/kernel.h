@@ -29,6 +29,8 @@ static __always_inline bool memcmp(const void *left, const void *right, size_t s
 
 #define READ_ONCE(x)		(*(const volatile typeof(x) *)&(x))
 #define WRITE_ONCE(x, value)	(*(volatile typeof(x) *)&(x) = (value))
+/* In any stricter order, a recent clang would emit an instruction that Linux 5.10 lacks. */
+#define atomic_add(p, value)	((void)__atomic_fetch_add(p, value, __ATOMIC_RELAXED))
 
 #define TASK_ON_RQ_MIGRATING	2
 #define PF_WQ_WORKER		0x20

@@ -2,8 +2,9 @@
 /*
  * A tracing program can take no lock. But PSI changes a task's flags in only two functions, for
  * every cause: wake-ups, migrations, moves between cgroups and memory stalls alike. Both run
- * under the lock of the task's run queue, with interrupts off. So follow the flags at the exits
- * of those two, where that lock guards the task's accounts and its CPU's log as well.
+ * under the lock of the task's run queue, with interrupts off. So follow the flags at the exit
+ * of the one, and at the tracepoint that comes just after the other. There that lock guards the
+ * task's accounts and its CPU's log as well.
  */
 #include "blame.h"
 #include "clock.h"
@@ -28,6 +29,13 @@ static __always_inline int open_account(const struct task_struct *task, u64 cgro
 	return index;
 }
 
+static __always_inline void update_names(struct stall_account *account,
+					 const struct task_struct *task, u64 cgroup)
+{
+	identify(&account->ledger.who, task, cgroup);
+	account->ledger.tgid = task->tgid;
+}
+
 /* Without a @site, a stall that goes on from another CPU keeps the one that it had there. */
 static __always_inline void begin_in(int index, const struct task_struct *task, u64 cgroup,
 				     enum psiscope_wait wait, u64 site, u64 now)
@@ -42,8 +50,9 @@ static __always_inline void begin_in(int index, const struct task_struct *task, 
 	account->since = now;
 	if (wait != PSISCOPE_WAIT_CPU && (site || !account->carried))
 		account->site = site;
-	identify(&account->ledger.who, task, cgroup);
-	account->ledger.tgid = task->tgid;
+	/* A wait for a CPU, which is by far the commonest, gets them when it ends. */
+	if (wait != PSISCOPE_WAIT_CPU || !account->ledger.tgid)
+		update_names(account, task, cgroup);
 	end_change(account);
 	mark_changed(index);
 }
@@ -82,7 +91,7 @@ static __always_inline struct stall_account *stalled_account(int index)
 
 	if (!account || account->since)
 		return account;
-	__sync_fetch_and_add(&missed, 1);
+	atomic_add(&missed, 1);
 	return NULL;
 }
 
@@ -105,16 +114,17 @@ __noinline int end_at_site(int index, bool goes_on, u64 now)
 }
 
 /* @log is given if the task has got the CPU. Otherwise it is leaving the CPU, or its cgroup. */
-static __always_inline void end_cpu_wait(const struct task_struct *task, u32 cpu,
+static __always_inline void end_cpu_wait(const struct task_struct *task, u64 cgroup, u32 cpu,
 					 const struct cpu_log *log, u64 now)
 {
-	int index = find_slot(key_of(cgroup_of(task), task->pid, PSISCOPE_WAIT_CPU));
+	int index = find_slot(key_of(cgroup, task->pid, PSISCOPE_WAIT_CPU));
 	struct stall_account *account = stalled_account(index);
 	struct psiscope_tally stall;
 
 	if (!account)
 		return;
 	begin_change(account);
+	update_names(account, task, cgroup);
 	if (log)
 		blame_ended(index, log, cpu, account->since, now);
 	else
@@ -144,7 +154,7 @@ static __always_inline void end_memstall(void *ctx, struct task_struct *task, u6
 static __always_inline void change_sited_waits(void *ctx, struct task_struct *task, u32 ending,
 					       u32 beginning, u64 now)
 {
-	u64 cgroup = cgroup_of(task), site = 0;
+	u64 cgroup = id_of(cgroup_of(task)), site = 0;
 
 	if (ending & WAITS(IO))
 		end_at_site(find_slot(key_of(cgroup, task->pid, PSISCOPE_WAIT_IO)),
@@ -169,16 +179,17 @@ int BPF_PROG(after_change, struct task_struct *task, int clear, int set)
 {
 	u32 cpu = cpu_of(task), flags = task->psi_flags;
 	u32 before = waits_in((flags & ~set) | clear), after = waits_in(flags);
+	const struct cgroup *cgroup = cgroup_of(task);
 	struct cpu_log *log = log_of(cpu);
 	u64 now;
 
 	if (!task->pid || !log)
 		return 0;
-	now = change_time(&log->clock, task);
+	now = change_time(&log->clock, cgroup);
 	if (after & ~before & WAITS(CPU))
-		begin(task, cgroup_of(task), PSISCOPE_WAIT_CPU, 0, now);
+		begin(task, id_of(cgroup), PSISCOPE_WAIT_CPU, 0, now);
 	else if (before & ~after & WAITS(CPU))
-		end_cpu_wait(task, cpu, NULL, now);
+		end_cpu_wait(task, id_of(cgroup), cpu, NULL, now);
 	if ((before ^ after) & ~WAITS(CPU))
 		change_sited_waits(ctx, task, before & ~after, after & ~before, now);
 	return 0;
@@ -208,23 +219,24 @@ static __always_inline void close_accounts(const struct task_struct *task, u64 c
 		if (account->since && wait == PSISCOPE_WAIT_MEM)
 			end_at_site(index, false, now);
 		begin_change(account);
-		identify(&account->ledger.who, task, cgroup);
+		update_names(account, task, cgroup);
 		end_change(account);
 		WRITE_ONCE(slot->key, KEY_CLOSED);
 		WRITE_ONCE(slot->changed, 1);
 	}
 }
 
-SEC("fexit/psi_task_switch")
-int BPF_PROG(after_switch, struct task_struct *prev, struct task_struct *next)
+SEC("tp_btf/sched_switch")
+int BPF_PROG(after_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {
-	u64 cgroup = cgroup_of(prev), turn_began, now;
+	const struct cgroup *from = cgroup_of(prev), *to = cgroup_of(next);
+	u64 cgroup = id_of(from), turn_began, now;
 	u32 cpu = cpu_of(prev), flags = prev->psi_flags;
 	struct cpu_log *log = log_of(cpu);
 
 	if (!log)
 		return 0;
-	now = switch_time(&log->clock, prev, next);
+	now = switch_time(&log->clock, from, to, !(flags & BIT(NR_RUNNING)));
 	turn_began = log->switched;
 	log_turn(log, prev, cgroup, next, now);
 
@@ -235,7 +247,7 @@ int BPF_PROG(after_switch, struct task_struct *prev, struct task_struct *next)
 	else if (flags & BIT(NR_IOWAIT))
 		begin_iowait(ctx, prev, cgroup, turn_began, now);
 	if (next->pid)
-		end_cpu_wait(next, cpu, log, now);
+		end_cpu_wait(next, id_of(to), cpu, log, now);
 	return 0;
 }
 
@@ -258,7 +270,8 @@ int seed(struct bpf_iter__task *ctx)
 
 	waits = waits_in(task->psi_flags);
 	for (int wait = 0; wait < PSISCOPE_NR_WAITS; wait++) {
-		u64 cgroup = cgroup_of(task), key = key_of(cgroup, task->pid, wait), site = 0;
+		u64 cgroup = id_of(cgroup_of(task)), site = 0;
+		u64 key = key_of(cgroup, task->pid, wait);
 
 		if (!(waits & BIT(wait)) || find_slot(key) >= 0)
 			continue;

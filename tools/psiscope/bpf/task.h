@@ -33,9 +33,14 @@ static __always_inline u32 waits_in(u32 flags)
 	return waits;
 }
 
-static __always_inline u64 cgroup_of(const struct task_struct *task)
+static __always_inline const struct cgroup *cgroup_of(const struct task_struct *task)
 {
-	return task->cgroups->dfl_cgrp->kn->id;
+	return task->cgroups->dfl_cgrp;
+}
+
+static __always_inline u64 id_of(const struct cgroup *cgroup)
+{
+	return cgroup->kn->id;
 }
 
 static __always_inline u32 cpu_of(const struct task_struct *task)
@@ -59,12 +64,12 @@ static __always_inline u32 probe_cpu_of(const struct task_struct *task)
 static __always_inline void identify(struct psiscope_who *who, const struct task_struct *task,
 				     u64 cgroup)
 {
-	const u32 *from = (const u32 *)task->comm;
-	u32 *to = (u32 *)who->comm;
+	const u64 *from = (const u64 *)task->comm;
+	u64 *to = (u64 *)who->comm;
 
 	who->cgroup = cgroup;
 	who->tid = task->pid;
-	for (size_t i = 0; i < PSISCOPE_COMM_LEN / sizeof(u32); i++)
+	for (size_t i = 0; i < PSISCOPE_COMM_LEN / sizeof(u64); i++)
 		to[i] = from[i];
 }
 

@@ -142,8 +142,8 @@ static struct programs *load_for_kernel(void)
 		set_failure("BPF needs the kernel's BTF, from CONFIG_DEBUG_INFO_BTF: %m");
 		return NULL;
 	}
-	if (!has_function(btf, "psi_task_change") || !has_function(btf, "psi_task_switch")) {
-		set_failure("this kernel has no psi_task_change() and psi_task_switch() for BPF");
+	if (!has_function(btf, "psi_task_change")) {
+		set_failure("this kernel has no psi_task_change() for BPF to attach to");
 	} else {
 		programs = load(btf, true);
 		if (!programs)

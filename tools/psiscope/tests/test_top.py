@@ -78,7 +78,7 @@ class Top(Case):
         self.start(fixture("cgroups.txt"))
         self.screen("^q quit .* t tasks .* via snapshot$")
         self.tmux("send-keys", "t")
-        self.screen("^TASKS\nUnknown: only the module accounts stalls")
+        self.screen("^TASKS\nUnknown: neither the module nor BPF accounts stalls")
         self.tmux("send-keys", "t")
         self.screen("WORST CGROUPS")
 
