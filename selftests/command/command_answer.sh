@@ -133,6 +133,7 @@ replays_alike()
 
 a_run_and_its_recording_agree_with_the_module() { replays_alike module; }
 a_run_and_its_recording_agree_with_kcore() { replays_alike kcore; }
+a_run_and_its_recording_agree_with_bpf() { replays_alike bpf; }
 a_run_and_its_recording_agree_with_the_files() { replays_alike files; }
 
 # /p/c has a spinner on CPU 0.
@@ -200,6 +201,7 @@ root_waiters()
 
 waiters_of_the_root_are_recorded_with_the_module() { root_waiters module; }
 waiters_of_the_root_are_recorded_with_kcore() { root_waiters kcore; }
+waiters_of_the_root_are_recorded_with_bpf() { root_waiters bpf; }
 waiters_of_the_root_are_recorded_with_the_files() { root_waiters files; }
 
 names_sleeper() { has note kind=blocked-not-counted "task[0-9]*.tid=$1"; }
@@ -448,6 +450,7 @@ few_descriptors()
 }
 
 few_descriptors_lose_no_reason_with_the_module() { few_descriptors module; }
+few_descriptors_lose_no_reason_with_bpf() { few_descriptors bpf; }
 few_descriptors_lose_no_reason_with_the_files() { few_descriptors files; }
 
 version_of() { od -An -j8 -N1 -tu1 "$1" | xargs; }
@@ -523,6 +526,8 @@ set --
 		a_recorder_in_a_cgroup_namespace_sees_its_neighbour
 [ "${PSISCOPE_TIER-}" = long ] ||
 	set -- "$@" waiters_of_the_root_are_recorded_with_kcore \
+		a_run_and_its_recording_agree_with_bpf waiters_of_the_root_are_recorded_with_bpf \
+		few_descriptors_lose_no_reason_with_bpf \
 		sleepers_of_the_root_are_recorded_with_the_module \
 		sleepers_of_the_root_are_recorded_with_kcore \
 		sleepers_of_the_root_are_recorded_with_the_files \

@@ -15,7 +15,7 @@ T=/psiscope-test
 
 stalls_were_via() { expect_match "$(grep '^  "stalls_via"' out)" "\"$1\""; }
 
-# A kernel with CONFIG_FUNCTION_TRACER lists its JIT's output among its symbols.
+# The kernel lists what its JIT has compiled among its symbols.
 has_programs() { grep -q 'bpf_prog_[0-9a-f]*_after_change' /proc/kallsyms; }
 has_no_programs() { ! has_programs; }
 
@@ -89,7 +89,7 @@ a_user_is_told_why_in_one_line()
 a_refusal_takes_one_line()
 {
 	grep -q lockdown=confidentiality /proc/cmdline || skip "needs lockdown=confidentiality"
-	mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/kernel/security
+	[ -e /sys/kernel/security/lockdown ] || mount -t securityfs none /sys/kernel/security
 	run 0 psiscope explain
 	expect "$(grep -c 'refuses the BPF programs: .*confidentiality' out)" = 1
 	expect "$(cat err)" = ''

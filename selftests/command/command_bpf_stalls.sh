@@ -134,8 +134,7 @@ each_state_agrees_with_the_cgroups_pressure()
 
 both_accountants_agree()
 {
-	! grep -q '\[integrity\]' /sys/kernel/security/lockdown /dev/null 2>/dev/null &&
-		! grep -q lockdown= /proc/cmdline || skip "lockdown refuses the module"
+	! grep -q lockdown= /proc/cmdline || skip "lockdown refuses the module"
 	[ "${PSISCOPE_EXPECT-}" ] || skip "needs the module"
 	need stalls
 	make_tree thrasher hog
@@ -218,16 +217,16 @@ migrations_and_moves_count_once()
 		taskset -p $mask "$victim" >/dev/null
 	done
 	pause "$victim"
-	expect_turns=$(($(cut -d ' ' -f 3 "/proc/$victim/schedstat") - turns))
+	turns=$(($(cut -d ' ' -f 3 "/proc/$victim/schedstat") - turns))
 	echo "$victim" >"$TOP/other/cgroup.procs"
 	run_for 0.5 "$victim"
 	end_tally
 	agree wait "$(total ns stall "tid=$victim" state=cpu)" $(($(waited "$victim") - before)) 20
-	expect "$(total count stall "tid=$victim" "$(in_cgroup one)" state=cpu)" = "$expect_turns"
+	expect "$(total count stall "tid=$victim" "$(in_cgroup one)" state=cpu)" = "$turns"
 	expect "$(total max_ns stall "tid=$victim" "$(in_cgroup one)" state=cpu)" -ge \
-		$(($(total ns stall "tid=$victim" "$(in_cgroup one)" state=cpu) / expect_turns))
-	agrees_with_pressure=$(($(stalled "$TOP/other/cpu.pressure") * 1000))
-	agree "after the move" "$(total ns stall "$(in_cgroup other)" state=cpu)" "$agrees_with_pressure"
+		$(($(total ns stall "tid=$victim" "$(in_cgroup one)" state=cpu) / turns))
+	agree "after the move" "$(total ns stall "$(in_cgroup other)" state=cpu)" \
+		$(($(stalled "$TOP/other/cpu.pressure") * 1000))
 }
 
 # One at a time runs in the cgroup, so their waits do not overlap.

@@ -67,7 +67,8 @@ $(O)/obj/psiscope-tally: tests/tally.c $(filter-out %/main.o,$(objects))
 	$(link)
 
 static:
-	$(MAKE) O=$(O)/obj/static LDFLAGS=$(call quote,$(LDFLAGS) -static -s) NEED='bpf kcore $(NEED)'
+	$(MAKE) O=$(O)/obj/static LDFLAGS=$(call quote,$(LDFLAGS) -static -s) \
+		NEED='$(if $(filter 64,$(shell getconf LONG_BIT)),bpf) kcore $(NEED)'
 	cp $(O)/obj/static/psiscope $(O)/psiscope-static
 
 $(objects): $(O)/obj/found.mk

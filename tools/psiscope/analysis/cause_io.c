@@ -5,7 +5,7 @@
 /* In bytes a second. */
 #define MANY_REFAULTS	(1 << 20)
 
-/* Without the stalls of tasks: where its tasks were mostly seen to sleep, or "". */
+/* For a stall that has no site: where its tasks were mostly seen to sleep, or "". */
 static const char *seen_site(const struct series *series)
 {
 	const struct thread *longest = NULL;
@@ -98,7 +98,7 @@ static bool share_out_controllers(struct analysis *a, struct share *rest, const 
 	    find_io_latency(a, rest->series, &cause))
 		by_site = true;
 	else if (find_io_cost(a, rest->series, &cause) && !is_for_no_disk(site))
-		by_site |= cause.device->busy < stall / 2 && !has_stalls(a, rest->series);
+		by_site |= cause.device->busy < stall / 2 && !*rest->line->site;
 	if (by_site)
 		share_out(a, rest, cause, rest->ns);
 	return by_site;
@@ -142,12 +142,13 @@ void divide_io_stall(struct analysis *a, struct share *rest)
 	struct worked_out *own = &a->of[series->place];
 	u64 stall = series->stall[PSISCOPE_IO_SOME], held;
 	const char *site = rest->line->site;
+	bool has_site = *site;
 	enum answer dirty = NO;
 	struct cause cause = {};
 
 	if (!stall)
 		stall = rest->ns;
-	if (!has_stalls(a, series))
+	if (!has_site)
 		site = seen_site(series);
 	if (!own->knows_disk)
 		own->disk = judge_disk(a, series, stall);
@@ -162,15 +163,14 @@ void divide_io_stall(struct analysis *a, struct share *rest)
 		return;
 	if (strstr(site, "balance_dirty_pages"))
 		dirty = YES;
-	else if (!has_stalls(a, series) || !*site)
+	else if (!has_site)
 		dirty = is_held_by_dirty_pages(a, series);
 	if (dirty == YES)
 		share_out(a, rest, (struct cause){ .kind = CAUSE_DIRTY_THROTTLE }, rest->ns);
 	if (!series->usage.known || rest->line->who.cgroup != series->key)
 		return;
 
-	if ((!has_stalls(a, series) || !*site || strstr(site, "folio_") || strstr(site, "swap_")) &&
-	    rereads(a, series))
+	if ((!has_site || strstr(site, "folio_") || strstr(site, "swap_")) && rereads(a, series))
 		share_out(a, rest, evicted_by(series, rereads(a, series)), rest->ns);
 	if (is_for_no_disk(site) && !did_io(a, series))
 		share_out_by_elimination(a, rest, (struct cause){ .kind = CAUSE_IO_WAIT });

@@ -221,8 +221,9 @@ static __always_inline void close_accounts(const struct task_struct *task, u64 c
 		begin_change(account);
 		update_names(account, task, cgroup);
 		end_change(account);
-		WRITE_ONCE(slot->key, KEY_CLOSED);
 		WRITE_ONCE(slot->changed, 1);
+		/* From here on, the reader may free it. */
+		WRITE_ONCE(slot->key, KEY_CLOSED);
 	}
 }
 

@@ -216,11 +216,9 @@ static int read_slot(struct bpf_accountant *bpf, u32 index)
 	bool changed = slot->changed && __atomic_exchange_n(&slot->changed, 0, __ATOMIC_SEQ_CST);
 	u64 key = __atomic_load_n(&slot->key, __ATOMIC_ACQUIRE);
 
-	if (key == KEY_CLOSED && (changed || seen->watched))
+	if (key == KEY_CLOSED || (key == KEY_RETIRED && bpf->now - seen->active >= GRACE_NS))
 		return list_account(bpf, index, true);
-	if (key == KEY_RETIRED && bpf->now - seen->active >= GRACE_NS)
-		return list_account(bpf, index, true);
-	if (key == KEY_CLOSED || key == KEY_RETIRED)
+	if (key == KEY_RETIRED)
 		return 0;
 
 	if (changed)

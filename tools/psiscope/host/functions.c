@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <search.h>
 
 #include "functions.h"
+#include "host.h"
 #include "util/util.h"
 
 /* No function is this long. */
@@ -18,9 +20,9 @@ static int by_address(const void *a, const void *b)
 	return compare(*(const u64 *)a, *(const u64 *)b);
 }
 
-static bool is_below(const void *symbol, const void *address)
+static bool is_below(const void *function, const void *address)
 {
-	return by_address(symbol, address) < 0;
+	return by_address(function, address) < 0;
 }
 
 /* Take "ADDRESS TYPE NAME", which a module's name may follow. Returns false if no more is of use. */
@@ -43,6 +45,12 @@ static bool take_line(struct functions *functions, FILE *names, char *line)
 	return true;
 }
 
+/* 0 if that is unknown. */
+static u64 count_uevents(void)
+{
+	return strtoull(text_file(AT_FDCWD, "/sys/kernel/uevent_seqnum"), NULL, 10);
+}
+
 void functions_read(struct functions *functions)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
@@ -52,6 +60,7 @@ void functions_read(struct functions *functions)
 
 	if (!file)
 		return;
+	functions->uevents = count_uevents();
 	functions->nr = 0;
 	string_open(&names);
 	/* For procfs, the C library would read a kilobyte at a time. */
@@ -103,10 +112,10 @@ u64 functions_end(const struct functions *functions, const char *name)
 /* A call may be the last instruction of its function, so go by the byte before @address. */
 static const char *look_up(struct functions *functions, u64 address)
 {
+	bool in_module = address < functions->text_start || address >= functions->text_end;
 	size_t next;
 
-	/* Modules come and go. */
-	if (address < functions->text_start || address >= functions->text_end)
+	if (in_module && (!functions->uevents || functions->uevents != count_uevents()))
 		functions_read(functions);
 	next = first_from(functions, address);
 	if (!next || address - functions->list[next - 1].address > FUNCTION_MAX)

@@ -10,8 +10,9 @@
  * @list: by rising address. A name is an offset in @names.
  * @nr: their number
  * @names: one after another, each terminated
- * @text_end: the end of the kernel's own text, which never changes
- * @text_start: and its start
+ * @text_start: the start of the kernel's own text, which never changes
+ * @text_end: and its end
+ * @uevents: how many there had been when they were read. Loading a module makes one.
  * @named: a tsearch() tree of the addresses that have been named
  */
 struct functions {
@@ -23,6 +24,7 @@ struct functions {
 	char *names;
 	u64 text_start;
 	u64 text_end;
+	u64 uevents;
 	void *named;
 };
 

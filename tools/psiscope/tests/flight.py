@@ -10,12 +10,14 @@ from common import STATES
 
 SECOND = 10**9
 (NAME, TOTALS, GROWTH, AVERAGES, COUNTERS, GAUGES, LIMITS, DEVICES, STALLS, GONE, HOT_CPUS,
- STRETCH, USES, TUNING, LABELS) = range(15)
+ STRETCH, USES, TUNING, LABELS, TRAFFIC) = range(16)
 SETTING, DOUBTS, THREADS, SIGHTINGS, AFFINITIES, HOST, FIRST_PART_TAG = 0, 1, 2, 3, 4, 5, 16
 KEY, FIRST, SECTIONS = 1, 2, 4
 HAS_STALLS, HAS_COUNTERS, HAS_ALL_LIMITS, HAS_CPUS, HAS_WAITERS, HAS_CGROUPS, HAS_PROCESS_IO = (
     1 << bit for bit in range(7))
+HAS_BPF_STALLS, HAS_TRAFFIC = 1 << 7, 1 << 8
 MODULE = HAS_STALLS | HAS_COUNTERS | HAS_ALL_LIMITS | HAS_CGROUPS
+BPF = MODULE | HAS_BPF_STALLS | HAS_TRAFFIC
 FILES = HAS_COUNTERS | HAS_ALL_LIMITS | HAS_WAITERS | HAS_CGROUPS
 KERNEL, BACKGROUND, REALTIME, MOVED, DEADLINE, ISOLATED = (1 << bit for bit in range(6))
 CPU, CPUSET, MEMORY, IO = 1, 2, 4, 8
@@ -60,6 +62,12 @@ def device(numbers, name="", busy=0, done=None, queued=0, **limits):
                      vector([limits.get(rate, NONE) + 1 for rate in RATES]),
                      vector([*((done or {}).get(rate, 0) for rate in RATES), queued]),
                      number(busy * 1000)])
+
+
+def traffic(numbers, done, reads_held=0, writes_held=0):
+    """The bios of a cgroup's own tasks, and for how many ms io.max held any."""
+    return (string(numbers) + vector([done.get(rate, 0) for rate in RATES]) +
+            number(reads_held * 1000) + number(writes_held * 1000))
 
 
 def disk(numbers, lower="", latency=0, cost=False, encrypts=False, **best):
@@ -159,7 +167,7 @@ class Flight:
                         beside_idle, idle_cpu, looks, seen_blocked, read, written, calls]))
 
     def track(self, path, key, gone=False, hits=0, task=None, tasks=1, lines=(), devices=(),
-              hot=None, longer=0, avg10=None, **amounts):
+              hot=None, longer=0, avg10=None, bios=(), **amounts):
         """@task is (name, site), and has all of mem_some. @hot has cpu_some for each CPU."""
         assert amounts.keys() <= {*STATES, *COUNTER_NAMES}
         growth = [amounts.get(state, 0) * 1000 for state in STATES[:7]]
@@ -187,6 +195,7 @@ class Flight:
                                  string(has["cpu_max"]) +
                                  number(int(has["cpu_max"].partition(" ")[2] or 0))),
             DEVICES: devices and items(devices),
+            TRAFFIC: bios and items(bios),
             STALLS: lines and self.lines(lines),
             HOT_CPUS: hot and number(sum(hot)) + items([number(3 * cpu) + number(time)
                                                         for cpu, time in enumerate(hot) if time]),
@@ -220,7 +229,7 @@ class Flight:
                  section(THREADS, threads and items(threads)),
                  section(AFFINITIES, b"".join(map(string, allowed))),
                  section(HOST, key and self.host)]
-        for part in range(LABELS + 1):
+        for part in range(TRAFFIC + 1):
             having = [(ident, parts[part]) for ident, parts in tracks if part in parts]
             plain.append(section(FIRST_PART_TAG + part, b"".join(
                 number(ident - last) + data
