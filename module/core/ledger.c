@@ -5,6 +5,9 @@
  */
 #include "ledger.h"
 
+/* 36 years. */
+#define BEYOND_ANY_NS	(1ULL << 60)
+
 /* The index of the site of @tally, or else of the first unused one, or else the table's size. */
 static int place_of(const struct psiscope_ledger *ledger, const struct psiscope_tally *tally)
 {
@@ -130,36 +133,43 @@ static int claim_to_place(const struct psiscope_holder *holders,
 	return 2;
 }
 
+/* One number that orders holders by @grade, and then by their time. */
+static u64 rank_of(unsigned int grade, const struct psiscope_holder *holder)
+{
+	return grade * BEYOND_ANY_NS + holder->ns;
+}
+
 /* Bring the holder with the weakest claim, and of those the one with least time, to the front. */
 static void put_least_first(struct psiscope_holder *holders, const struct psiscope_holder *newcomer)
 {
-	int i, weakest = 0;
+	u64 lowest = U64_MAX;
+	int i;
 
 	for (i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++) {
-		int claim = claim_to_place(holders, &holders[i], newcomer);
+		u64 rank = rank_of(claim_to_place(holders, &holders[i], newcomer), &holders[i]);
 
-		if (!i || claim < weakest || (claim == weakest && holders[i].ns < holders[0].ns)) {
+		if (rank < lowest) {
 			swap_holders(&holders[0], &holders[i]);
-			weakest = claim;
+			lowest = rank;
 		}
 	}
 }
 
-/* Bring the best to take the time of the first holder to the second place. Returns how good it is. */
-static enum kept put_partner_second(struct psiscope_holder *holders)
+/* Bring the holder that can take the time of the first with least loss to the second place. */
+static void put_partner_second(struct psiscope_holder *holders)
 {
-	enum kept most = KEEPS_NOTHING;
+	u64 lowest = U64_MAX;
 	int i;
 
 	for (i = 1; i < PSISCOPE_LEDGER_HOLDERS; i++) {
 		enum kept kept = kept_by(&holders[0].who, &holders[i].who);
+		u64 rank = rank_of(KEEPS_NAME_FREELY - kept, &holders[i]);
 
-		if (kept > most || (kept == most && holders[i].ns < holders[1].ns)) {
+		if (rank < lowest) {
 			swap_holders(&holders[1], &holders[i]);
-			most = kept;
+			lowest = rank;
 		}
 	}
-	return most;
 }
 
 /*
@@ -167,8 +177,8 @@ static enum kept put_partner_second(struct psiscope_holder *holders)
  * that one goes to another of its cgroup, which then stands for both: under their name if they
  * share it, as a build's compilers do, and otherwise under PSISCOPE_UNNAMED.
  *
- * The holders that are chosen move to fixed places. With indexes for them instead, BPF's
- * verifier would follow all that comes after once for each pair.
+ * The holders that are chosen move to fixed places, and are compared by one rank. With indexes
+ * and grades instead, BPF's verifier would follow all that comes after once for each of their values.
  */
 static void replace_holder(struct psiscope_ledger *ledger, struct psiscope_holder *newcomer)
 {
@@ -177,7 +187,8 @@ static void replace_holder(struct psiscope_ledger *ledger, struct psiscope_holde
 	u64 now = newcomer->last;
 
 	put_least_first(ledger->holders, newcomer);
-	kept = put_partner_second(ledger->holders);
+	put_partner_second(ledger->holders);
+	kept = kept_by(&least->who, &partner->who);
 	by_newcomer = kept_by(&least->who, &newcomer->who);
 	if (by_newcomer > kept) {
 		swap_holders(partner, newcomer);
