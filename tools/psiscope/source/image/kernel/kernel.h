@@ -37,6 +37,8 @@ struct kernel_cpu {
  * @deadline: the CPU time at which reads begin to fail, ns, or 0 if not yet set
  * @overdue: whether that time has come
  * @wait_budget: how much longer a running kernel may be waited for, ns
+ * @knows_clock_offset: whether @clock_offset has been read since kernel_begin()
+ * @clock_offset: cpu_clock() less sched_clock(), where that is constant
  */
 struct kernel {
 	struct vm vm;
@@ -53,6 +55,8 @@ struct kernel {
 	s64 deadline;
 	bool overdue;
 	s64 wait_budget;
+	bool knows_clock_offset;
+	u64 clock_offset;
 };
 
 /* The entries of a list, as addresses of the objects that they are part of. */
@@ -90,6 +94,10 @@ int kernel_read(struct kernel *k, u64 address, void *to, size_t size);
 /* Read an integer or a pointer: of @size bytes, or a member of an object. */
 int kernel_integer(struct kernel *k, u64 address, u32 size, u64 *value);
 int kernel_get(struct kernel *k, u64 object, const struct member *member, u64 *value);
+
+/* The same for several members of one object. A system call gets them all, in no known order. */
+int kernel_get_all(struct kernel *k, u64 object, const struct member *const *members, size_t nr,
+		   u64 *values);
 
 /* The highest value that a rising member of a per-CPU variable has on any CPU. */
 int kernel_highest(struct kernel *k, int variable, const struct member *member, u64 *value);

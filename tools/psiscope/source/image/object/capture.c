@@ -59,29 +59,41 @@ static void decode_group(const struct schema *s, const u8 *group, struct psiscop
 	}
 }
 
+static void decode_samples(const struct schema *s, const u8 *groupc, struct psiscope_cpu *cpu)
+{
+	for (int a = 0; a < PSISCOPE_NR_AGGREGATORS; a++)
+		decode_times(s, &s->groupc.times_prev, groupc, s->aggregators[a], cpu->times_prev[a]);
+}
+
+static int read_group(struct kernel *k, u64 group, struct psiscope_snapshot *snap)
+{
+	u8 copy[OBJECT_MAX];
+
+	if (kernel_read(k, group, copy, k->schema.group.whole.size))
+		return -1;
+	decode_group(&k->schema, copy, snap);
+	return 0;
+}
+
 /* All that the two mutexes guard. */
 static int read_aggregators(struct kernel *k, u64 group, u64 pcpu, struct psiscope_snapshot *snap)
 {
 	const struct schema *s = &k->schema;
 	u8 copy[OBJECT_MAX];
 
-	if (kernel_read(k, group, copy, s->group.whole.size))
+	if (read_group(k, group, snap))
 		return -1;
-	decode_group(s, copy, snap);
-
 	for (u32 i = 0; i < k->nr_cpus; i++) {
 		if (kernel_read(k, pcpu + k->cpus[i].offset, copy, s->groupc.whole.size))
 			return -1;
-		for (int a = 0; a < PSISCOPE_NR_AGGREGATORS; a++)
-			decode_times(s, &s->groupc.times_prev, copy, s->aggregators[a],
-				     snap->cpu[i].times_prev[a]);
+		decode_samples(s, copy, &snap->cpu[i]);
 	}
 	return 0;
 }
 
-/* All that the sequence counter guards. */
+/* All that the sequence counter guards. The same copy gives @again its times_prev. */
 static int read_scheduler(struct kernel *k, u64 pcpu, const struct kernel_cpu *from,
-			  struct psiscope_cpu *cpu)
+			  struct psiscope_cpu *cpu, struct psiscope_cpu *again)
 {
 	const struct schema *s = &k->schema;
 	u64 before, after, online;
@@ -107,6 +119,7 @@ static int read_scheduler(struct kernel *k, u64 pcpu, const struct kernel_cpu *f
 	decode_times(s, &s->groupc.times, copy, 0, cpu->times);
 	for (int count = 0; count < PSISCOPE_NR_COUNTS; count++)
 		cpu->tasks[count] = member_value(&s->groupc.tasks, copy, s->counts[count]);
+	decode_samples(s, copy, again);
 	return 0;
 }
 
@@ -135,20 +148,20 @@ static bool moved(const struct psiscope_snapshot *a, const struct psiscope_snaps
 static int attempt(struct kernel *k, u64 group, u64 pcpu, struct psiscope_snapshot *snap)
 {
 	struct psiscope_snapshot *again = second_reading(k, snap);
+	const struct member *const owners[PSISCOPE_NR_AGGREGATORS] = {
+		&k->schema.group.owner[0], &k->schema.group.owner[1]
+	};
 	u64 owner[PSISCOPE_NR_AGGREGATORS];
 	struct clocks clocks;
 
-	if (read_aggregators(k, group, pcpu, snap) || clocks_read(k, &clocks))
+	if (read_aggregators(k, group, pcpu, snap) ||
+	    kernel_get_all(k, group, owners, ARRAY_SIZE(owners), owner) || clocks_read(k, &clocks))
 		return -1;
 	for (u32 i = 0; i < k->nr_cpus; i++) {
-		if (read_scheduler(k, pcpu, &k->cpus[i], &snap->cpu[i]))
+		if (read_scheduler(k, pcpu, &k->cpus[i], &snap->cpu[i], &again->cpu[i]))
 			return -1;
 	}
-	for (int a = 0; a < PSISCOPE_NR_AGGREGATORS; a++) {
-		if (kernel_get(k, group, &k->schema.group.owner[a], &owner[a]))
-			return -1;
-	}
-	if (read_aggregators(k, group, pcpu, again))
+	if (read_group(k, group, again))
 		return -1;
 
 	snap->unlocked = 0;

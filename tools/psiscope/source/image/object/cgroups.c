@@ -30,34 +30,50 @@ struct kcgroup cgroup_root(const struct kernel *k)
 	};
 }
 
-static int identify(struct kernel *k, u64 address, struct kcgroup *cgroup, u64 *kn)
+/**
+ * struct links - what a struct cgroup leads to
+ * @online: a removed cgroup stays on its parent's list until nothing refers to it
+ * @parent: the address of its parent's css
+ * @name: and that of its name
+ */
+struct links {
+	bool online;
+	u64 parent;
+	u64 name;
+};
+
+/* What has been removed may not be readable to the end, so @links->online is set first. */
+static int identify(struct kernel *k, u64 address, struct kcgroup *cgroup, struct links *links)
 {
 	const struct schema *s = &k->schema;
+	const struct member *const of_cgroup[] = {
+		&s->cgroup.flags, &s->cgroup.parent, &s->cgroup.psi, &s->cgroup.kn
+	};
+	const struct member *const of_node[] = { &s->cgroup.id, &s->cgroup.name };
+	u64 own[ARRAY_SIZE(of_cgroup)], node[ARRAY_SIZE(of_node)];
 
+	links->online = true;
 	cgroup->address = address;
-	if (kernel_get(k, address, &s->cgroup.psi, &cgroup->group) ||
-	    kernel_get(k, address, &s->cgroup.kn, kn))
+	if (kernel_get_all(k, address, of_cgroup, ARRAY_SIZE(own), own))
 		return -1;
-	return kernel_get(k, *kn, &s->cgroup.id, &cgroup->id);
-}
-
-/* A removed cgroup stays on its parent's list until nothing refers to it. */
-static bool offline(struct kernel *k, u64 address)
-{
-	u64 flags;
-
-	return !kernel_get(k, address, &k->schema.cgroup.flags, &flags) &&
-	       !(flags & k->schema.css_online);
+	links->online = own[0] & s->css_online;
+	links->parent = own[1];
+	cgroup->group = own[2];
+	if (kernel_get_all(k, own[3], of_node, ARRAY_SIZE(node), node))
+		return -1;
+	cgroup->id = node[0];
+	links->name = node[1];
+	return 0;
 }
 
 bool cgroup_gone(struct kernel *k, const struct kcgroup *cgroup)
 {
+	struct links links;
 	struct kcgroup now;
-	u64 kn;
 
 	if (!cgroup->address || !kernel_moving(k))
 		return false;
-	return offline(k, cgroup->address) || identify(k, cgroup->address, &now, &kn) ||
+	return identify(k, cgroup->address, &now, &links) || !links.online ||
 	       now.id != cgroup->id || now.group != cgroup->group;
 }
 
@@ -71,13 +87,14 @@ int cgroup_captured(struct kernel *k, const struct kcgroup *cgroup, int result)
 int cgroup_of_task(struct kernel *k, u64 task, struct kcgroup *cgroup)
 {
 	const struct schema *s = &k->schema;
-	u64 set, address, kn;
+	struct links links;
+	u64 set, address;
 
 	cgroup->group = 0;
 	if (kernel_symbol(k, SYM_CGROUP_ROOT) &&
 	    (kernel_get(k, task, &s->task.cgroups, &set) ||
 	     kernel_get(k, set, &s->task.dfl_cgrp, &address) ||
-	     identify(k, address, cgroup, &kn)))
+	     identify(k, address, cgroup, &links)))
 		return -1;
 	if (!cgroup->group)
 		*cgroup = cgroup_root(k);
@@ -125,18 +142,17 @@ static int read_child(struct walk *walk, const struct pending *child, struct kcg
 {
 	struct kernel *k = walk->k;
 	const struct schema *s = &k->schema;
-	u64 parent, kn, text;
+	struct links links;
+	int err = identify(k, child->address, cgroup, &links);
 
-	if (offline(k, child->address))
+	if (!links.online)
 		return 0;
-	if (kernel_get(k, child->address, &s->cgroup.parent, &parent))
+	if (err)
 		return -1;
-	if (parent != address_of(walk, &child->parent) + s->cgroup.self.offset ||
+	if (links.parent != address_of(walk, &child->parent) + s->cgroup.self.offset ||
 	    child->address == walk->root)
 		return fail("it has another parent");
-	if (identify(k, child->address, cgroup, &kn) ||
-	    kernel_get(k, kn, &s->cgroup.name, &text) ||
-	    kernel_string(k, text, name, NAME_MAX + 1))
+	if (kernel_string(k, links.name, name, NAME_MAX + 1))
 		return -1;
 	/* None has a group under cgroup_disable=pressure. */
 	return cgroup->group != 0;

@@ -8,14 +8,20 @@ static int relate(struct kernel *k, struct clocks *clocks)
 	u64 key = kernel_symbol(k, SYM_CLOCK_STABLE), stable;
 
 	clocks->stable = true;
-	if (!k->schema.tick_raw.count)
+	if (k->knows_clock_offset)
+		clocks->offset = k->clock_offset;
+	if (!k->schema.tick_raw.count || k->knows_clock_offset)
 		return 0;
 	if (kernel_get(k, key, &k->schema.key_enabled, &stable))
 		return -1;
 	clocks->stable = stable;
 	if (!stable)
 		return kernel_highest(k, SYM_CLOCK_DATA, &k->schema.tick_raw, &clocks->sched);
-	return kernel_integer(k, kernel_symbol(k, SYM_CLOCK_OFFSET), sizeof(u64), &clocks->offset);
+	if (kernel_integer(k, kernel_symbol(k, SYM_CLOCK_OFFSET), sizeof(u64), &clocks->offset))
+		return -1;
+	k->clock_offset = clocks->offset;
+	k->knows_clock_offset = true;
+	return 0;
 }
 
 /* An idle CPU's own clock stands still, though its tasks may wait for I/O. */
