@@ -81,6 +81,11 @@ static bool is_stale(const struct psiscope_holder *holder, u64 now)
 	return holder->last + PSISCOPE_HOLDER_STALE < now;
 }
 
+static struct psiscope_who unnamed_in(u64 cgroup)
+{
+	return (struct psiscope_who) { cgroup, 0, PSISCOPE_UNNAMED };
+}
+
 /* How much is kept if the time of @who is added to that of @other. */
 enum kept {
 	KEEPS_NOTHING,
@@ -92,7 +97,7 @@ enum kept {
 
 static enum kept kept_by(const struct psiscope_who *who, const struct psiscope_who *other)
 {
-	const struct psiscope_who unnamed = { who->cgroup, 0, PSISCOPE_UNNAMED };
+	const struct psiscope_who unnamed = unnamed_in(who->cgroup);
 
 	if (who->cgroup != other->cgroup)
 		return KEEPS_NOTHING;
@@ -178,7 +183,7 @@ static void put_partner_second(struct psiscope_holder *holders)
  * share it, as a build's compilers do, and otherwise under PSISCOPE_UNNAMED.
  *
  * The holders that are chosen move to fixed places, and are compared by one rank. With indexes
- * and grades instead, BPF's verifier would follow all that comes after once for each of their values.
+ * and grades instead, BPF's verifier would follow all that comes after once for each value.
  */
 static void replace_holder(struct psiscope_ledger *ledger, struct psiscope_holder *newcomer)
 {
@@ -199,7 +204,7 @@ static void replace_holder(struct psiscope_ledger *ledger, struct psiscope_holde
 		ledger->unnamed_ns += least->ns;
 	} else {
 		if (kept < KEEPS_NAME)
-			partner->who = (struct psiscope_who) { least->who.cgroup, 0, PSISCOPE_UNNAMED };
+			partner->who = unnamed_in(least->who.cgroup);
 		partner->who.tid = 0;
 		partner->ns += least->ns;
 		partner->last = now;

@@ -439,7 +439,8 @@ few_descriptors()
 	for limit in "$(ulimit -Hn)" 256 64; do
 		# shellcheck disable=SC2016
 		run 0 sh -c 'ulimit -n "$0" && exec "$@"' "$limit" \
-			psiscope record --all --source "$SOURCE" --stalls "$STALLS" --duration 4 -o "night$limit"
+			psiscope record --all --source "$SOURCE" --stalls "$STALLS" \
+			--duration 4 -o "night$limit"
 		ask_recording "night$limit" --since 0
 		# A cgroup's first reason is its largest.
 		facts_with reason state=cpu_some | awk '!seen[$4]++' >largest

@@ -101,7 +101,7 @@ a_choice_that_cannot_work_changes_nothing()
 	refused 'stalls module cannot be used: the module is not loaded' \
 		psiscope record --all --stalls module -o night
 	refused 'stalls module cannot be used' psiscope check --stalls module --max cpu=1% -- touch ran
-	[ ! -e night ] && [ ! -e ran ] || fail "a refused command has left: $(ls)"
+	expect "$(echo *)" = 'err out' "what the refused commands have left"
 	ask --stalls none
 	stalls_were_via none
 }
@@ -131,7 +131,7 @@ a_recorder_ends_when_its_programs_are_gone()
 	record --stalls bpf
 	xargs kill -KILL <"/proc/$RECORDER/task/$RECORDER/children"
 	wait "$RECORDER" || status=$?
-	expect $status = 2
+	expect "$status" = 2
 	expect_match "$(cat recorder.err)" 'which held the BPF programs, has been killed'
 }
 

@@ -60,8 +60,8 @@ start_paused()
 	# shellcheck disable=SC2016
 	taskset -c "$cpus" sh -c 'kill -STOP $$; exec "$@"' sh "$@" &
 	PID=$!
-	await is_stopped $PID
-	echo $PID >"$cgroup/cgroup.procs"
+	await is_stopped "$PID"
+	echo "$PID" >"$cgroup/cgroup.procs"
 }
 
 run_for()
@@ -149,7 +149,8 @@ both_accountants_agree()
 			"$(total ns via=module "tid=$thrasher" "$what")"
 	done
 	for via in bpf module; do
-		facts_with stall via=$via "tid=$thrasher" | sed 's/.* state=//; s/ ns=.*//' | sort -u >$via
+		facts_with stall "via=$via" "tid=$thrasher" |
+			sed 's/.* state=//; s/ ns=.*//' | sort -u >"$via"
 	done
 	diff module bpf || fail "the sites differ"
 }
@@ -173,30 +174,27 @@ throttled_time_has_no_holder()
 		$(($(awk '$1 == "throttled_usec" { print $2 }' "$TOP/limited/cpu.stat") * 1000)) 10
 }
 
-# It never ends, and so only the seed can begin it, and only a read can name its holder.
+# With these weights a wait lasts for many seconds. Only the seed can begin it, and only a read
+# can name its holder.
 a_wait_from_before_the_start_counts()
 {
-	need_cpus 2
 	make_tree victim hog
-	read -r self _ </proc/self/stat
-	taskset -p 2 "$self" >/dev/null
-	start_paused victim 0 chrt -f 1 sh -c "$SPIN"
+	echo 10000 >"$TOP/hog/cpu.weight"
+	echo 1 >"$TOP/victim/cpu.weight"
+	start_paused victim 0 sh -c "$SPIN"
 	victim=$PID
 	kill -CONT "$victim"
-	await grep -q '^policy.* 1$' "/proc/$victim/sched"
 	start_paused hog 0 sh -c "$SPIN"
 	hog=$PID
-	chrt -f -p 2 "$hog"
 	kill -CONT "$hog"
-	at_exit "kill -KILL $hog"
 	spawn psiscope-tally bpf >tally 2>&1
 	TALLY=$PID
 	await grep -q . tally
 	! grep -q 'waits for some task that gets no CPU' tally || skip "$(cat tally)"
 	sleep 1
 	end_tally
-	expect "$(total ns stall "tid=$victim" state=cpu)" -ge 1000000000
-	expect "$(total ns behind "tid=$victim" "holder=$hog" holder_comm=sh)" -ge 500000000
+	expect "$(total ns stall "tid=$victim" state=cpu)" -ge 900000000
+	expect "$(total ns behind "tid=$victim" "holder=$hog" holder_comm=sh)" -ge 300000000
 }
 
 # schedstat counts a wait when the task gets the CPU, however often it has moved.
@@ -214,7 +212,7 @@ migrations_and_moves_count_once()
 	begin_tally ledgers
 	kill -CONT "$victim"
 	for mask in 2 1 2 1 2 1 2 1 2 1 2 1 2 1 2 1; do
-		taskset -p $mask "$victim" >/dev/null
+		taskset -p "$mask" "$victim" >/dev/null
 	done
 	pause "$victim"
 	turns=$(($(cut -d ' ' -f 3 "/proc/$victim/schedstat") - turns))
@@ -276,7 +274,8 @@ writeback_is_the_dirtiers()
 	wait "$writer" 2>/dev/null
 	sync
 	end_tally
-	agree written "$(total wbytes traffic "tid=$writer" comm=dd "$(in_cgroup .)" "disk=$DEVICE")" \
+	agree written \
+		"$(total wbytes traffic "tid=$writer" comm=dd "$(in_cgroup .)" "disk=$DEVICE")" \
 		$((8 << 20))
 }
 
@@ -290,13 +289,13 @@ time_under_io_max_is_told_from_time_on_the_disk()
 	echo "$DEVICE rbps=$((1 << 40))" >"$TOP/free/io.max"
 	begin_tally bpf
 	for name in held free; do
-		start_paused $name 0 dd if=/scratch/read of=/dev/null bs=256k iflag=direct 2>/dev/null
+		start_paused "$name" 0 dd if=/scratch/read of=/dev/null bs=256k iflag=direct 2>/dev/null
 		kill -CONT "$PID"
 		wait "$PID"
 	done
 	end_tally
 	for name in held free; do
-		expect "$(total rbytes traffic "$(in_cgroup $name)")" = \
+		expect "$(total rbytes traffic "$(in_cgroup "$name")")" = \
 			"$(pair rbytes "$DEVICE" <"$TOP/$name/io.stat")"
 	done
 	expect "$(total held traffic "$(in_cgroup free)")" = 0

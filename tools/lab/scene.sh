@@ -22,7 +22,7 @@ judge()
 		--arg holder "$holder" --arg says "$says" --arg note "$note"
 }
 
-# is_good_enough SOURCE VERDICT: the first must be right, and so must all that have the tasks' stalls.
+# is_good_enough SOURCE VERDICT: the first must be right, and so must the module and BPF.
 is_good_enough()
 {
 	[[ $2 == right* ]] && return

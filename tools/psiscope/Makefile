@@ -81,7 +81,8 @@ $(O)/obj/core/%.o: $(MODULE)/core/%.c
 	@mkdir -p $(@D)
 	$(compile)
 
-# The BPF programs are linked into one object, which a generated header embeds.
+# The BPF programs are linked into one object, which a generated header embeds. clang-tidy
+# is told to pass over that header.
 programs := $(patsubst %.c,$(O)/obj/%.o,$(wildcard bpf/*.bpf.c))
 skeleton := $(O)/obj/programs.skel.h
 bpf_flags = -target bpf -mcpu=v3 -O2 -g -I$(MODULE) -ffile-prefix-map=$(CURDIR)=. \
@@ -95,6 +96,8 @@ $(O)/obj/bpf/%.o: bpf/%.c
 $(skeleton): $(programs)
 	$(BPFTOOL) gen object $(O)/obj/programs.o $^
 	$(BPFTOOL) gen skeleton $(O)/obj/programs.o >$@.new
+	sed -i '1i/* NOLINTBEGIN */' $@.new
+	echo '/* NOLINTEND */' >>$@.new
 	mv $@.new $@
 
 $(bpf:%.c=$(O)/obj/%.o): $(skeleton)

@@ -59,9 +59,10 @@ static const u64 *measured_hold(const struct series *series, const struct cause 
 	const struct traffic *seen = traffics_find(&series->traffics, cause->device->number);
 	const struct device *counted = usage_device(&series->usage, cause->device->number);
 	int direction = rates[cause->rate].requests - READS;
+	enum io_rate bytes = READ_BYTES + direction;
 
 	if (!seen || seen->done[READS + direction] < ENOUGH_REQUESTS ||
-	    (counted && seen->done[READ_BYTES + direction] < counted->done[READ_BYTES + direction] / 2))
+	    (counted && seen->done[bytes] < counted->done[bytes] / 2))
 		return NULL;
 	return &seen->held[direction];
 }

@@ -66,7 +66,8 @@ struct cgroup___embeds {
 };
 
 struct bpf_array {
-	void *pptrs[1];
+	u32 elem_size;
+	void *pptrs[];
 };
 
 struct css_set {

@@ -147,7 +147,7 @@ static __always_inline void end_memstall(void *ctx, struct task_struct *task, u6
 		if (account->site)
 			account->carried = 0;
 	}
-	end_at_site(index, BPF_CORE_READ_BITFIELD(task, in_memstall), now);
+	end_at_site(index, BPF_CORE_READ_BITFIELD_PROBED(task, in_memstall), now);
 }
 
 /* Only the current task's stack tells where it stalls. Any other is just being moved. */

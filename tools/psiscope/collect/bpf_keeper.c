@@ -90,7 +90,8 @@ int keeper_await(const struct keeper *keeper)
 int keeper_check(const struct keeper *keeper)
 {
 	if (has_news(keeper, 0))
-		return fail("process %d, which held the BPF programs, has been killed", keeper->pid);
+		return fail("process %d, which held the BPF programs, has been killed",
+			    keeper->pid);
 	return 0;
 }
 

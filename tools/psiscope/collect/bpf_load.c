@@ -200,7 +200,7 @@ int hooks_start(struct hooks *hooks)
 	    !(has_capability(CAP_BPF) && has_capability(CAP_PERFMON)))
 		return fail("BPF needs root, or CAP_BPF with CAP_PERFMON");
 
-	/* Linux 5.10 counts the maps against this limit. A command that we run must not inherit it. */
+	/* Linux 5.10 counts the maps against this limit. A command must not inherit it. */
 	getrlimit(RLIMIT_MEMLOCK, &memlock);
 	setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ memlock.rlim_max, memlock.rlim_max });
 	if (!getenv("PSISCOPE_BPF_LOG"))

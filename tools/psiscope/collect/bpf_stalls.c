@@ -21,8 +21,9 @@
 #define GRACE_NS	NSEC_PER_SEC
 
 /* An account's own lines, those of its wait's holders, and that of its stall under way. */
+#define RECORD_LINES	(2 * PSISCOPE_CHANGES_LEDGER_LINES + 1)
 #define RECORD_MAX	(sizeof(struct psiscope_changes_account) + \
-			 (2 * PSISCOPE_CHANGES_LEDGER_LINES + 1) * sizeof(struct psiscope_changes_line))
+			 RECORD_LINES * sizeof(struct psiscope_changes_line))
 
 /* The wait for a CPU that began at @since, whose holders up to @blamed are in @ledger. */
 struct long_wait {
@@ -73,7 +74,7 @@ static struct bpf_accountant *bpf_of(struct accountant *accountant)
 }
 
 /* Returns the program's result, or that of fail(). */
-static int run(const struct bpf_program *program, const void *arguments, size_t size)
+static int run_program(const struct bpf_program *program, const void *arguments, size_t size)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .ctx_in = arguments, .ctx_size_in = size);
 
@@ -90,7 +91,8 @@ static bool copy_account(struct stall_account *copy, const struct stall_account 
 
 		*copy = *account;
 		__atomic_thread_fence(__ATOMIC_SEQ_CST);
-		if (!(seq & 1) && !memcmp((const char *)copy, (const char *)account, sizeof(*copy)) &&
+		if (!(seq & 1) &&
+		    !memcmp((const char *)copy, (const char *)account, sizeof(*copy)) &&
 		    seq == __atomic_load_n(&account->seq, __ATOMIC_ACQUIRE))
 			return true;
 	}
@@ -115,7 +117,7 @@ static int peek(struct bpf_accountant *bpf, u32 index, const struct stall_accoun
 		arguments.from = seen->wait->blamed;
 		*spare = seen->wait->ledger;
 	}
-	result = run(bpf->hooks.programs->progs.peek, &arguments, sizeof(arguments));
+	result = run_program(bpf->hooks.programs->progs.peek, &arguments, sizeof(arguments));
 	if (result == PEEK_BLAMED && seen->wait) {
 		seen->wait->ledger = *spare;
 		seen->wait->blamed = bpf->now;
@@ -133,10 +135,10 @@ static void pad_name(char comm[PSISCOPE_COMM_LEN])
 
 static void put_ledger(struct bpf_accountant *bpf, struct psiscope_ledger ledger)
 {
-	for (int i = 0; i < PSISCOPE_LEDGER_SITES; i++)
-		ledger.sites[i].site = functions_caller(&bpf->hooks.functions, (u64)ledger.sites[i].site);
-	for (int i = 0; i < PSISCOPE_LEDGER_HOLDERS; i++)
-		pad_name(ledger.holders[i].who.comm);
+	for_each_of(tally, ledger.sites, PSISCOPE_LEDGER_SITES)
+		tally->site = functions_caller(&bpf->hooks.functions, (u64)tally->site);
+	for_each_of(holder, ledger.holders, PSISCOPE_LEDGER_HOLDERS)
+		pad_name(holder->who.comm);
 	psiscope_put_ledger_lines(&bpf->accountant.listing, &ledger);
 }
 
@@ -239,7 +241,7 @@ static int list(struct accountant *accountant)
 	struct bpf_accountant *bpf = bpf_of(accountant);
 	const struct programs *programs = bpf->hooks.programs;
 
-	if (keeper_check(&bpf->hooks.keeper) || run(programs->progs.tell_time, NULL, 0))
+	if (keeper_check(&bpf->hooks.keeper) || run_program(programs->progs.tell_time, NULL, 0))
 		return -1;
 	bpf->now = programs->bss->time_told;
 	accountant_reserve(accountant, sizeof(struct psiscope_changes_header));

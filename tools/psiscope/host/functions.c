@@ -25,7 +25,7 @@ static bool is_below(const void *function, const void *address)
 	return by_address(function, address) < 0;
 }
 
-/* Take "ADDRESS TYPE NAME", which a module's name may follow. Returns false if no more is of use. */
+/* Take "ADDRESS TYPE NAME", which a module's name may follow. Returns false if it is hidden. */
 static bool take_line(struct functions *functions, FILE *names, char *line)
 {
 	char *type;
@@ -96,7 +96,8 @@ u64 functions_start(const struct functions *functions, const char *name)
 /* The index of the first symbol from @address on. */
 static size_t first_from(const struct functions *functions, u64 address)
 {
-	return lower_bound(&address, functions->list, functions->nr, sizeof(*functions->list), is_below);
+	return lower_bound(&address, functions->list, functions->nr, sizeof(*functions->list),
+			   is_below);
 }
 
 u64 functions_end(const struct functions *functions, const char *name)

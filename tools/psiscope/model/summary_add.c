@@ -169,6 +169,8 @@ static void add_usage(const struct addition *add, struct series *series, const s
 {
 	u64 own = less(track->usage.gauge[MEMORY_USED], track->children_memory);
 
+	for_each_of(traffic, track->traffics.list, track->traffics.nr)
+		traffics_add(&series->traffics, traffic);
 	if (!track->usage.known)
 		return;
 	if (!series->usage.known)
@@ -216,8 +218,6 @@ static void add_track(const struct addition *add, const struct track *track, boo
 
 	if (with_stalls)
 		add_stalls(add, series, track);
-	for_each_of(traffic, track->traffics.list, track->traffics.nr)
-		traffics_add(&series->traffics, traffic);
 	if (track->parts & PART_GONE) {
 		end_track(add, series);
 		return;
@@ -286,7 +286,8 @@ static bool may_be_in_the_way(const struct addition *add, const struct track *tr
 	    ratio(usage_cpu_time(&track->usage), add->length) >= MUCH_CPU)
 		return true;
 	return add->rivals & BIT(PSISCOPE_WAIT_IO) && root &&
-	       (track->tuning.nr_disks || usage_does_much_io(&track->usage, &root->usage) ||
+	       (track->tuning.nr_disks || track->traffics.nr ||
+		usage_does_much_io(&track->usage, &root->usage) ||
 		usage_has_much_dirty(&track->usage, &root->usage));
 }
 

@@ -72,9 +72,9 @@ static void print_sum(const struct sum *sum)
 		const struct traffic *t = &process->traffic;
 
 		print_who("traffic", sum, &process->who);
-		printf(" disk=%s rbytes=%llu wbytes=%llu rios=%llu wios=%llu held=%llu\n", t->number,
-		       t->done[READ_BYTES], t->done[WRITE_BYTES], t->done[READS], t->done[WRITES],
-		       t->held[0] + t->held[1]);
+		printf(" disk=%s rbytes=%llu wbytes=%llu rios=%llu wios=%llu held=%llu\n",
+		       t->number, t->done[READ_BYTES], t->done[WRITE_BYTES], t->done[READS],
+		       t->done[WRITES], t->held[0] + t->held[1]);
 	}
 	printf("lost via=%s no_room=%llu other=%llu\n", stalls_via_names[sum->accountant->via],
 	       sum->lost.no_room, sum->lost.other);

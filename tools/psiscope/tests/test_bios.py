@@ -36,7 +36,9 @@ class Bios(Scenes):
                          threads=[flight.thread(BACKUP, written=100 * MIB)])
 
     def blame(self, *scene):
-        reason = self.main(self.scene(*scene), "/db")
+        flight = self.scene(*scene)
+        reason = self.reason(flight, "/db", self.main(flight, "/db")["kind"], 900)
+        self.assertEqual(self.main(flight, "/db", "--cgroup", "/db"), reason)
         return reason["kind"], reason.get("culprit", {}).get("comm")
 
     def test_a_writer_is_blamed_only_on_its_own_disk(self):

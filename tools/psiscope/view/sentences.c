@@ -111,7 +111,8 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[FACT_BYTES_WRITTEN] = "io.stat of {cgroup}: {bytes}/s written" IO_LIMIT,
 	[FACT_READS] = "io.stat of {cgroup}: {count} reads/s" IO_LIMIT,
 	[FACT_WRITES] = "io.stat of {cgroup}: {count} writes/s" IO_LIMIT,
-	[FACT_HELD_BACK] = "io.max held its requests back for {percent} of the time, before the disk had them.",
+	[FACT_HELD_BACK] =
+		"io.max held its requests back for {percent} of the time, before the disk had them.",
 	[FACT_LATENCY] = "Requests on {disk} took {time} on average.",
 	[FACT_COST] = "io.cost is on for {disk}, which was busy {percent} of the time.",
 	[FACT_FILLS_DISK] =
@@ -124,7 +125,8 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[FACT_BUSIEST_DISK] = "The busiest disk, " DISK_BUSY,
 	[FACT_NO_BUSY_DISK] = "No disk was busy: a wait in io_uring, or on a network, can be iowait too.",
 	[FACT_SITE] = "The site with the most time is {function}().",
-	[FACT_NOT_DIVIDED] = "Counters cannot divide the time; the sites of the tasks' stalls would.",
+	[FACT_NOT_DIVIDED] =
+		"Counters cannot divide the time; the sites of the tasks' stalls would.",
 	[FACT_TASK_LOST] = "Task {name} lost {time} to this.",
 	[FACT_NAMESAKES_LOST] = "The tasks named {name} lost {time} to this.",
 	[FACT_FOLLOWED_FOR] = "The cgroup was followed for {time} of the window.",
@@ -137,8 +139,10 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 	[UNKNOWN_USERS_OF_DISK] =
 		"A disk is full, but neither io.stat nor /proc tells who fills it; try as root, or with IOAccounting=.",
 	[UNKNOWN_HIDDEN_CGROUP] = "It may be a limit of a cgroup below, whose own pressure was not read.",
-	[UNKNOWN_SHORT_WAITS] = "The waits may be short ones, for an idle CPU to wake; BPF or the module would tell.",
-	[UNKNOWN_TO_COUNTERS] = "No counter in view accounts for it; BPF or the module would say where tasks stall.",
+	[UNKNOWN_SHORT_WAITS] =
+		"The waits may be short ones, for an idle CPU to wake; BPF or the module would tell.",
+	[UNKNOWN_TO_COUNTERS] =
+		"No counter in view accounts for it; BPF or the module would say where tasks stall.",
 	[UNKNOWN_NO_STALL] = "No task's stall was accounted for this time.",
 	[UNKNOWN_NO_ROOM] =
 		"No task's stall was accounted for this time, and some found no room.",
@@ -224,7 +228,8 @@ const char *const fact_sentences[NR_FACT_KINDS] = {
 
 	[LACK_STALLS] = "There are no tasks' stalls: {cause}.",
 	[LACK_ROOM] = "The module had no room for {count} stall{s}; raise its stall_accounts.",
-	[LACK_BPF_ROOM] = "BPF had no room for {count} stall{s}: too many tasks stalled or exited between two reads.",
+	[LACK_BPF_ROOM] =
+		"BPF had no room for {count} stall{s}: too many tasks stalled or exited between two reads.",
 	[LACK_SOME_STALLS] = "{count} stall{s} could not be accounted.",
 	[LACK_EARLIER_TIME] =
 		"That is the last {percent} of the recording's {time}; 'psiscope episodes' searches all of it.",

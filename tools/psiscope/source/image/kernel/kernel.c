@@ -77,17 +77,17 @@ int kernel_get(struct kernel *k, u64 object, const struct member *member, u64 *v
 }
 
 /* An image may lack a page between two members, and costs nothing to read in small pieces. */
-int kernel_get_all(struct kernel *k, u64 object, const struct member *const *members, size_t nr,
+int kernel_get_all(struct kernel *k, u64 object, const struct member *members, size_t nr,
 		   u64 *values)
 {
 	u8 copy[OBJECT_MAX];
 	u32 size = 0;
 
 	for (size_t i = 0; i < nr; i++)
-		size = MAX(size, members[i]->offset + members[i]->size);
+		size = MAX(size, members[i].offset + members[i].size);
 	if (!k->vm.mem->virtual || size > sizeof(copy)) {
 		for (size_t i = 0; i < nr; i++) {
-			if (kernel_get(k, object, members[i], &values[i]))
+			if (kernel_get(k, object, &members[i], &values[i]))
 				return -1;
 		}
 		return 0;
@@ -95,7 +95,7 @@ int kernel_get_all(struct kernel *k, u64 object, const struct member *const *mem
 	if (kernel_read(k, object, copy, size))
 		return -1;
 	for (size_t i = 0; i < nr; i++)
-		values[i] = member_value(members[i], copy, 0);
+		values[i] = member_value(&members[i], copy, 0);
 	return 0;
 }
 

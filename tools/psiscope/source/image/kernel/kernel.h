@@ -96,7 +96,7 @@ int kernel_integer(struct kernel *k, u64 address, u32 size, u64 *value);
 int kernel_get(struct kernel *k, u64 object, const struct member *member, u64 *value);
 
 /* The same for several members of one object. A system call gets them all, in no known order. */
-int kernel_get_all(struct kernel *k, u64 object, const struct member *const *members, size_t nr,
+int kernel_get_all(struct kernel *k, u64 object, const struct member *members, size_t nr,
 		   u64 *values);
 
 /* The highest value that a rising member of a per-CPU variable has on any CPU. */

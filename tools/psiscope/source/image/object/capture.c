@@ -62,7 +62,8 @@ static void decode_group(const struct schema *s, const u8 *group, struct psiscop
 static void decode_samples(const struct schema *s, const u8 *groupc, struct psiscope_cpu *cpu)
 {
 	for (int a = 0; a < PSISCOPE_NR_AGGREGATORS; a++)
-		decode_times(s, &s->groupc.times_prev, groupc, s->aggregators[a], cpu->times_prev[a]);
+		decode_times(s, &s->groupc.times_prev, groupc, s->aggregators[a],
+			     cpu->times_prev[a]);
 }
 
 static int read_group(struct kernel *k, u64 group, struct psiscope_snapshot *snap)
@@ -148,14 +149,12 @@ static bool moved(const struct psiscope_snapshot *a, const struct psiscope_snaps
 static int attempt(struct kernel *k, u64 group, u64 pcpu, struct psiscope_snapshot *snap)
 {
 	struct psiscope_snapshot *again = second_reading(k, snap);
-	const struct member *const owners[PSISCOPE_NR_AGGREGATORS] = {
-		&k->schema.group.owner[0], &k->schema.group.owner[1]
-	};
 	u64 owner[PSISCOPE_NR_AGGREGATORS];
 	struct clocks clocks;
 
 	if (read_aggregators(k, group, pcpu, snap) ||
-	    kernel_get_all(k, group, owners, ARRAY_SIZE(owners), owner) || clocks_read(k, &clocks))
+	    kernel_get_all(k, group, k->schema.group.owner, ARRAY_SIZE(owner), owner) ||
+	    clocks_read(k, &clocks))
 		return -1;
 	for (u32 i = 0; i < k->nr_cpus; i++) {
 		if (read_scheduler(k, pcpu, &k->cpus[i], &snap->cpu[i], &again->cpu[i]))

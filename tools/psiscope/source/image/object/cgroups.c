@@ -46,10 +46,10 @@ struct links {
 static int identify(struct kernel *k, u64 address, struct kcgroup *cgroup, struct links *links)
 {
 	const struct schema *s = &k->schema;
-	const struct member *const of_cgroup[] = {
-		&s->cgroup.flags, &s->cgroup.parent, &s->cgroup.psi, &s->cgroup.kn
+	const struct member of_cgroup[] = {
+		s->cgroup.flags, s->cgroup.parent, s->cgroup.psi, s->cgroup.kn
 	};
-	const struct member *const of_node[] = { &s->cgroup.id, &s->cgroup.name };
+	const struct member of_node[] = { s->cgroup.id, s->cgroup.name };
 	u64 own[ARRAY_SIZE(of_cgroup)], node[ARRAY_SIZE(of_node)];
 
 	links->online = true;
