@@ -290,6 +290,18 @@ void psiscope_follow_memstall(struct task_struct *task, u64 now, const char *sit
 	raw_spin_unlock(&chain->lock);
 }
 
+void psiscope_backdate_memstall(struct task_struct *task, u64 began)
+{
+	struct chain *chain = chain_of(task);
+	struct psiscope_account *account;
+
+	raw_spin_lock(&chain->lock);
+	account = find(chain, task, 0);
+	if (account && account->waits & WAITS(MEM))
+		account->since[PSISCOPE_WAIT_MEM] = min(account->since[PSISCOPE_WAIT_MEM], began);
+	raw_spin_unlock(&chain->lock);
+}
+
 /* PSI has taken its flags away, for now. The stalls that will go on stay open, to count once. */
 void psiscope_follow_migration(struct task_struct *task, u64 now, bool queued)
 {

@@ -14,7 +14,7 @@ int psiscope_accounts_start(void);
 void psiscope_accounts_stop(void);
 
 /*
- * These four need interrupts off. @now is by the clock of the task's CPU.
+ * These five need interrupts off. @now is by the clock of the task's CPU.
  *
  * The task's flags or cgroup may have changed. @sites, if given, has for each
  * psiscope_wait the site of a stall that has none yet.
@@ -22,6 +22,8 @@ void psiscope_accounts_stop(void);
 void psiscope_follow(struct task_struct *task, u64 now, const char *const *sites);
 /* It has just returned from psi_memstall_enter() or psi_memstall_leave(), called by @site. */
 void psiscope_follow_memstall(struct task_struct *task, u64 now, const char *site);
+/* If its account has a memory stall under way, that had begun by @began. */
+void psiscope_backdate_memstall(struct task_struct *task, u64 began);
 /* It is about to leave its CPU for another, queued or else being woken. */
 void psiscope_follow_migration(struct task_struct *task, u64 now, bool queued);
 /* It has run for the last time. A task with an account must come here before it is freed. */

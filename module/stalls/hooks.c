@@ -79,6 +79,23 @@ static void follow_current(void)
 	local_irq_restore(flags);
 }
 
+/**
+ * struct call - what a return probe keeps from the function's entry
+ * @argument: the first one
+ * @began: the time, for cgroup_move_task() and psi_memstall_enter()
+ * @preemptions: for the latter, how many the task had had
+ */
+struct call {
+	void *argument;
+	u64 began;
+	unsigned long preemptions;
+};
+
+static struct call *call_of(struct kretprobe_instance *instance)
+{
+	return (struct call *)instance->data;
+}
+
 static int before_memstall(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	/* Only the outermost of nested memory stalls counts. */
@@ -86,6 +103,10 @@ static int before_memstall(struct kretprobe_instance *instance, struct pt_regs *
 		return 1;
 	/* If the end of the previous stall was missed, this one must not continue it. */
 	follow_current();
+	*call_of(instance) = (struct call) {
+		.began = local_clock(),
+		.preemptions = current->nivcsw,
+	};
 	return 0;
 }
 
@@ -116,19 +137,20 @@ static int after_memstall(struct kretprobe_instance *instance, struct pt_regs *r
 	return 0;
 }
 
-/**
- * struct call - what a return probe keeps from the function's entry
- * @argument: the first one
- * @began: the time, for cgroup_move_task() alone
+/*
+ * A preemption on the way out of psi_memstall_enter() begins the stall itself, and too late. If
+ * there were two, the first may have come on the way in, and the time of the call is too early.
  */
-struct call {
-	void *argument;
-	u64 began;
-};
-
-static struct call *call_of(struct kretprobe_instance *instance)
+static int after_memstall_begins(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	return (struct call *)instance->data;
+	const struct call *call = call_of(instance);
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (READ_ONCE(live) && current->nivcsw - call->preemptions == 1)
+		psiscope_backdate_memstall(current, call->began);
+	local_irq_restore(flags);
+	return after_memstall(instance, regs);
 }
 
 static int keep_argument(struct kretprobe_instance *instance, struct pt_regs *regs)
@@ -184,7 +206,7 @@ static const struct function {
 	bool configured;
 	kretprobe_handler_t before, after;
 } functions[] = {
-	{ "psi_memstall_enter", true, before_memstall, after_memstall },
+	{ "psi_memstall_enter", true, before_memstall, after_memstall_begins },
 	{ "psi_memstall_leave", true, before_memstall_ends, after_memstall },
 	{ "cgroup_move_task", IS_ENABLED(CONFIG_CGROUPS), before_move, after_move },
 	{ "unthrottle_cfs_rq", IS_ENABLED(CONFIG_CFS_BANDWIDTH), keep_argument, after_unthrottle },

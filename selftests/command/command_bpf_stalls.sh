@@ -149,7 +149,7 @@ both_accountants_agree()
 			"$(total ns via=module "tid=$thrasher" "$what")"
 	done
 	for via in bpf module; do
-		facts_with stall "via=$via" "tid=$thrasher" |
+		facts_with stall "via=$via" "tid=$thrasher" 'site=[^ ]+' |
 			sed 's/.* state=//; s/ ns=.*//' | sort -u >"$via"
 	done
 	diff module bpf || fail "the sites differ"
