@@ -85,7 +85,7 @@ $(O)/obj/core/%.o: $(MODULE)/core/%.c
 # is told to pass over that header.
 programs := $(patsubst %.c,$(O)/obj/%.o,$(wildcard bpf/*.bpf.c))
 skeleton := $(O)/obj/programs.skel.h
-bpf_flags = -target bpf -mcpu=v3 -O2 -g -I$(MODULE) -ffile-prefix-map=$(CURDIR)=. \
+bpf_flags = -target bpf -mcpu=v3 -O2 -g -I$(MODULE) -fdebug-compilation-dir=. \
 	    -idirafter /usr/include/$(shell $(CLANG) -print-multiarch) \
 	    $(filter-out -Wmissing-prototypes,$(cflags))
 

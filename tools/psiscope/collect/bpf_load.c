@@ -2,28 +2,18 @@
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
 #include <fcntl.h>
-#include <linux/capability.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "bpf_load.h"
 #include "host/host.h"
+#include "util/capability.h"
 #include "util/util.h"
 
 /* Tasks that have stalled in the last few seconds, or exited since the last read, need slots. */
 #define LEAST_SLOTS	8192
 #define SLOTS_PER_CPU	256
 #define MOST_SLOTS	65536
-
-static bool has_capability(int capability)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
-
-	return !syscall(SYS_capget, &header, sets) &&
-	       sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
-}
 
 static bool has_function(const struct btf *btf, const char *name)
 {

@@ -5,9 +5,6 @@
  */
 #include <elf.h>
 #include <fcntl.h>
-#include <linux/capability.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -17,23 +14,10 @@
 #include "image/kernel/setup.h"
 #include "image/reader.h"
 #include "kcore.h"
+#include "util/capability.h"
 
 #define KCORE		"/proc/kcore"
 #define ELF64_LSB	ELFMAG "\2\1"
-/* The inode number of the first user namespace, the only one whose capabilities count. */
-#define FIRST_USER_NS	0xeffffffd
-
-static bool has_raw_io(void)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
-	struct stat ns;
-
-	if (!stat("/proc/self/ns/user", &ns) && ns.st_ino != FIRST_USER_NS)
-		return false;
-	return !syscall(SYS_capget, &header, sets) &&
-	       sets[CAP_TO_INDEX(CAP_SYS_RAWIO)].effective & CAP_TO_MASK(CAP_SYS_RAWIO);
-}
 
 /* Lockdown and a missing capability have the same error number. */
 static int refused(int error)
@@ -44,7 +28,7 @@ static int refused(int error)
 		return fail("there is no " KCORE "; it needs CONFIG_PROC_KCORE, and /proc mounted");
 	if (error != EPERM)
 		return fail("cannot open " KCORE ": %s", strerror(error));
-	if (!has_raw_io())
+	if (!has_capability(CAP_SYS_RAWIO))
 		return fail("reading " KCORE " needs CAP_SYS_RAWIO, which this process lacks");
 	return fail("the kernel is locked down, and lets nobody read " KCORE);
 }
