@@ -83,7 +83,7 @@ static void follow_current(void)
  * struct call - what a return probe keeps from the function's entry
  * @argument: the first one
  * @began: the time, for cgroup_move_task() and psi_memstall_enter()
- * @preemptions: for the latter, how many the task had had
+ * @preemptions: for the latter, how often the task has been preempted so far
  */
 struct call {
 	void *argument;
