@@ -92,17 +92,18 @@ static __always_inline u32 disk_of(const struct bio *bio)
 SEC("tp_btf/writeback_dirty_folio")
 int BPF_PROG(on_dirty, void *folio, struct address_space *mapping)
 {
-	u64 key = (u64)mapping, now = bpf_ktime_get_ns();
-	struct dirtier *known = bpf_map_lookup_elem(&dirtiers, &key);
-	struct dirtier dirtier = { .last = now };
+	struct dirtier dirtier = {}, *known;
+	u64 key = (u64)mapping;
 
 	/* Writeback and the journal dirty pages again that are not theirs. */
 	if (!mapping || is_kernel_thread())
 		return 0;
 	dirtier.inode = mapping->host->i_ino;
+	dirtier.last = bpf_ktime_get_ns();
+	known = bpf_map_lookup_elem(&dirtiers, &key);
 	if (known && known->inode == dirtier.inode) {
 		if (known->who.tid == bpf_get_current_pid_tgid() >> 32) {
-			known->last = now;
+			known->last = dirtier.last;
 			return 0;
 		}
 		dirtier.shared_until = known->shared_until;

@@ -64,8 +64,7 @@ static __always_inline void begin(const struct task_struct *task, u64 cgroup,
 }
 
 /* The stall under way, which ends now; or which @goes_on on another CPU, and counts only once. */
-static __always_inline struct psiscope_tally take_stall(struct stall_account *account,
-							enum psiscope_wait wait, bool goes_on,
+static __always_inline struct psiscope_tally take_stall(struct stall_account *account, bool goes_on,
 							u64 now)
 {
 	u64 ns = now - min(now, account->since);
@@ -74,7 +73,7 @@ static __always_inline struct psiscope_tally take_stall(struct stall_account *ac
 		.max_ns = account->carried + ns,
 		.count = !account->carried,
 		.site = (const char *)account->site,
-		.wait = wait,
+		.wait = account->wait,
 	};
 
 	account->since = 0;
@@ -104,10 +103,7 @@ __noinline int end_at_site(int index, bool goes_on, u64 now)
 	if (!account)
 		return 0;
 	begin_change(account);
-	if (account->wait == PSISCOPE_WAIT_IO)
-		stall = take_stall(account, PSISCOPE_WAIT_IO, goes_on, now);
-	else
-		stall = take_stall(account, PSISCOPE_WAIT_MEM, goes_on, now);
+	stall = take_stall(account, goes_on, now);
 	psiscope_ledger_add(&account->ledger, &stall);
 	end_change(account);
 	return 0;
@@ -129,8 +125,7 @@ static __always_inline void end_cpu_wait(const struct task_struct *task, u64 cgr
 		blame_ended(index, log, cpu, account->since, now);
 	else
 		blame_waiting(index, cpu, RUNNING_FOR_HOOK, account->since, now);
-	stall = take_stall(account, PSISCOPE_WAIT_CPU,
-			   !log && task->on_rq == TASK_ON_RQ_MIGRATING, now);
+	stall = take_stall(account, !log && task->on_rq == TASK_ON_RQ_MIGRATING, now);
 	psiscope_tally_add(&account->ledger.cpu, &stall);
 	end_change(account);
 }

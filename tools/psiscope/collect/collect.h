@@ -17,6 +17,8 @@
 #define SEARCH_EVERY_NS	(5ULL * NSEC_PER_SEC)
 /* A cgroup or a thread runs much from this part of a CPU, in hundredths of a percent. */
 #define RUNS_MUCH	1000
+/* A frame names so many of the processes that do most I/O. */
+#define BUSIEST		8
 
 enum scope {
 	SCOPE_ALONE,	/* the pressure of the chosen cgroup, and nothing else */

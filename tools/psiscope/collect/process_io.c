@@ -8,7 +8,6 @@
 #include "collect.h"
 #include "util/util.h"
 
-#define BUSIEST		8
 /* The parent of a process is noted once its totals have reached this. */
 #define MUCH		(1 << 20)
 

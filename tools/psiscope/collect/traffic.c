@@ -3,8 +3,6 @@
 #include "collect.h"
 #include "util/util.h"
 
-#define BUSIEST		8
-
 static int by_process(const void *left, const void *right)
 {
 	const struct process_traffic *a = left, *b = right;
