@@ -162,6 +162,14 @@ static int take_option(struct options *opts, int letter, const char *value)
 	case 'o':
 		opts->output = value;
 		break;
+	case 'M':
+		opts->metrics = value;
+		if (!*value || !strcmp(value, "-"))
+			return fail("--metrics needs the name of a file");
+		break;
+	case 'L':
+		opts->has_threshold = true;
+		return take_seconds(&opts->threshold, value);
 	case 'v':
 		opts->vmlinux = value;
 		break;

@@ -1,10 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the command line to a source, a cgroup and a subcommand. */
+#include <unistd.h>
+
 #include "accountants.h"
 #include "arguments.h"
 #include "found.h"
 #include "source/cgroup.h"
 #include "source/live.h"
+
+#define UNIT_RECORDING	"/var/lib/psiscope/flight.psi"
+
+static int choose_unit_recording(struct options *opts)
+{
+	if (!access(UNIT_RECORDING, R_OK)) {
+		*APPEND(opts->from, opts->nr_from) = UNIT_RECORDING;
+		return 0;
+	}
+	if (errno == ENOENT)
+		return fail("there is no %s; name a recording with --from, or start one with: %s",
+			    UNIT_RECORDING, "systemctl enable --now psiscope-record");
+	return fail("cannot read %s: %m; try as root, or name a recording with --from",
+		    UNIT_RECORDING);
+}
 
 static struct source *open_source(struct arguments *args)
 {
@@ -13,6 +30,9 @@ static struct source *open_source(struct arguments *args)
 	u32 choice = args->sub->picks;
 	struct source *src;
 
+	if (!opts->from && (args->sub->run == timeline_main || args->sub->run == episodes_main) &&
+	    choose_unit_recording(opts))
+		return NULL;
 	if (opts->from)
 		return source_open(opts->from, opts->nr_from, opts->vmlinux,
 				   has_span || args->sub->run == explain_main);

@@ -20,10 +20,12 @@ const struct flag flags[] = {
 	{ 'F', "force", "", "replace that file if it exists" },
 	{ 'z', "max-size", "SIZE", "keep the newest of all cgroups within 500M, say" },
 	{ 'K', "shrink", "", "drop the oldest part of a file that is above that" },
+	{ 'M', "metrics", "FILE", "keep the causes there, for node_exporter" },
+	{ 'L', "threshold", "TIME", "leave out what lost less time than 100ms, say" },
 	{ 'm', "max", "STATE=LIMIT", "a budget, such as memory=5% or io_full=200ms" },
 	{ 'I', "isolate", "", "run the command in a cgroup of its own" },
 	{ 't', "try", "TRIGGER", "when 'mem_some 150ms 2s', say, would have fired" },
-	{ 's', "state", "STATE", "the state to map by CPU" },
+	{ 's', "state", "STATE", "the state to map by CPU, or to list" },
 	{ 'e', "verbose", "", "all of the evidence, and the arithmetic" },
 	{ 'q', "qmp", "SOCKET", "the QMP socket of the guest's QEMU" },
 	{ 'G', "guest-critical", "SIZE", "the available memory that the guest needs" },
@@ -50,7 +52,11 @@ static const struct narrower {
 	{ "balloon", 'm', "a share of memory stall: mem_some=5% or mem_full=1%" },
 	{ "balloon", 'f', "the file that holds the running guest's RAM" },
 	{ "explain", 'o', "also save what was seen, as a recording" },
-	{ "episodes", 'f', "a recording, or - for standard input" },
+	{ "plot", 's', "the state to map by CPU" },
+	{ "timeline", 'f', "a recording or -, and not that of the unit" },
+	{ "timeline", 'e', "every entry, with its evidence and its advice" },
+	{ "episodes", 'f', "a recording or -, and not that of the unit" },
+	{ "episodes", 's', "only those of cpu, memory or io" },
 };
 
 const struct subcommand subcommands[] = {
@@ -86,7 +92,7 @@ const struct subcommand subcommands[] = {
 		"  psiscope check --ktap -- make -j8\n"
 		"  psiscope check --isolate --max mem_some=5% --max io_full=200ms -- make\n",
 	}, {
-		"record", record_main, "cPAfSTvdroFzK-", RAW_VIAS,
+		"record", record_main, "cPAfSTvdroFzKM-", RAW_VIAS,
 		"Anyone can record totals and averages with --source files",
 		"one group's snapshots, or every cgroup, to a file",
 		"Record one group's CPUs ten times a second. With --all, record every cgroup\n"
@@ -98,16 +104,24 @@ const struct subcommand subcommands[] = {
 		"plot", plot_main, "cPfSvbudroFs", RAW_VIAS,
 		"Anyone can plot totals and averages with --source files",
 		"a recording as SVG",
-		"Draw a recording, or 10 seconds of the running kernel, with its peaks and\n"
-		"episodes.",
+		"Draw a recording, or 10 seconds of the running kernel. A recording of all\n"
+		"cgroups gets a lane for each of the worst, with its causes and events.",
 		"  psiscope plot --from night.psi --since 03:00 --until 04:00 -o night.svg\n",
 	}, {
-		"episodes", episodes_main, "cfbudj", 0,
-		"episodes reads a recording, which --from names; 'psiscope record --all' makes one",
+		"timeline", timeline_main, "cfbudLej", 0, NULL,
+		"what happened in a recording, in order of time",
+		"Tell each incident with its victim, its culprit and its advice, and the OOM\n"
+		"kills, restarts and changes of limits between them. Without --from, it reads\n"
+		"what the unit psiscope-record has recorded.",
+		"  psiscope timeline --since 'yesterday 22:00'\n"
+		"  psiscope timeline --from night.psi --cgroup nginx --threshold 100ms\n",
+	}, {
+		"episodes", episodes_main, "cfbudLsj", 0, NULL,
 		"each stretch of pressure in a recording, worst first",
 		"List when a cgroup's cpu_some, mem_some or io_some was at 1% or more, for\n"
-		"how long, the time that it lost, and why.",
-		"  psiscope episodes --from night.psi --since 'yesterday 22:00'\n",
+		"how long, the time that it lost, and why. Without --from, it reads what the\n"
+		"unit psiscope-record has recorded.",
+		"  psiscope episodes --from night.psi --state memory --threshold 1s\n",
 	}, {
 		"triggers", triggers_main, "cPfSvbudtj", RAW_VIAS, NULL,
 		"who has armed a trigger, and how often it fires",

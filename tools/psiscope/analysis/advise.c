@@ -36,6 +36,8 @@ static enum controller controller_of(enum knob knob)
 		return CONTROLLER_CPU;
 	if (knob == KNOB_CPUS)
 		return CONTROLLER_CPUSET;
+	if (knob == KNOB_PIDS_MAX)
+		return CONTROLLER_PIDS;
 	if (knob <= KNOB_SWAP_HIGH)
 		return CONTROLLER_MEMORY;
 	return CONTROLLER_IO;

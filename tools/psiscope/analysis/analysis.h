@@ -15,16 +15,20 @@ void explain_summary(struct explanation *explanation, struct summary *summary);
 void tabulate_summary(struct table *table, struct summary *summary, const char *hole);
 
 /**
- * struct episode_search - start it zeroed, with @most set
+ * struct episode_search - start it zeroed, with the first three set
  * @most: how many episodes to keep
+ * @threshold: the stall that an episode needs to be counted at all
+ * @left_out: a bit for each wait that is not searched
  * @episodes: the result
- * @least: the stall that an episode needs to be kept
+ * @least: the stall that it needs to be kept
  * @stalling: the cgroups and waits that were at 1% in the latest frame
  * @nr_stalling: their number
  * @now: the end of that frame
  */
 struct episode_search {
 	size_t most;
+	u64 threshold;
+	u32 left_out;
 	struct episodes episodes;
 	u64 least;
 	struct stalling *stalling;

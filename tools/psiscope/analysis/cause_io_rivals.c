@@ -187,11 +187,18 @@ bool describe_disk_rivals(struct analysis *a, struct draft *draft, const struct 
 	struct ranking ranking = {};
 	struct proposal proposal;
 	struct rivals rivals;
+	bool is_other;
 
 	rank_users(&ranking, a, users, victim);
 	rivals_find(&rivals, a, &ranking, victim);
+	is_other = rivals.nr && ratio(rivals.others, rivals.own + rivals.others) >= SOME;
+	/* The victim's own part of the disk has gone to another reason than contention. */
+	if (is_other && draft->cause.kind == CAUSE_IO_CONTENTION)
+		draft_blames(draft, a, &ranking, rivals.others);
+	else if (is_other)
+		draft_blames(draft, a, &ranking, rivals.own + rivals.others);
 	free(ranking.list);
-	if (!rivals.nr || ratio(rivals.others, rivals.own + rivals.others) < SOME)
+	if (!is_other)
 		return false;
 
 	describe_user(a, draft, users, rivals.list->largest);

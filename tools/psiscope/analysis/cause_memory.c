@@ -278,8 +278,8 @@ static void describe_limit(struct analysis *a, struct draft *draft, enum fact_ki
 	advise_memory_limit(a, draft, limit);
 	find_memory_holder(a, draft, setter);
 	advise_against_holder(a, draft);
-	if (counter[OOM_KILLS])
-		ADD_FACT(evidence, FACT_OUT_OF_MEMORY, COUNT(counter[OOM_KILLS]));
+	if (counter[OOM_HITS])
+		ADD_FACT(evidence, FACT_OUT_OF_MEMORY, COUNT(counter[OOM_HITS]));
 }
 
 static void describe_shortage(struct analysis *a, struct draft *draft)

@@ -242,6 +242,7 @@ bool describe_holders(struct analysis *a, struct draft *draft)
 	ADD_FACT(&draft->reason->held, HELD_BEHIND, task_value(a, &culprit),
 		 cgroup_value(a, &culprit));
 	describe_cgroups(a, draft, &cgroups, kind);
+	draft_blames(draft, a, &cgroups, MAX(draft->ns, rivals.own + rivals.others));
 	free(cgroups.list);
 
 	draft->reason->trouble = TROUBLE_ITSELF;

@@ -32,6 +32,8 @@ static void decide_claim(struct analysis *a, const struct series *series, enum p
 	claim->elapsed = series->elapsed;
 	if (summary->instant)
 		claim->elapsed = summary->elapsed;
+	if (summary->is_slice && series->stalling[wait])
+		claim->elapsed = series->stalling[wait];
 	claim->stall = stall_in_window(summary, series, wait);
 	claim->unseen = series->unseen[wait];
 	if (series->size > 1)

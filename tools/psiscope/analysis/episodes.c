@@ -87,14 +87,16 @@ static void finish(struct episode_search *search, struct ongoing *ongoing, enum 
 {
 	struct episode *episode = &ongoing->episode;
 	struct episodes *all = &search->episodes;
+	bool counts = episode->stall >= search->threshold;
 
 	/* Each cgroup is read a little after its frame's time is taken. */
 	episode->duration = MAX(episode->duration, episode->stall);
-	all->found += !ongoing->in_hole;
-	if (ongoing->in_hole && all->nr_held < search->most) {
+	all->found += !ongoing->in_hole && counts;
+	all->smaller += !ongoing->in_hole && !counts;
+	if (ongoing->in_hole && counts && all->nr_held < search->most) {
 		find_reasons(ongoing, wait);
 		*APPEND(all->held, all->nr_held) = *episode;
-	} else if (!ongoing->in_hole && episode->stall >= search->least) {
+	} else if (!ongoing->in_hole && counts && episode->stall >= search->least) {
 		find_reasons(ongoing, wait);
 		*APPEND(all->list, all->nr) = *episode;
 	} else {
@@ -222,7 +224,7 @@ void episodes_add(struct episode_search *search, const struct frame *frame, cons
 
 		if (!is_notable(frame, claim->stall) || !cgroup_within(track->cgroup, top->cgroup))
 			continue;
-		if (claim->listed)
+		if (claim->listed && !(search->left_out & BIT(wait)))
 			ongoing = go_on(search, frame, track, wait);
 		*APPEND(stalling, nr) = (struct stalling){ track->group.id, wait, ongoing };
 	}

@@ -47,6 +47,7 @@ void explain_summary(struct explanation *ex, struct summary *summary)
 	reasons_find(&ex->reasons, &a);
 	notes_find(ex, &a);
 	stories_find(ex);
+	remedies_find(ex);
 	for (int s = 0; s < PSISCOPE_NR_STALLS; s++)
 		account_for(&ex->accounts[s], &a, s);
 	for (int wait = 0; wait < PSISCOPE_NR_WAITS; wait++) {

@@ -268,6 +268,9 @@ struct draft {
 /* In shares.c, these set members of @draft->reason. @shown is the limit as it is told to people. */
 void draft_limit(struct draft *draft, enum fact_kind held, const char *value, struct value shown);
 void draft_culprit(struct draft *draft, const struct analysis *a, const struct psiscope_who *who);
+/* @users are sorted, with an entry for each cgroup. All of the stall stands for @whole of theirs. */
+void draft_blames(struct draft *draft, const struct analysis *a, const struct ranking *users,
+		  u64 whole);
 
 /* Append the reasons of one cgroup for one wait, however small. Sort them when all are there. */
 void reasons_add(struct reasons *reasons, struct analysis *a, const struct series *series,
@@ -276,8 +279,10 @@ void reasons_sort(struct reasons *reasons);
 /* Those of all cgroups that answer for a pressure, sorted. */
 void reasons_find(struct reasons *reasons, struct analysis *a);
 
-/* stories.c: from the reasons and notes of @ex, its stories and its remedies. */
+/* stories.c: from the reasons of @ex its stories, and from those and its notes its remedies. */
 void stories_find(struct explanation *ex);
+void remedies_find(struct explanation *ex);
+bool has_same_root(const struct reason *a, const struct reason *b);
 
 /* notes.c, blocked.c and accounts.c: the other parts of an explanation. */
 void notes_find(struct explanation *ex, struct analysis *a);

@@ -105,3 +105,20 @@ void draft_culprit(struct draft *draft, const struct analysis *a, const struct p
 	draft->reason->culprit.known = true;
 	draft->reason->culprit.party = party_of(a, who, 0);
 }
+
+void draft_blames(struct draft *draft, const struct analysis *a, const struct ranking *users,
+		  u64 whole)
+{
+	struct reason *reason = draft->reason;
+
+	for_each_of(user, users->list, users->nr) {
+		const struct series *series = summary_find(a->summary, user->who.cgroup);
+
+		if (reason->nr_blames == BLAMES_MAX || ratio(user->ns, whole) < NOTABLE)
+			break;
+		if (series && !cgroup_within(series->cgroup, draft->series->cgroup))
+			reason->blames[reason->nr_blames++] = (struct blame){
+				cgroup_hold(series->cgroup), ratio(user->ns, whole)
+			};
+	}
+}

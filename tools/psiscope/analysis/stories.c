@@ -60,7 +60,7 @@ static bool needs_sysctl(const struct reason *reason)
 	return reason->advice.nr && best->nr_changes && best->changes->way == BY_SYSCTL;
 }
 
-static bool has_same_root(const struct reason *a, const struct reason *b)
+bool has_same_root(const struct reason *a, const struct reason *b)
 {
 	if (a->limit.file || b->limit.file)
 		return a->limit.cgroup == b->limit.cgroup &&
@@ -224,7 +224,7 @@ static void add_notes_remedies(struct explanation *ex)
 }
 
 /* The best of each story come first; then the commands for its other victims, and all the rest. */
-static void find_remedies(struct explanation *ex)
+void remedies_find(struct explanation *ex)
 {
 	bool has_notes = false;
 
@@ -282,7 +282,6 @@ void stories_find(struct explanation *ex)
 	}
 	SORT(ex->stories, ex->nr_stories, main_story_first);
 	mark_minor(ex);
-	find_remedies(ex);
 	free(later);
 	free((void *)all.reasons);
 }

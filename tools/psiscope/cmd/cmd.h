@@ -4,6 +4,7 @@
 #define PSISCOPE_CMD_H
 
 #include "analysis/analysis.h"
+#include "analysis/timeline.h"
 #include "collect/sampler.h"
 #include "store/store.h"
 #include "util/output.h"
@@ -37,6 +38,7 @@ struct balloon_options {
  * @vmlinux: --vmlinux, or NULL
  * @cgroup: --cgroup, or NULL
  * @output: --output, or NULL
+ * @metrics: --metrics, or NULL
  * @command: what follows "--", or NULL
  * @format: --json and its like
  * @force: --force
@@ -47,6 +49,8 @@ struct balloon_options {
  * @interval: from --rate, ns, or 0
  * @duration: --at or else --duration, ns, or U64_MAX
  * @window: --duration, ns, or 0
+ * @threshold: --threshold, ns, or 0
+ * @has_threshold: whether that was given
  * @state: --state, or -1
  * @pid: --pid, or 0
  * @span: --since and --until. The source stands at its start by the time that a subcommand runs.
@@ -71,6 +75,7 @@ struct options {
 	const char *vmlinux;
 	const char *cgroup;
 	const char *output;
+	const char *metrics;
 	char **command;
 	enum format format;
 	bool force;
@@ -81,6 +86,8 @@ struct options {
 	u64 interval;
 	u64 duration;
 	u64 window;
+	u64 threshold;
+	bool has_threshold;
 	int state;
 	u64 pid;
 	struct span span;
@@ -100,6 +107,7 @@ int explain_main(struct options *opts);
 int check_main(struct options *opts);
 int record_main(struct options *opts);
 int plot_main(struct options *opts);
+int timeline_main(struct options *opts);
 int episodes_main(struct options *opts);
 int triggers_main(struct options *opts);
 int triggers_try(struct options *opts);
@@ -109,6 +117,12 @@ int balloon_main(struct options *opts);
 
 /* Go to the span of a recording, if one was asked for. A --duration then is a part of that. */
 int options_choose_span(struct options *opts);
+
+/* Fail unless the source is a recording. */
+int options_recording(const struct options *opts);
+
+/* A search as the options ask for it. The source then gives it every frame. */
+struct timeline_search options_timeline(const struct options *opts);
 
 /* A sampler as the options ask for it. A live one takes a sample every @usual ns, if it can. */
 struct sampler options_sampler(const struct options *opts, u64 usual, void *arg);

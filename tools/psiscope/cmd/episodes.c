@@ -12,14 +12,17 @@ static int add_frame(const struct frame *frame, const struct track *top, void *s
 
 int episodes_main(struct options *opts)
 {
-	struct episode_search search = { .most = LISTED_MAX };
+	struct episode_search search = { .most = LISTED_MAX, .threshold = opts->threshold };
 	struct sampler sampler = options_sampler(opts, 0, &search);
 	struct origin origin;
 	int err;
 
-	if (opts->src->kind != SOURCE_REPLAY)
-		return fail("%s is no recording; make one with: psiscope record --all -o FILE",
-			    *opts->from);
+	if (options_recording(opts))
+		return -1;
+	if (opts->state >= 0 && wait_of_state(opts->state) == PSISCOPE_NR_WAITS)
+		return fail("episodes are of cpu_some, mem_some and io_some; --state names one of those");
+	if (opts->state >= 0)
+		search.left_out = ALL_WAITS & ~BIT(wait_of_state(opts->state));
 	sampler.frame = add_frame;
 	sampler_open(&sampler, &(struct plan){});
 	err = sampler_run(&sampler);

@@ -17,6 +17,8 @@
  * @sampler: the samples
  * @checker: what an audit has found
  * @summary: the frames
+ * @event_search: for their events
+ * @events: those
  * @recorder: with --output: those frames, until the run is over
  * @snap: the latest sample
  * @updated: whether the averages have been updated since the first
@@ -29,6 +31,8 @@ struct run {
 	struct sampler sampler;
 	struct checker checker;
 	struct summary summary;
+	struct event_search event_search;
+	struct timeline events;
 	struct flight_recorder recorder;
 	struct psiscope_snapshot *snap;
 	bool updated;
@@ -42,6 +46,7 @@ static int add_frame(const struct frame *frame, const struct track *top, void *a
 	struct run *run = arg;
 
 	summary_add(&run->summary, frame, top);
+	events_add(&run->event_search, &run->events, frame);
 	if (run->opts->output)
 		return flight_recorder_add(&run->recorder, &run->sampler.collector.frame);
 	return 0;
@@ -110,6 +115,9 @@ static int watch_live(struct run *run)
 	/* It was removed before its first frame was over. */
 	if (src->removed && run->summary.instant)
 		return -1;
+	/* One more frame tells of the OOM kill that may have ended it. */
+	if (src->removed)
+		return sampler_frame(sampler, false);
 	return 0;
 }
 
@@ -117,7 +125,9 @@ static int sample_saved(const struct psiscope_snapshot *snap, void *arg)
 {
 	struct run *run = arg;
 
-	copy_snapshot(&run->snap, snap);
+	/* Where the cgroup is gone, the snapshot has nothing but its time. */
+	if (!run->snap || snap->states || !run->opts->src->every_frame)
+		copy_snapshot(&run->snap, snap);
 	return sampler_frame(&run->sampler, false);
 }
 
@@ -152,7 +162,10 @@ static int find_last_window(struct run *run, struct explanation *ex)
 	if (!run->opts->at)
 		ex->recorded = search.elapsed;
 	run->sampler.from = run->marks[0];
+	/* Unless a time is given, the frame in which the cgroup went follows its last sample. */
 	run->sampler.end = search.first + search.elapsed;
+	if (!run->opts->at && search.src->ops->frame)
+		run->sampler.end += search.src->interval * 3 / 2;
 	run->sampler.events.event = NULL;
 	run->summary.counters_only = !run->opts->window;
 	if (search.src->ops->rewind(search.src, run->marks[0]) < 0)
@@ -168,6 +181,7 @@ static int watch_saved(struct run *run, struct explanation *ex)
 		return fail("%s is of one instant, and has no --duration", *opts->from);
 	if (opts->src->kind == SOURCE_REPLAY && !opts->span.end && find_last_window(run, ex))
 		return -1;
+	opts->src->every_frame = opts->src->ops->frame;
 	run->sampler.sample = sample_saved;
 	run->sampler.duration = U64_MAX;
 	if (sampler_run(&run->sampler))
@@ -195,14 +209,27 @@ static void add_lacks(struct explanation *ex, const struct run *run)
 			 COUNT(collector->frame.nr_tracks));
 }
 
+static int watch(struct run *run, struct explanation *ex)
+{
+	int err;
+
+	if (run->opts->src->kind == SOURCE_LIVE)
+		err = watch_live(run);
+	else
+		err = watch_saved(run, ex);
+	events_end(&run->event_search, &run->events);
+	timeline_arrange(&run->events, NULL);
+	return err;
+}
+
 static int answer(struct run *run, struct explanation *ex)
 {
 	const struct options *opts = run->opts;
 	struct origin origin;
+	const struct explained all = { &origin, ex, &run->checker.findings, &run->events,
+				       opts->verbose };
 
-	if (opts->src->kind == SOURCE_LIVE && watch_live(run))
-		return -1;
-	if (opts->src->kind != SOURCE_LIVE && watch_saved(run, ex))
+	if (watch(run, ex))
 		return -1;
 	if (!run->summary.top)
 		return fail("it takes two samples of cgroup %s in a row to explain it", opts->group.path);
@@ -210,12 +237,15 @@ static int answer(struct run *run, struct explanation *ex)
 		return -1;
 
 	explain_summary(ex, &run->summary);
+	events_advise(ex, &run->events);
 	add_lacks(ex, run);
 	origin = options_origin(opts, &run->sampler);
+	if (origin.live)
+		origin.began = run->sampler.first;
 	if (opts->format == FORMAT_JSON)
-		explain_json(&origin, ex, &run->checker.findings, opts->verbose);
+		explain_json(&all);
 	else
-		explain_text(&origin, ex, &run->checker.findings, run->snap, opts->verbose);
+		explain_text(&all, run->snap);
 	/* Closing the source takes the kernel some grace periods. */
 	fflush(stdout);
 	if (opts->output)
@@ -225,7 +255,9 @@ static int answer(struct run *run, struct explanation *ex)
 
 int explain_main(struct options *opts)
 {
-	struct run run = { .opts = opts, .summary.waits = ALL_WAITS };
+	struct run run = {
+		.opts = opts, .summary.waits = ALL_WAITS, .event_search.chosen = &opts->group
+	};
 	struct explanation ex = {};
 	int err;
 
@@ -247,6 +279,7 @@ int explain_main(struct options *opts)
 	if (opts->output && flight_recorder_close(&run.recorder))
 		err = -1;
 	explanation_free(&ex);
+	timeline_free(&run.events);
 	summary_clear(&run.summary);
 	checker_free(&run.checker);
 	sampler_close(&run.sampler);

@@ -16,6 +16,27 @@ int options_choose_span(struct options *opts)
 	return 0;
 }
 
+int options_recording(const struct options *opts)
+{
+	if (opts->src->kind == SOURCE_REPLAY)
+		return 0;
+	return fail("%s is no recording; make one with: psiscope record --all -o FILE",
+		    *opts->from);
+}
+
+struct timeline_search options_timeline(const struct options *opts)
+{
+	struct timeline_search search = { .threshold = USUAL_THRESHOLD,
+					  .tells_mild = opts->has_threshold,
+					  .events.chosen = &opts->group };
+
+	if (opts->has_threshold)
+		search.threshold = opts->threshold;
+	/* An OOM kill may show only in the frame in which its cgroup is gone. */
+	opts->src->every_frame = true;
+	return search;
+}
+
 struct sampler options_sampler(const struct options *opts, u64 usual, void *arg)
 {
 	struct sampler sampler = {

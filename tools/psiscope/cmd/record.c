@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-#include "cmd.h"
+#include "record_reports.h"
 #include "store/recorder.h"
 
 #define GROUP_INTERVAL	(100 * NSEC_PER_MSEC)
@@ -16,6 +16,7 @@ struct run {
 	struct sampler sampler;
 	struct group_recorder group;
 	struct flight_recorder flight;
+	struct reports reports;
 	struct spool *spool;
 	u64 skipped;
 };
@@ -24,7 +25,9 @@ static int start_writing(void *arg)
 {
 	struct run *run = arg;
 
-	return spool_start(run->spool, run->sampler.src->kind == SOURCE_LIVE);
+	if (spool_start(run->spool, run->sampler.src->kind == SOURCE_LIVE))
+		return -1;
+	return reports_start(&run->reports);
 }
 
 /* A sample that is skipped leaves a hole, whose stall time the next one has. */
@@ -45,7 +48,10 @@ static int add_frame(const struct frame *frame, const struct track *top, void *a
 {
 	struct run *run = arg;
 
-	return flight_recorder_add(&run->flight, &run->sampler.collector.frame);
+	if (flight_recorder_add(&run->flight, &run->sampler.collector.frame))
+		return -1;
+	reports_add(&run->reports, frame, top);
+	return 0;
 }
 
 static int conclude(const struct run *run, u64 written, u64 lost)
@@ -72,6 +78,10 @@ static int record_all(struct run *run, const struct options *opts)
 	if (sampler_follow_path(&run->sampler) || options_output(opts, &run->flight.writer.out) ||
 	    flight_recorder_open(&run->flight, opts->max_size, continued, opts->shrink))
 		return -1;
+	if (reports_open(&run->reports, opts)) {
+		flight_recorder_close(&run->flight);
+		return -1;
+	}
 	origin_notice(&origin);
 	run->spool = &run->flight.spool;
 	run->sampler.frame = add_frame;
@@ -85,6 +95,7 @@ static int record_all(struct run *run, const struct options *opts)
 	err = sampler_run(&run->sampler);
 	if (flight_recorder_close(&run->flight))
 		err = -1;
+	reports_close(&run->reports, &run->sampler.collector.frame);
 	sampler_close(&run->sampler);
 	if (err)
 		return -1;
@@ -155,6 +166,8 @@ int record_main(struct options *opts)
 
 	if (!opts->output)
 		return fail("record needs --output FILE, or '--output -' for standard output");
+	if (opts->metrics && !all)
+		return fail("--metrics goes with --all");
 	signal(SIGXFSZ, survive);
 	signal(SIGPIPE, survive);
 	if (all)

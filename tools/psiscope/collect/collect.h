@@ -8,6 +8,7 @@
 
 #include "accountant.h"
 #include "host/host.h"
+#include "host/kill_log.h"
 #include "model/interval.h"
 #include "source/source.h"
 
@@ -60,6 +61,11 @@ struct plan {
  * @tuning_due: the number of the first frame in which its tuning is read anew
  * @stalled_in: and that of the latest in which it had a sizeable stall, or 0
  * @label_tries: how often its container's name has been looked for
+ * @has_run: whether it was busy since its size was last looked at
+ * @is_resizing: whether that size had moved then
+ * @dir_watch: the watch on its directory; 0 before there is one, or -1 if there can be none
+ * @pids_watch: likewise for its pids.events
+ * @rereads: in how many frames, this one included, all of its files are read because of those
  * @reading: its files' running totals
  * @files: those files, which stay open while it is at work
  */
@@ -78,6 +84,11 @@ struct collected {
 	u64 tuning_due;
 	u64 stalled_in;
 	int label_tries;
+	bool has_run;
+	bool is_resizing;
+	int dir_watch;
+	int pids_watch;
+	int rereads;
 	struct usage reading;
 	struct kept_files files;
 };
@@ -176,6 +187,9 @@ struct sleepers {
  * @largest: the largest processes, at the latest search for them
  * @nr_short: how many cgroups were short of memory in the latest frame
  * @next_search: when the next search for the largest is due
+ * @kill_log: the kernel's log, if the frames have HAS_KILL_LOG
+ * @inotify: tells of the cgroups' files, or is -1
+ * @nr_watched: of how many cgroups
  */
 struct collector {
 	struct source *src;
@@ -209,6 +223,9 @@ struct collector {
 	struct threads largest;
 	size_t nr_short;
 	u64 next_search;
+	struct kill_log kill_log;
+	int inotify;
+	size_t nr_watched;
 };
 
 /* collector.c. A recording of all cgroups gives its own frames, whatever the plan. */
@@ -241,7 +258,7 @@ static inline u32 collected_level(const struct collector *c, const struct track 
 int pressure_sweep(struct collector *c);
 /* Add the cgroups that are wanted to the frame under way, and then those above them. */
 int pressure_follow_wanted(struct collector *c);
-void collected_free(struct track *track);
+void collected_free(struct collector *c, struct track *track);
 
 /* crowd.c: which cgroups to follow, if there are too many. */
 void crowd_want(struct collector *c, const struct psiscope_group *group);
@@ -293,6 +310,15 @@ u64 next_search_after(u64 began);
 /* Whether any cgroup has a sizeable stall in @state. */
 bool some_cgroup_stalls(const struct collector *c, enum psiscope_state state);
 void usage_collect(struct collector *c, struct track *track, u32 which);
+/* One file of a cgroup, as text_file() gives it. The frame does not get it. */
+const char *usage_peek(const struct collector *c, const struct track *track, const char *name);
+
+/* watches.c: set @rereads of the cgroups whose limits were written, or have refused a fork. */
+void watches_collect(struct collector *c);
+void watches_remove(struct collector *c, const struct collected *collected);
+
+/* kills.c */
+void kills_collect(struct collector *c);
 
 /* threads.c: what /proc tells of the tasks that stall. */
 void threads_begin(struct collector *c);

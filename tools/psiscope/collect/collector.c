@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which collectors a source allows, and the order in which they fill a frame. */
 #include <fcntl.h>
+#include <sys/inotify.h>
 #include <unistd.h>
 
 #include "collect.h"
@@ -37,7 +38,7 @@ static void open_host(struct collector *c)
 		setting->self = getpid();
 
 	hierarchy_open(&c->hierarchy);
-	setting->has |= HAS_COUNTERS;
+	setting->has |= HAS_COUNTERS | HAS_KILLS;
 	describe_host(&setting->host, &c->hierarchy);
 	/* The pressure files' paths are from the top of the mount. */
 	if (c->src->via == VIA_FILES)
@@ -52,6 +53,12 @@ static void open_host(struct collector *c)
 		setting->has |= HAS_WAITERS;
 	if (!collects(c, HAS_TRAFFIC) && tids_are_global() && *text_file(AT_FDCWD, "/proc/1/io"))
 		setting->has |= HAS_PROCESS_IO;
+	/* The log has the paths and the pids of the initial namespaces. */
+	if (hierarchy_id_at(&c->hierarchy, "/") == PSISCOPE_ROOT_CGROUP && tids_are_global() &&
+	    kill_log_open(&c->kill_log))
+		setting->has |= HAS_KILL_LOG;
+	if (c->plan.scope == SCOPE_ALL)
+		c->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	cgroups = read_descendants(c->hierarchy.top);
 	if (c->plan.scope == SCOPE_STALLED && cgroups > CROWD)
 		c->crowd = cgroups;
@@ -73,7 +80,7 @@ void collector_open(struct collector *c, struct source *src, const struct psisco
 {
 	struct setting *setting = &c->frame.setting;
 
-	*c = (struct collector){ .src = src, .chosen = chosen, .plan = *plan };
+	*c = (struct collector){ .src = src, .chosen = chosen, .plan = *plan, .inotify = -1 };
 	setting->top = xstrdup(text_or(plan->top, "/"));
 	snprintf(setting->via, sizeof(setting->via), "%s", source_via_names[src->via]);
 	memcpy(setting->release, src->release, sizeof(setting->release));
@@ -99,7 +106,11 @@ void collector_close(struct collector *c)
 	if (c->machine.in_parts)
 		kept_files_close(&c->machine);
 	for_each_of(track, c->frame.tracks, c->frame.nr_tracks)
-		collected_free(*track);
+		collected_free(c, *track);
+	if (collects(c, HAS_KILL_LOG))
+		kill_log_close(&c->kill_log);
+	if (c->inotify >= 0)
+		close(c->inotify);
 	frame_free(&c->frame);
 	interval_free(&c->interval);
 	tasks_age(c, true);
@@ -224,7 +235,9 @@ static int collect_next(struct collector *c)
 		return 0;
 
 	frame_close(&c->frame);
+	watches_collect(c);
 	usages_collect(c);
+	kills_collect(c);
 	if (rivals_collect(c))
 		return -1;
 	tunings_collect(c);

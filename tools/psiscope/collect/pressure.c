@@ -18,13 +18,6 @@ static u64 recordable(const struct collector *c, u64 ns, u64 unit)
 	return ns - ns % unit;
 }
 
-static bool path_within(const char *path, const char *top)
-{
-	size_t len = strlen(top);
-
-	return len == 1 || (!strncmp(path, top, len) && (!path[len] || path[len] == '/'));
-}
-
 static bool was_idle(const struct psiscope_snapshot *before, const struct psiscope_snapshot *after)
 {
 	if (!after->nr_cpus || before->nr_cpus != after->nr_cpus)
@@ -345,10 +338,11 @@ static int sweep_chosen(struct collector *c)
 	return meet(c->chosen, snap, c);
 }
 
-void collected_free(struct track *track)
+void collected_free(struct collector *c, struct track *track)
 {
 	if (!track->collected)
 		return;
+	watches_remove(c, track->collected);
 	kept_files_close(&track->collected->files);
 	free(track->collected->reading.devices);
 	free(track->collected->snap);
@@ -381,7 +375,7 @@ int pressure_sweep(struct collector *c)
 		if ((*track)->collected->met)
 			continue;
 		frame_mark(&c->frame, *track, PART_GONE);
-		collected_free(*track);
+		collected_free(c, *track);
 	}
 	return 0;
 }

@@ -13,13 +13,12 @@
 /* A disk must have been busy for this long, for its totals to tell what it can do. */
 #define TELLING_NS	(200 * NSEC_PER_MSEC)
 
-/* "max" is more than any machine has. */
 static u64 number_in(int dir, const char *name)
 {
 	const char *text = text_file(dir, name);
 
 	if (begins(text, "max"))
-		return U64_MAX >> 8;
+		return TUNED_TO_MAX;
 	if (begins(text, "default "))
 		text += strlen("default ");
 	return (u64)MAX(strtoll(text, NULL, 0), 0);
@@ -59,6 +58,8 @@ static void read_cgroup(struct tuning *tuning, int dir)
 		value[MEMORY_LOW] = number_in(dir, "memory.low");
 		value[MEMORY_MIN] = number_in(dir, "memory.min");
 	}
+	if (value[CONTROLLERS] & BIT(CONTROLLER_PIDS))
+		value[PIDS_MAX] = number_in(dir, "pids.max");
 	if (!(value[CONTROLLERS] & BIT(CONTROLLER_IO)))
 		return;
 	value[IO_WEIGHT] = number_in(dir, "io.weight");
@@ -120,6 +121,7 @@ static bool is_same(const struct tuning *a, const struct tuning *b)
 static void collect_tuning(struct collector *c, struct track *track)
 {
 	struct tuning now = { .known = true };
+	bool is_there = true;
 	int dir;
 
 	track->collected->tuning_due = c->frames + TUNING_FRAMES;
@@ -130,7 +132,12 @@ static void collect_tuning(struct collector *c, struct track *track)
 		if (dir < 0)
 			return;
 		read_cgroup(&now, dir);
+		is_there = *text_file(dir, "cgroup.type");
 		close(dir);
+	}
+	if (!is_there) {
+		free(now.disks);
+		return;
 	}
 	if (!is_same(&now, &track->tuning))
 		frame_mark(&c->frame, track, PART_TUNING);
@@ -200,7 +207,8 @@ void tunings_collect(struct collector *c)
 
 		if (!collected)
 			continue;
-		if (collected->at_work && (c->thorough || collected->tuning_due <= due))
+		if (collected->rereads || track->usage.counter[PIDS_HITS] ||
+		    (collected->at_work && (c->thorough || collected->tuning_due <= due)))
 			collect_tuning(c, track);
 		if (collected->label_tries < collected->at_work + (c->plan.scope == SCOPE_ALL))
 			collect_labels(c, track);

@@ -132,9 +132,34 @@ static u32 show_devices(struct usage *shown, const struct usage *now, const stru
 	return PART_DEVICES;
 }
 
-static bool read_files(struct collector *c, struct track *track, struct usage *now, u32 which)
+static struct kept_files *open_files(const struct collector *c, const struct track *track)
 {
 	struct kept_files *files = &track->collected->files;
+
+	if (files->dir < 0)
+		files->dir = hierarchy_open_cgroup(&c->hierarchy, &track->group);
+	return files;
+}
+
+static void release_files(const struct track *track)
+{
+	struct kept_files *files = &track->collected->files;
+
+	if (!track->collected->at_work || !may_stay_open(files->dir))
+		kept_files_close(files);
+}
+
+const char *usage_peek(const struct collector *c, const struct track *track, const char *name)
+{
+	const char *text = kept_text(open_files(c, track), name);
+
+	release_files(track);
+	return text;
+}
+
+static bool read_files(struct collector *c, struct track *track, struct usage *now, u32 which)
+{
+	struct kept_files *files;
 	bool read;
 
 	if (track->group.id == PSISCOPE_ROOT_CGROUP) {
@@ -143,13 +168,11 @@ static bool read_files(struct collector *c, struct track *track, struct usage *n
 			now->descendants = read_descendants(c->hierarchy.top);
 		return true;
 	}
-	if (files->dir < 0)
-		files->dir = hierarchy_open_cgroup(&c->hierarchy, &track->group);
+	files = open_files(c, track);
 	if (!collects(c, HAS_ALL_LIMITS))
 		which |= READ_HELD;
 	read = files->dir >= 0 && read_cgroup_files(now, files, which);
-	if (!track->collected->at_work || !may_stay_open(files->dir))
-		kept_files_close(files);
+	release_files(track);
 	return read;
 }
 
@@ -275,6 +298,25 @@ bool some_cgroup_stalls(const struct collector *c, enum psiscope_state state)
 	return false;
 }
 
+/* A leak stalls nobody until its end. But a cgroup cannot grow unless it runs. */
+static void follow_size(struct collector *c, struct track *track)
+{
+	struct collected *collected = track->collected;
+	const char *size;
+
+	collected->has_run |= collected->busy > 0;
+	if (track->group.id == PSISCOPE_ROOT_CGROUP || !track->usage.has_memory ||
+	    !collected->has_run || track->parts & PART_GAUGES ||
+	    (!collected->is_resizing && (track->group.id + c->frames) % SIZE_ROUND))
+		return;
+	size = usage_peek(c, track, "memory.current");
+	collected->has_run = false;
+	collected->is_resizing = size_has_moved(collected->reading.gauge[MEMORY_USED],
+						strtoull(size, NULL, 10));
+	if (collected->is_resizing)
+		usage_collect(c, track, READ_MEMORY);
+}
+
 /* Children come first, since a stall needs the limits of all above it. */
 void usages_collect(struct collector *c)
 {
@@ -293,12 +335,14 @@ void usages_collect(struct collector *c)
 		if (collected->at_work && track->parent && track->parent->collected)
 			track->parent->collected->needed = true;
 
-		if (collected->at_work && was_at_work && !c->thorough)
+		if (collected->at_work && was_at_work && !c->thorough && !collected->rereads)
 			usage_collect(c, track, files_at_work(c, track));
-		else if (collected->at_work || (track->group.id + c->frames) % IDLE_ROUND == 0 ||
+		else if (collected->at_work || collected->rereads ||
+			 (track->group.id + c->frames) % IDLE_ROUND == 0 ||
 			 ((c->thorough || track->parts & PART_NAME) && monotonic_ns() < deadline))
 			usage_collect(c, track, READ_ALL);
 		else if (was_at_work)
 			kept_files_close(&collected->files);
+		follow_size(c, track);
 	}
 }

@@ -23,7 +23,11 @@ static const struct key cpu_stat[] = {
 }, memory_events[] = {
 	{ HIGH_HITS,		"high " },
 	{ MAX_HITS,		"max " },
-	{ OOM_KILLS,		"oom " },
+	{ OOM_HITS,		"oom " },
+	{ TASKS_KILLED,		"oom_kill " },
+	{}
+}, pids_events[] = {
+	{ PIDS_HITS,		"max " },
 	{}
 }, page_events[] = {
 	{ FILE_REFAULTS,	"workingset_refault_file " },
@@ -47,6 +51,7 @@ static const struct key cpu_stat[] = {
 	{ KSWAPD_SCANS,		"pgscan_kswapd " },
 	{ COMPACT_STALLS,	"compact_stall " },
 	{ READ_KIB,		"pgpgin " },
+	{ TASKS_KILLED,		"oom_kill " },
 	{}
 };
 
@@ -159,6 +164,16 @@ static void read_io(struct usage *usage, struct kept_files *files)
 	}
 }
 
+/* From Linux 6.11 on, plain pids.events has the descendants' limits in it too. */
+static void read_pids(struct usage *usage, struct kept_files *files)
+{
+	const char *text = kept_text(files, "pids.events.local");
+
+	if (!*text)
+		text = kept_text(files, "pids.events");
+	count(usage, text, pids_events);
+}
+
 u64 read_descendants(int dir)
 {
 	return text_sum(text_file(dir, "cgroup.stat"), "nr_descendants ");
@@ -179,9 +194,12 @@ bool read_cgroup_files(struct usage *reading, struct kept_files *files, u32 whic
 	if (which & READ_SETTINGS) {
 		reading->descendants = text_sum(kept_text(files, "cgroup.stat"), "nr_descendants ");
 		reading->idle = *kept_text(files, "cpu.idle") == '1';
+		read_pids(reading, files);
 	}
+	/* A cgroup that was removed meanwhile would seem to have lost its limits. */
 	if (!(which & READ_CPU))
-		return !files->failed && reading->has_memory;
+		return !files->failed && reading->has_memory &&
+		       (!(which & READ_MEMORY) || *kept_text(files, "memory.current"));
 
 	/*
 	 * Every cgroup has cpu.stat, so it comes after the others

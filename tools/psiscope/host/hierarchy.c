@@ -148,6 +148,7 @@ u32 hierarchy_hidden(const struct hierarchy *hierarchy)
 		[CONTROLLER_CPUSET]	= "cpuset",
 		[CONTROLLER_MEMORY]	= "memory",
 		[CONTROLLER_IO]		= "blkio",
+		[CONTROLLER_PIDS]	= "pids",
 	};
 	char *lines = text_file(AT_FDCWD, "/proc/self/cgroup"), *line;
 	u32 hidden = 0;

@@ -20,6 +20,7 @@ enum knob {
 	KNOB_IO_LATENCY,	/* in microseconds, for a disk likewise */
 	KNOB_IO_COST,		/* off or on, for a disk likewise */
 	KNOB_IO_ACCOUNTING,	/* for a unit: have systemd give it the controller */
+	KNOB_PIDS_MAX,
 	KNOB_DIRTY_RATIO,
 	KNOB_RT_RUNTIME,
 	NR_KNOBS
@@ -66,6 +67,8 @@ struct advices {
 	struct advice *list;
 	size_t nr;
 };
+
+void advices_free(struct advices *advices);
 
 /* The advice gets copies of the texts of @change. */
 void advice_add_change(struct advice *advice, struct change change);

@@ -65,3 +65,10 @@ void cgroup_put(struct cgroup *cgroup)
 		cgroup = parent;
 	}
 }
+
+bool path_within(const char *path, const char *top)
+{
+	size_t len = strlen(top);
+
+	return len == 1 || (!strncmp(path, top, len) && (!path[len] || path[len] == '/'));
+}

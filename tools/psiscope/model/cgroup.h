@@ -37,6 +37,9 @@ void cgroup_label(struct cgroup *cgroup, const char *container, const char *pod)
 /* @cgroup may be NULL. */
 void cgroup_put(struct cgroup *cgroup);
 
+/* Whether @path is @top or lies below it. */
+bool path_within(const char *path, const char *top);
+
 /* Whether @cgroup is @ancestor or lies below it. */
 static inline bool cgroup_within(const struct cgroup *cgroup, const struct cgroup *ancestor)
 {

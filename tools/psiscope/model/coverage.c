@@ -29,6 +29,7 @@ void coverage_add(struct coverage *c, const struct frame *frame, const struct tr
 
 	if (c->first.now && frame_start(frame).now > c->last.now) {
 		gap.duration = frame_start(frame).now - c->last.now;
+		gap.is_absence = !frame->gap;
 		if (frame->gap)
 			gap.why = frame->gap;
 		add_gap(c, c->nr_gaps, &gap);

@@ -23,6 +23,7 @@ struct damage {
  * @from: its beginning
  * @duration: its length, ns; 0 for damage of which that is unknown
  * @why: its cause, in words
+ * @is_absence: whether there are samples, but without the chosen cgroup
  * @states: for a hole, a bit for each state whose stall time is known; otherwise 0
  * @stall: the chosen cgroup's stall time in it, ns
  */
@@ -30,6 +31,7 @@ struct gap {
 	struct instant from;
 	u64 duration;
 	const char *why;
+	bool is_absence;
 	u32 states;
 	u64 stall[PSISCOPE_NR_STALLS];
 };

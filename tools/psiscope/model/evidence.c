@@ -51,6 +51,21 @@ bool usage_memory_is_scarce(const struct usage *machine)
 	return machine->gauge[MEMORY_AVAILABLE] < machine->gauge[MEMORY_MAX] / 8;
 }
 
+bool size_has_moved(u64 before, u64 now)
+{
+	return abs_diff(before, now) >= MAX(before / MUCH, 1 << 20);
+}
+
+void kills_free(struct kills *kills)
+{
+	for_each_of(kill, kills->list, kills->nr) {
+		free(kill->path);
+		free(kill->limited);
+	}
+	free(kills->list);
+	*kills = (struct kills){};
+}
+
 u64 cpus_longest_busy(const struct cpu_times *cpus, size_t nr)
 {
 	u64 longest = 0;

@@ -20,6 +20,8 @@ enum {
 	HAS_PROCESS_IO	= BIT(6),	/* the I/O of all processes, while a disk has a queue */
 	HAS_BPF_STALLS	= BIT(7),	/* BPF accounted those stalls, and not the module */
 	HAS_TRAFFIC	= BIT(8),	/* whose each bio was, and how long io.max held it */
+	HAS_KILLS	= BIT(9),	/* the counters of kills and of refused forks */
+	HAS_KILL_LOG	= BIT(10),	/* the kills that the kernel's log tells of */
 };
 
 /* Who accounts stalls to tasks. The others are tried in this order. */
@@ -40,7 +42,7 @@ enum counter {
 	CPU_THROTTLED_US,
 	HIGH_HITS,
 	MAX_HITS,
-	OOM_KILLS,
+	OOM_HITS,	/* how often memory.max left nothing but to call the OOM killer */
 	PAGES_RECLAIMED,
 	FILE_REFAULTS,
 	ANON_REFAULTS,
@@ -57,6 +59,9 @@ enum counter {
 	/* And only a cgroup these. */
 	CPU_HELD_US,	/* by any cpu.max, in view or not; read only where one may be out of view */
 	SWAP_HIGH_HITS,
+	PIDS_HITS,
+	/* The machine has all of these, and a cgroup those of its own tasks. */
+	TASKS_KILLED,
 	NR_COUNTERS
 };
 
@@ -354,6 +359,50 @@ struct sightings {
 
 void sightings_add(struct sightings *sightings, const struct sighting *sighting);
 
+enum kill_cause {
+	KILL_UNEXPLAINED,
+	KILL_AT_LIMIT,
+	KILL_FOR_MACHINE,
+	KILL_FOR_NODES,		/* those that a cpuset or a NUMA policy allows */
+	KILL_BY_SYSRQ,
+	NR_KILL_CAUSES
+};
+
+/**
+ * struct kill - the OOM killer's work in one cgroup, which may never have had a track
+ * @cause: why it was called
+ * @path: of that cgroup, or "" if the log does not say
+ * @limited: the path of the cgroup whose memory.max was hit, or ""
+ * @limit: that limit in bytes, or 0
+ * @victim: the first task that it killed, without a cgroup
+ * @memory: the resident bytes of that task
+ * @count: how many it killed
+ */
+struct kill {
+	enum kill_cause cause;
+	char *path;
+	char *limited;
+	u64 limit;
+	struct psiscope_who victim;
+	u64 memory;
+	u64 count;
+};
+
+/* Start it zeroed. */
+struct kills {
+	struct kill *list;
+	size_t nr;
+};
+
+/* Leaves it zeroed. */
+void kills_free(struct kills *kills);
+
+/* While a cgroup runs, its size is looked at in one frame of so many. */
+#define SIZE_ROUND	4
+
+/* Whether a size has changed by enough to be told: by a sixteenth, and by 1 MiB. */
+bool size_has_moved(u64 before, u64 now);
+
 /* One cgroup's stall for @wait on one CPU. */
 struct hot_cpu {
 	u32 cpu;
@@ -408,6 +457,16 @@ static inline enum psiscope_state state_of_wait(enum psiscope_wait wait)
 	};
 
 	return states[wait];
+}
+
+/* The wait whose "some" state is @state, or else PSISCOPE_NR_WAITS. */
+static inline enum psiscope_wait wait_of_state(enum psiscope_state state)
+{
+	enum psiscope_wait wait = 0;
+
+	while (wait < PSISCOPE_NR_WAITS && state_of_wait(wait) != state)
+		wait++;
+	return wait;
 }
 
 #endif

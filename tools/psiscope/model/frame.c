@@ -143,6 +143,7 @@ void frame_open(struct frame *frame)
 	frame->threads.nr = 0;
 	frame->sightings.nr = 0;
 	frame->sightings.looks = 0;
+	kills_free(&frame->kills);
 	frame->lost = (struct lost_stalls){};
 }
 
@@ -256,5 +257,6 @@ void frame_free(struct frame *frame)
 	free((void *)frame->changed);
 	free(frame->threads.list);
 	free(frame->sightings.list);
+	kills_free(&frame->kills);
 	free(frame->setting.top);
 }

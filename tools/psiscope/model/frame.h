@@ -150,6 +150,7 @@ struct setting {
  * @nr_changed: their number
  * @threads: the tasks of which /proc has something to tell
  * @sightings: the tasks that were seen in a stall
+ * @kills: those that the kernel logged
  * @lost: the stalls that are missing from the tracks
  * @averaging: of the chosen cgroup; recordings leave it out
  */
@@ -170,6 +171,7 @@ struct frame {
 	size_t nr_changed;
 	struct threads threads;
 	struct sightings sightings;
+	struct kills kills;
 	struct lost_stalls lost;
 	struct averaging averaging;
 };

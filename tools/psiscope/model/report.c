@@ -43,24 +43,57 @@ static void parties_free(struct parties *parties)
 	free(parties->programs);
 }
 
-static void reasons_free(struct reasons *reasons)
+void advices_free(struct advices *advices)
 {
-	for_each_of(reason, reasons->list, reasons->nr) {
-		cgroup_put(reason->cgroup);
-		cgroup_put(reason->limit.cgroup);
-		free(reason->limit.value);
-		party_free(&reason->culprit.party);
-		free(reason->site);
-		parties_free(&reason->tasks);
-		facts_free(&reason->held);
-		facts_free(&reason->evidence);
-		for_each_of(advice, reason->advice.list, reason->advice.nr) {
-			facts_free(&advice->what);
-			advice_drop_changes(advice);
-		}
-		free(reason->advice.list);
+	for_each_of(advice, advices->list, advices->nr) {
+		facts_free(&advice->what);
+		advice_drop_changes(advice);
 	}
+	free(advices->list);
+}
+
+void limit_free(struct limit *limit)
+{
+	cgroup_put(limit->cgroup);
+	free(limit->value);
+}
+
+bool reason_has_crowd(const struct reason *reason)
+{
+	u32 rest = 0;
+
+	for (size_t i = 1; i < reason->nr_blames; i++)
+		rest += reason->blames[i].part;
+	return reason->trouble >= TROUBLE_SHARED && 2 * rest > reason->blames[0].part;
+}
+
+void reason_free(struct reason *reason)
+{
+	cgroup_put(reason->cgroup);
+	limit_free(&reason->limit);
+	party_free(&reason->culprit.party);
+	for_each_of(blame, reason->blames, reason->nr_blames)
+		cgroup_put(blame->cgroup);
+	free(reason->site);
+	parties_free(&reason->tasks);
+	facts_free(&reason->held);
+	facts_free(&reason->evidence);
+	advices_free(&reason->advice);
+	*reason = (struct reason){};
+}
+
+void reasons_free(struct reasons *reasons)
+{
+	for_each_of(reason, reasons->list, reasons->nr)
+		reason_free(reason);
 	free(reasons->list);
+}
+
+void remedies_free(struct remedy *remedies, size_t nr)
+{
+	for_each_of(remedy, remedies, nr)
+		free((void *)remedy->relieves);
+	free(remedies);
 }
 
 u32 pressure_score(const struct pressure *pressure, u32 states)
@@ -83,9 +116,7 @@ void explanation_free(struct explanation *ex)
 	for_each_of(story, ex->stories, ex->nr_stories)
 		free((void *)story->reasons);
 	free(ex->stories);
-	for_each_of(remedy, ex->remedies, ex->nr_remedies)
-		free((void *)remedy->relieves);
-	free(ex->remedies);
+	remedies_free(ex->remedies, ex->nr_remedies);
 	for_each_of(note, ex->notes, ex->nr_notes) {
 		cgroup_put(note->cgroup);
 		parties_free(&note->tasks);

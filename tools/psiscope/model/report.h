@@ -96,6 +96,16 @@ struct limit {
 	char *value;
 };
 
+void limit_free(struct limit *limit);
+
+#define BLAMES_MAX	4
+
+/* Another cgroup, and the part of a reason's stall that passed behind its tasks. */
+struct blame {
+	struct cgroup *cgroup;
+	u32 part;
+};
+
 /**
  * struct reason - one cause's share of one cgroup's time in one state
  * @kind: the cause
@@ -109,6 +119,8 @@ struct limit {
  * @trouble: where it comes from
  * @limit: the limit behind it
  * @culprit: who is in the way
+ * @blames: the culprit's cgroup and the next few, as far as they lie outside @cgroup
+ * @nr_blames: their number
  * @site: the kernel function in which most of the time was spent, or NULL
  * @tasks: who stalled
  * @held: at most one fact on what held them
@@ -128,6 +140,8 @@ struct reason {
 	enum trouble trouble;
 	struct limit limit;
 	struct culprit culprit;
+	struct blame blames[BLAMES_MAX];
+	size_t nr_blames;
 	char *site;
 	struct parties tasks;
 	struct facts held;
@@ -142,6 +156,12 @@ struct reasons {
 	size_t nr;
 };
 
+/* Whether no one cgroup has two thirds of what others are blamed for. */
+bool reason_has_crowd(const struct reason *reason);
+/* Leaves it zeroed. */
+void reason_free(struct reason *reason);
+void reasons_free(struct reasons *reasons);
+
 /* One root cause: the reason that tells of it, and then those that follow from it. */
 struct story {
 	const struct reason **reasons;
@@ -155,6 +175,8 @@ struct remedy {
 	const struct cgroup **relieves;
 	size_t nr;
 };
+
+void remedies_free(struct remedy *remedies, size_t nr);
 
 enum note_kind {
 	NOTE_BLOCKED_NOT_COUNTED,
@@ -348,7 +370,8 @@ struct episode {
  * struct episodes - those of some frames
  * @list: the worst, and the worst of them first
  * @nr: their number
- * @found: the number of all
+ * @found: the number of all that reach the threshold
+ * @smaller: and of the rest
  * @held: the stalls that holes hold, by the hole and then worst first
  * @nr_held: their number
  * @has_reasons: whether the frames had the other cgroups, and so any evidence
@@ -357,6 +380,7 @@ struct episodes {
 	struct episode *list;
 	size_t nr;
 	u64 found;
+	u64 smaller;
 	struct episode *held;
 	size_t nr_held;
 	bool has_reasons;

@@ -145,5 +145,6 @@ void summary_clear(struct summary *summary)
 	free((void *)summary->list);
 	free(summary->sightings.list);
 	*summary = (struct summary){ .waits = summary->waits,
-				     .counters_only = summary->counters_only };
+				     .counters_only = summary->counters_only,
+				     .is_slice = summary->is_slice };
 }

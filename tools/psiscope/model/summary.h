@@ -15,6 +15,13 @@
 #define CGROUP_UNSEEN	(1ULL << 63)
 #define ALL_WAITS	(BIT(PSISCOPE_NR_WAITS) - 1)
 
+/* From the first to the last frame with a quarter of the @peak stall, by the frames' clock. */
+struct burst {
+	u64 from;
+	u64 to;
+	u64 peak;
+};
+
 /**
  * struct series - all the lives of one cgroup in a summary
  * @key: that of @cgroup
@@ -28,6 +35,7 @@
  * @elapsed: the time over which its pressure was measured
  * @stall: its time in each state
  * @stalling: for each wait, the length of the frames in which it stalled for 1% or more
+ * @bursts: for each wait, when most of that was
  * @blind: for each wait, the part of @stall in which a limit may have acted unseen
  * @hides_cgroups: whether that was so because a cgroup below it had no track
  * @lacks_stalls: whether it stalled in a frame that has no stalls of tasks
@@ -62,6 +70,7 @@ struct series {
 	u64 elapsed;
 	u64 stall[PSISCOPE_NR_STALLS];
 	u64 stalling[PSISCOPE_NR_WAITS];
+	struct burst bursts[PSISCOPE_NR_WAITS];
 	u64 blind[PSISCOPE_NR_WAITS];
 	bool hides_cgroups;
 	bool lacks_stalls;
@@ -87,9 +96,11 @@ struct series {
 };
 
 /**
- * struct summary - start it zeroed, with the first two set
+ * struct summary - start it zeroed, with the first three set
  * @waits: a bit for each psiscope_wait whose evidence it keeps
  * @counters_only: whether a frame is a gap if only the kernel's totals tell its stall
+ * @is_slice: whether it is one of many in a row. It then leaves out the cgroups that are idle,
+ *	and a stall counts if it reaches 1% in any frame, not only of the whole.
  * @top: the series of its cgroup, or NULL before the first frame
  * @list: all series; after summary_close(), each comes just before those within it
  * @nr: their number
@@ -113,6 +124,7 @@ struct series {
 struct summary {
 	u32 waits;
 	bool counters_only;
+	bool is_slice;
 	struct series *top;
 	struct series **list;
 	size_t nr;

@@ -10,6 +10,8 @@
 #define MUCH_MEMORY	16
 /* Or this part of a CPU, in hundredths of a percent. */
 #define MUCH_CPU	500
+/* A frame belongs to a burst if it has one part in so many of the peak. */
+#define BURST_PART	4
 
 #define SWITCHED_OFF	"accounting was switched off"
 
@@ -126,6 +128,15 @@ static bool limits_are_known(const struct track *track)
 	return !track;
 }
 
+static void add_to_burst(struct burst *burst, const struct frame *frame, u64 stall)
+{
+	if (stall / BURST_PART > burst->peak || !burst->to)
+		burst->from = frame_start(frame).now;
+	burst->peak = MAX(burst->peak, stall);
+	if (stall >= burst->peak / BURST_PART)
+		burst->to = frame->now;
+}
+
 static void add_growth(const struct addition *add, struct series *series, const struct track *track)
 {
 	bool hides = hides_cgroups(add->frame, track);
@@ -141,6 +152,7 @@ static void add_growth(const struct addition *add, struct series *series, const 
 		if (stall * (WHOLE / NOTABLE) >= add->length) {
 			series->stalled_at[wait] = add->frame->now;
 			series->stalling[wait] += add->length;
+			add_to_burst(&series->bursts[wait], add->frame, stall);
 		}
 	}
 	series->hides_cgroups |= hides;
@@ -228,6 +240,10 @@ static void add_track(const struct addition *add, const struct track *track, boo
 	} else if (!series->present) {
 		series->present = true;
 		series->since = summary->elapsed;
+		/* A slice passes over a cgroup until that has news, but it was there before. */
+		if (summary->is_slice)
+			series->since = less(series->since,
+					     less(frame_start(add->frame).now, track->since));
 	}
 	series->id = track->group.id;
 	series->states |= track->states;
@@ -242,6 +258,25 @@ static void add_track(const struct addition *add, const struct track *track, boo
 		add_growth(add, series, track);
 	add_cpus(series, track);
 	add_usage(add, series, track);
+}
+
+/* Whether a slice leaves @track out of this frame. */
+static bool is_passed_over(const struct addition *add, const struct track *track)
+{
+	return add->summary->is_slice && !(track->parts & ~PART_AVERAGES);
+}
+
+/* Add a track below the top, and those above it whose limits the summary still lacks. */
+static void add_descendant(const struct addition *add, const struct track *track)
+{
+	if (is_passed_over(add, track))
+		return;
+	add_track(add, track, true);
+	for (track = track->parent; track && is_passed_over(add, track); track = track->parent) {
+		if (summary_series(add->summary, track->cgroup)->present)
+			break;
+		add_track(add, track, false);
+	}
 }
 
 static bool is_unrelated(const struct addition *add, const struct track *track)
@@ -302,7 +337,8 @@ static void add_rivals(const struct addition *add)
 		nr = add->frame->nr_tracks;
 	}
 	for_each_of(track, tracks, nr) {
-		if (may_be_in_the_way(add, *track) && is_unrelated(add, *track))
+		if ((is_passed_over(add, *track) || is_unrelated(add, *track)) &&
+		    may_be_in_the_way(add, *track))
 			add_usage(add, summary_series(add->summary, (*track)->cgroup), *track);
 	}
 }
@@ -344,13 +380,13 @@ static void add_tracks(const struct addition *add, bool follows)
 	/* Only a source without counters needs @others_waited. */
 	if (!top->children && frame->setting.has & HAS_COUNTERS)
 		return;
-	if (follows || !top->children) {
+	if (follows || !top->children || add->summary->is_slice) {
 		tracks = frame->changed;
 		nr = frame->nr_changed;
 	}
 	for_each_of(track, tracks, nr) {
 		if ((*track)->cgroup != top->cgroup && cgroup_within((*track)->cgroup, top->cgroup))
-			add_track(add, *track, true);
+			add_descendant(add, *track);
 		else if ((*track)->growth[PSISCOPE_CPU_SOME] * (WHOLE / NOTABLE) >= add->length &&
 			 !add->summary->others_waited)
 			add->summary->others_waited = is_unrelated(add, *track);
@@ -440,7 +476,7 @@ void summary_add(struct summary *summary, const struct frame *frame, const struc
 
 	add_tracks(&add, summary->now);
 	add.rivals = waits_with_rivals(&add);
-	if (add.rivals && top->parent)
+	if (add.rivals && (top->parent || (summary->is_slice && !summary->knows_memory)))
 		add_rivals(&add);
 	summary->knows_memory = add.rivals & BIT(PSISCOPE_WAIT_MEM);
 	add_tasks(&add);

@@ -7,6 +7,7 @@ const char *const controller_names[NR_CONTROLLERS + 1] = {
 	[CONTROLLER_CPUSET]	= "cpuset",
 	[CONTROLLER_MEMORY]	= "memory",
 	[CONTROLLER_IO]		= "io",
+	[CONTROLLER_PIDS]	= "pids",
 };
 
 struct disk_tuning *tuning_disk(const struct tuning *tuning, const char *number)

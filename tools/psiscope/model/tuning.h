@@ -13,6 +13,7 @@ enum controller {
 	CONTROLLER_CPUSET,
 	CONTROLLER_MEMORY,
 	CONTROLLER_IO,
+	CONTROLLER_PIDS,
 	NR_CONTROLLERS
 };
 
@@ -35,8 +36,13 @@ enum tunable {
 	DIRTY_BYTES,
 	DIRTY_RATIO,
 	MULTI_GEN_LRU,		/* not 0 if that is how the kernel reclaims */
+	/* And only a cgroup this. */
+	PIDS_MAX,
 	NR_TUNABLES
 };
+
+/* A tunable whose file says "max". This is more than any machine has. */
+#define TUNED_TO_MAX	(U64_MAX >> 8)
 
 /**
  * struct disk_tuning - what is set for one whole disk, in a cgroup or on the machine

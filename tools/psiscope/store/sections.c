@@ -307,10 +307,31 @@ static void sightings(struct wire *w, struct frame *frame)
 	}
 }
 
+static void kills(struct wire *w, struct frame *frame)
+{
+	if (!w->writing)
+		kills_free(&frame->kills);
+	WIRE_LIST(w, frame->kills.list, frame->kills.nr);
+	for_each_of(kill, frame->kills.list, frame->kills.nr) {
+		u64 values[] = { kill->cause, kill->count, kill->limit, kill->memory };
+
+		wire_path(w, &kill->path);
+		wire_path(w, &kill->limited);
+		wire_who(w, &kill->victim);
+		wire_vector(w, values, ARRAY_SIZE(values), 0);
+		kill->cause = KILL_UNEXPLAINED;
+		if (values[0] < NR_KILL_CAUSES)
+			kill->cause = values[0];
+		kill->count = values[1];
+		kill->limit = values[2];
+		kill->memory = values[3];
+	}
+}
+
 /* The sections of the frame as a whole, by their tags. */
-enum { TAG_SETTING, TAG_DOUBTS, TAG_THREADS, TAG_SIGHTINGS, TAG_AFFINITIES, TAG_HOST };
+enum { TAG_SETTING, TAG_DOUBTS, TAG_THREADS, TAG_SIGHTINGS, TAG_AFFINITIES, TAG_HOST, TAG_KILLS };
 static void (*const wholes[])(struct wire *w, struct frame *frame) = {
-	setting, doubts, threads, sightings, affinities, host,
+	setting, doubts, threads, sightings, affinities, host, kills,
 };
 
 /* Append what has been written to @body, if anything, as a section; and empty it. */
@@ -365,6 +386,7 @@ void frame_encode(struct bytes *bytes, struct frame *frame, bool key)
 		[TAG_SIGHTINGS]	= frame->sightings.looks,
 		[TAG_AFFINITIES] = true,
 		[TAG_HOST]	= key && frame->setting.has & HAS_COUNTERS,
+		[TAG_KILLS]	= frame->kills.nr,
 	};
 	struct bytes body = {};
 	struct wire w = { .bytes = &body, .writing = true };

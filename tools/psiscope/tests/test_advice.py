@@ -2,6 +2,7 @@
 """Commands, the names of cgroups, and which cause is told first."""
 
 import os
+import re
 import subprocess
 
 from flight import CPU, FILES, IO, MEMORY, device
@@ -144,7 +145,7 @@ class Names(Scenes):
                 ("/lxc.payload.mail", "container mail", "container"),
                 (POD, "pod 1b2c3d4e", "pod")):
             flight = self.throttled(path)
-            story = self.screen(flight).partition("\n    ")[0]
+            story = re.split(r"\n(?:    |\S)", self.screen(flight))[0]
             self.assertTrue(story.startswith(name + " loses 60.00%"), story)
             self.assertEqual(story.count(name.split()[-1]), 1)
             self.assertEqual(self.main(flight, path)[member], name.split()[-1])

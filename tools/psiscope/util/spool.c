@@ -94,14 +94,24 @@ int spool_start(struct spool *spool, bool apart)
 	return fail("cannot start the thread that writes: %m");
 }
 
-bool spool_full(struct spool *spool)
+static size_t queued_bytes(struct spool *spool)
 {
-	bool full;
+	size_t bytes;
 
 	pthread_mutex_lock(&spool->lock);
-	full = spool->bytes >= SPOOL_BYTES;
+	bytes = spool->bytes;
 	pthread_mutex_unlock(&spool->lock);
-	return full;
+	return bytes;
+}
+
+bool spool_full(struct spool *spool)
+{
+	return queued_bytes(spool) >= SPOOL_BYTES;
+}
+
+bool spool_is_empty(struct spool *spool)
+{
+	return !queued_bytes(spool);
 }
 
 int spool_add(struct spool *spool, const void *head, size_t head_len, const void *body,

@@ -53,6 +53,9 @@ int spool_start(struct spool *spool, bool apart);
 /* Whether it holds SPOOL_BYTES. The caller keeps to that bound, by adding nothing meanwhile. */
 bool spool_full(struct spool *spool);
 
+/* Whether all that was added has been written. */
+bool spool_is_empty(struct spool *spool);
+
 /* Queue @head and @body as one item. Returns 0, or the result of fail() if any write has failed. */
 int spool_add(struct spool *spool, const void *head, size_t head_len, const void *body,
 	      size_t body_len);

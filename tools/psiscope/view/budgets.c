@@ -79,7 +79,7 @@ void budgets_print(const struct audit *audit, const char *prefix)
 			if (reason->stall < reasons->list->stall / 10)
 				continue;
 			tell_reason(words.file, reason, false);
-			tell_advice(words.file, reason);
+			tell_advice(words.file, &reason->advice, reason->cgroup);
 		}
 		sentences_flush(&words, prefix, "  ");
 	}

@@ -28,6 +28,7 @@ static const struct spelling {
 	[KNOB_IO_LATENCY]		= { "io.latency", "target", "IODeviceLatencyTargetSec" },
 	[KNOB_IO_COST]			= { "io.cost.qos", "enable", NULL },
 	[KNOB_IO_ACCOUNTING]		= { NULL, NULL, "IOAccounting" },
+	[KNOB_PIDS_MAX]			= { "pids.max", NULL, "TasksMax" },
 	[KNOB_DIRTY_RATIO]		= { "vm.dirty_ratio", NULL, NULL },
 	[KNOB_RT_RUNTIME]		= { "kernel.sched_rt_runtime_us", NULL, NULL },
 };

@@ -89,11 +89,16 @@ void coverage_print(const struct origin *origin, const char *prefix)
 	sentences_flush(&words, prefix, "");
 }
 
+void moment_json(struct json *json, const struct origin *origin, struct instant moment)
+{
+	json_u64(json, "offset_ns", less(moment.now, origin->began));
+	if (moment.wall)
+		json_string(json, "start", rfc3339(moment.wall).s);
+}
+
 void period_json(struct json *json, const struct origin *origin, struct instant from, u64 duration)
 {
-	json_u64(json, "offset_ns", less(from.now, origin->began));
-	if (from.wall)
-		json_string(json, "start", rfc3339(from.wall).s);
+	moment_json(json, origin, from);
 	json_u64(json, "duration_ns", duration);
 }
 

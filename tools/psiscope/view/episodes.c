@@ -14,6 +14,7 @@ void episodes_json(const struct origin *origin, const struct episodes *all)
 	coverage_json(&json, origin, all);
 	json_bool(&json, "cut", origin->cut);
 	json_u64(&json, "unlisted", all->found - all->nr);
+	json_u64(&json, "smaller", all->smaller);
 	json_open(&json, "episodes", '[');
 	for_each_of(episode, all->list, all->nr)
 		episode_json(&json, origin, episode, true, all->has_reasons);
@@ -68,8 +69,10 @@ void episodes_text(const struct origin *origin, const struct episodes *all)
 	say(words.file, "%llu episode%s from %s to %s (%s recorded).", all->found,
 	    plural(all->found), moment_word(origin, c->first).s, moment_word(origin, c->last).s,
 	    long_duration(c->sampled).s);
+	if (all->smaller)
+		say(words.file, "--threshold leaves out %llu more.", all->smaller);
 	if (all->found > all->nr)
-		say(words.file, "Only the worst %zu are listed; narrow it with --since, --until or --cgroup.",
+		say(words.file, "Only the worst %zu are listed; narrow it with --threshold, --since or --cgroup.",
 		    all->nr);
 	for_each_of(gap, c->gaps, c->nr_gaps) {
 		if (!gap_is_told(c, gap))

@@ -64,9 +64,10 @@ static void state_json(struct json *json, const struct origin *origin, const str
 	json_close(json, '}');
 }
 
-void explain_json(const struct origin *origin, const struct explanation *ex,
-		  const struct findings *findings, bool verbose)
+void explain_json(const struct explained *all)
 {
+	const struct origin *origin = all->origin;
+	const struct explanation *ex = all->ex;
 	struct json json = {};
 	struct string words;
 
@@ -79,11 +80,12 @@ void explain_json(const struct origin *origin, const struct explanation *ex,
 	coverage_json(&json, origin, NULL);
 	json_string(&json, "gap", ex->gap);
 	string_open(&words);
-	tell_answer(words.file, origin, ex, findings, verbose);
+	tell_answer(words.file, all);
 	sentences_flush_json(&json, "causes", &words);
 	reasons_json(&json, &ex->reasons);
 	remedies_json(&json, ex->remedies, ex->nr_remedies);
 	notes_json(&json, ex->notes, ex->nr_notes);
+	entries_json(&json, "events", origin, all->events);
 	if (ex->lacks.nr) {
 		string_open(&words);
 		tell_facts(words.file, "", &ex->lacks);

@@ -4,10 +4,7 @@
 
 #define NAMED_FINDINGS	3
 /* What a screen of 80 by 24 leaves for the answer, above its source and the next prompt. */
-#define SCREEN_COLUMNS	80
 #define SCREEN_ROWS	20
-/* So many of the stalls that follow from a cause are named. */
-#define CONSEQUENCES	3
 
 /* How many of each are told. The first of these that fits on a screen is used, or the last. */
 static const struct room {
@@ -41,42 +38,6 @@ static void tell_findings(FILE *out, const struct findings *all)
 		say(out, "There are %zu more findings: see 'psiscope check'.", all->nr - told);
 }
 
-static void name_victim(FILE *out, const struct cgroup *cgroup, const struct story *story)
-{
-	if (cgroup == story->reasons[0]->cgroup)
-		fputs("it", out);
-	else if (cgroup->system)
-		fputs("the system", out);
-	else
-		name_cgroup(out, cgroup);
-	fputc(' ', out);
-}
-
-/* The stalls that follow from the first reason of @story. */
-static void tell_consequences(FILE *out, const struct story *story)
-{
-	const struct cgroup *named = NULL;
-	const char *before = "  This also costs ";
-	size_t told = 0;
-
-	for_each_of(reason, story->reasons + 1, story->nr - 1) {
-		if (told == CONSEQUENCES || (*reason)->own_level < SIZEABLE_STALL)
-			continue;
-		fputs(before, out);
-		if ((*reason)->cgroup != named)
-			name_victim(out, (*reason)->cgroup, story);
-		fprintf(out, "%s in %s (%s)", percent((*reason)->own_level).s,
-			psiscope_state_names[(*reason)->state], cause_words[(*reason)->kind].name);
-		named = (*reason)->cgroup;
-		before = ", ";
-		told++;
-	}
-	if (told && told < story->nr - 1)
-		fprintf(out, ", and %zu more", story->nr - 1 - told);
-	if (told)
-		say(out, ".");
-}
-
 static void tell_stories(FILE *out, const struct explanation *ex, size_t room, bool verbose)
 {
 	size_t in_full = 0, untold = 0;
@@ -89,7 +50,7 @@ static void tell_stories(FILE *out, const struct explanation *ex, size_t room, b
 		tell_reason(out, story->reasons[0], verbose);
 		if (!verbose)
 			tell_consequences(out, story);
-		tell_advice(out, story->reasons[0]);
+		tell_advice(out, &story->reasons[0]->advice, story->reasons[0]->cgroup);
 		for (size_t i = 1; verbose && i < story->nr; i++) {
 			fputs("From the same cause: ", out);
 			tell_reason(out, story->reasons[i], true);
@@ -132,41 +93,77 @@ static void tell_levels(FILE *out, const struct origin *origin, const struct exp
 	tell_facts(out, "", &ex->past);
 }
 
-static void tell_within(FILE *out, const struct origin *origin, const struct explanation *ex,
-			const struct findings *findings, const struct room *room, bool verbose)
+static bool has_story_with(const struct explanation *ex, const struct advices *advice)
 {
-	tell_findings(out, findings);
+	const struct advices *first;
+
+	if (!ex->nr_stories || !advice->nr)
+		return false;
+	first = &ex->stories->reasons[0]->advice;
+	return first->nr && advice_is_same(first->list, advice->list);
+}
+
+/* A live run reads the limits, and their refusals, too seldom to give those a time. */
+static void tell_event(FILE *out, const struct explained *all, const struct entry *event)
+{
+	if (!all->origin->live || event->kind == ENTRY_OOM_KILL || event->kind == ENTRY_RESTART)
+		fprintf(out, "%s: ", moment_word(all->origin, event->start).s);
+	tell_entry(out, event);
+	if (event->repeats.nr && !all->verbose)
+		tell_repeats(out, event, moment_word(all->origin, event->repeats.last).s);
+	if (!event->original && !has_story_with(all->ex, &event->advice))
+		tell_entry_details(out, event, all->verbose);
+}
+
+/* Tell up to @room of the kills, or else of the other events. Returns how many are left. */
+static size_t tell_events(FILE *out, const struct explained *all, bool kills, size_t room)
+{
+	size_t nr = 0;
+
+	for_each_of(event, all->events->entries, all->events->nr) {
+		if (((*event)->kind == ENTRY_OOM_KILL) != kills)
+			continue;
+		if (all->verbose || (!(*event)->original && nr++ < room))
+			tell_event(out, all, *event);
+	}
+	return less(nr, room);
+}
+
+static void tell_within(FILE *out, const struct explained *all, const struct room *room)
+{
+	const struct explanation *ex = all->ex;
+	size_t untold;
+
+	tell_findings(out, all->findings);
 	if (ex->gap && !ex->elapsed)
 		say(out, "Only the averages are known: %s.", ex->gap);
 	else if (ex->gap)
 		say(out, "The last %s are a gap: %s.", duration(ex->elapsed).s, ex->gap);
-	tell_stories(out, ex, room->reasons, verbose);
-	tell_levels(out, origin, ex);
+	untold = tell_events(out, all, true, room->reasons);
+	tell_stories(out, ex, room->reasons, all->verbose);
+	untold += tell_events(out, all, false, room->reasons + 1);
+	if (untold)
+		say(out, "--verbose has %zu more event%s.", untold, plural(untold));
+	tell_levels(out, all->origin, ex);
 	for (size_t i = 0; i < ex->nr_notes; i++) {
-		if (i < room->notes || !ex->reasons.nr || verbose)
+		if (i < room->notes || !ex->reasons.nr || all->verbose)
 			tell_note(out, &ex->notes[i]);
 	}
 }
 
-void tell_answer(FILE *out, const struct origin *origin, const struct explanation *ex,
-		 const struct findings *findings, bool verbose)
+void tell_answer(FILE *out, const struct explained *all)
 {
 	const struct room *room = rooms;
 
-	for (; !verbose && room < &rooms[ARRAY_SIZE(rooms) - 1]; room++) {
+	for (; !all->verbose && room < &rooms[ARRAY_SIZE(rooms) - 1]; room++) {
 		struct string trial;
-		size_t rows = 0;
 
 		string_open(&trial);
-		tell_within(trial.file, origin, ex, findings, room, verbose);
-		string_close(&trial);
-		for (const char *one = NULL; (one = next_sentence(&trial, one));)
-			rows += howmany(strlen(one), SCREEN_COLUMNS);
-		free(trial.text);
-		if (rows <= SCREEN_ROWS)
+		tell_within(trial.file, all, room);
+		if (sentences_rows(&trial) <= SCREEN_ROWS)
 			break;
 	}
-	tell_within(out, origin, ex, findings, room, verbose);
+	tell_within(out, all, room);
 }
 
 static struct word level_word(const char *gap, u32 level)
@@ -218,15 +215,15 @@ static void tell_account(FILE *out, const struct origin *origin, const struct ex
 	tell_facts(out, "  ", &a->remarks);
 }
 
-void explain_text(const struct origin *origin, const struct explanation *ex,
-		  const struct findings *findings, const struct psiscope_snapshot *snap,
-		  bool verbose)
+void explain_text(const struct explained *all, const struct psiscope_snapshot *snap)
 {
+	const struct origin *origin = all->origin;
+	const struct explanation *ex = all->ex;
 	struct string words;
 
 	string_open(&words);
-	tell_answer(words.file, origin, ex, findings, verbose);
-	for (int s = 0; verbose && s < PSISCOPE_NR_STALLS; s++)
+	tell_answer(words.file, all);
+	for (int s = 0; all->verbose && s < PSISCOPE_NR_STALLS; s++)
 		tell_account(words.file, origin, ex, s);
 
 	fputc('\0', words.file);
@@ -243,7 +240,7 @@ void explain_text(const struct origin *origin, const struct explanation *ex,
 		say(words.file, "The source does not tell of tasks.");
 	sentences_flush(&words, "", "");
 
-	if (verbose)
+	if (all->verbose)
 		origin_print_limits(origin, snap);
 	else
 		origin_print(stdout, origin, "", "");

@@ -48,6 +48,17 @@ static void tasks_json(struct json *json, const struct parties *tasks)
 	json_close(json, ']');
 }
 
+void limit_json(struct json *json, const struct limit *limit)
+{
+	if (!limit->file)
+		return;
+	json_open(json, "limit", '{');
+	json_string(json, "file", limit->file);
+	cgroup_json(json, "cgroup", limit->cgroup);
+	json_string(json, "value", limit->value);
+	json_close(json, '}');
+}
+
 static void reason_json(struct json *json, const struct reason *reason)
 {
 	struct string evidence;
@@ -56,13 +67,7 @@ static void reason_json(struct json *json, const struct reason *reason)
 	json_string(json, "state", psiscope_state_names[reason->state]);
 	cgroup_json(json, "cgroup", reason->cgroup);
 	json_u64(json, "stall_ns", reason->stall);
-	if (reason->limit.file) {
-		json_open(json, "limit", '{');
-		json_string(json, "file", reason->limit.file);
-		cgroup_json(json, "cgroup", reason->limit.cgroup);
-		json_string(json, "value", reason->limit.value);
-		json_close(json, '}');
-	}
+	limit_json(json, &reason->limit);
 	if (reason->culprit.known)
 		culprit_json(json, &reason->culprit);
 	json_string(json, "site", reason->site);

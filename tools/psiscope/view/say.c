@@ -4,6 +4,8 @@
 
 #include "words.h"
 
+#define SCREEN_COLUMNS	80
+
 void say(FILE *out, const char *fmt, ...)
 {
 	va_list args;
@@ -34,6 +36,17 @@ void sentences_flush(struct string *sentences, const char *prefix, const char *i
 		putchar('\n');
 	}
 	free(sentences->text);
+}
+
+size_t sentences_rows(struct string *sentences)
+{
+	size_t rows = 0;
+
+	string_close(sentences);
+	for (const char *one = NULL; (one = next_sentence(sentences, one));)
+		rows += MAX(howmany(strlen(one), SCREEN_COLUMNS), 1);
+	free(sentences->text);
+	return rows;
 }
 
 void sentences_flush_json(struct json *json, const char *key, struct string *sentences)

@@ -6,8 +6,9 @@
 #include "model/captures.h"
 #include "model/coverage.h"
 #include "model/findings.h"
+#include "model/metrics.h"
 #include "model/plot.h"
-#include "model/report.h"
+#include "model/timeline.h"
 #include "model/triggers.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_RAW, FORMAT_PROMETHEUS, FORMAT_KTAP };
@@ -28,17 +29,31 @@ void show_raw(const struct origin *origin, const struct shown *shown);
 void show_json(const struct origin *origin, const struct shown *shown);
 void show_prometheus(const struct origin *origin, const struct shown *shown);
 
+/* All that "explain" has found. */
+struct explained {
+	const struct origin *origin;
+	const struct explanation *ex;
+	const struct findings *findings;
+	const struct timeline *events;
+	bool verbose;
+};
+
 /* @snap is the latest snapshot of the chosen cgroup, for what its kernel cannot tell. */
-void explain_text(const struct origin *origin, const struct explanation *ex,
-		  const struct findings *findings, const struct psiscope_snapshot *snap,
-		  bool verbose);
-void explain_json(const struct origin *origin, const struct explanation *ex,
-		  const struct findings *findings, bool verbose);
+void explain_text(const struct explained *all, const struct psiscope_snapshot *snap);
+void explain_json(const struct explained *all);
 
 void check_print(const struct origin *origin, const struct audit *audit, enum format format);
 
 void episodes_text(const struct origin *origin, const struct episodes *episodes);
 void episodes_json(const struct origin *origin, const struct episodes *episodes);
+
+void timeline_text(const struct origin *origin, const struct timeline *timeline, bool verbose);
+void timeline_json(const struct origin *origin, const struct timeline *timeline);
+
+/* For the recorder. The metrics begin with that text. @suppressed entries came before @entry. */
+#define METRICS_BEGINNING	"# HELP psiscope_"
+void metrics_print(FILE *out, const struct metrics *metrics);
+void journal_fields(FILE *out, const struct entry *entry, u64 suppressed);
 
 /* @state is that of the heat map, or -1 for the worst. */
 struct picture {

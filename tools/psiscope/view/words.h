@@ -28,7 +28,9 @@ PRINTF(2) void say(FILE *out, const char *fmt, ...);
 const char *next_sentence(const struct string *sentences, const char *before);
 /* Close, print and free them: each after @prefix, and all but the first after @indent too. */
 void sentences_flush(struct string *sentences, const char *prefix, const char *indent);
-/* The same, as an array. */
+/* Close and free them, and return how many rows they would take on a screen of 80 columns. */
+size_t sentences_rows(struct string *sentences);
+/* As sentences_flush(), but as an array. */
 void sentences_flush_json(struct json *json, const char *key, struct string *sentences);
 
 /* "nginx (4 processes), cc1 (short-lived) and 3 more", with no sentence's end. */
@@ -65,9 +67,14 @@ extern const char *const fact_sentences[NR_FACT_KINDS];
 
 /* reasons.c and reasons_json.c */
 
-/* Who lost how much to what, and the decisive evidence or all of it; and what to change. */
+/* Who lost how much to what, and the decisive evidence or all of it. */
 void tell_reason(FILE *out, const struct reason *reason, bool verbose);
-void tell_advice(FILE *out, const struct reason *reason);
+/* The part of that after its first line, with @nr facts of the evidence. */
+void tell_grounds(FILE *out, const struct reason *reason, size_t nr);
+/* The stalls that follow from the first reason of @story. */
+void tell_consequences(FILE *out, const struct story *story);
+/* What to change, in a text about @subject. */
+void tell_advice(FILE *out, const struct advices *all, const struct cgroup *subject);
 /* Without an end. */
 void word_advice(FILE *out, const struct advice *advice, const struct cgroup *subject);
 /* The end of a line that has named a reason's kind: who stalled, and the limit or the culprit. */
@@ -75,13 +82,36 @@ void tell_briefly(FILE *out, const struct reason *reason);
 /* A line for the largest reason of an episode, and for a second that has much of it. */
 void tell_episode_reasons(FILE *out, const struct episode *episode);
 void tell_note(FILE *out, const struct note *note);
+/* Nothing, for no limit. */
+void limit_json(struct json *json, const struct limit *limit);
 void reasons_json(struct json *json, const struct reasons *reasons);
 void remedies_json(struct json *json, const struct remedy *remedies, size_t nr);
 void notes_json(struct json *json, const struct note *notes, size_t nr);
 
-/* explain_text.c: the first paragraph, which fits on a screen unless it is @verbose. */
-void tell_answer(FILE *out, const struct origin *origin, const struct explanation *ex,
-		 const struct findings *findings, bool verbose);
+/* entries.c and entries_json.c */
+
+/* For each kind of entry: its name, and what gives its first sentence, without an end. */
+extern const struct entry_words {
+	const char *name;
+	void (*word)(FILE *out, const struct entry *entry);
+} entry_words[NR_ENTRY_KINDS];
+
+/* That sentence, and what cannot be left out after it; and then the rest. */
+void tell_entry(FILE *out, const struct entry *entry);
+void tell_entry_details(FILE *out, const struct entry *entry, bool verbose);
+/* How often @entry was repeated, the last time at @until. */
+void tell_repeats(FILE *out, const struct entry *entry, const char *until);
+/* The limit or the culprit, as the words that follow the name of the cause; or nothing. */
+void word_source_of(FILE *out, const struct reason *reason);
+const char *kill_cause_name(enum kill_cause cause);
+void entries_json(struct json *json, const char *key, const struct origin *origin,
+		  const struct timeline *timeline);
+
+/* timeline.c: the entries that may have advice, and are no repeats. The caller frees *@list. */
+size_t gravest_entries(const struct timeline *timeline, const struct entry ***list);
+
+/* explain_text.c: the first paragraph, which fits on a screen unless it is verbose. */
+void tell_answer(FILE *out, const struct explained *all);
 
 /* findings.c. The words are not yet escaped, and the caller frees them. */
 char *finding_words(const struct finding *finding);
@@ -119,7 +149,8 @@ void tell_untold_gaps(FILE *out, const struct coverage *coverage);
 /* A sentence on the times that are covered, and then those gaps. */
 void tell_coverage(FILE *out, const struct origin *origin);
 void coverage_print(const struct origin *origin, const char *prefix);
-/* The members "offset_ns", "start" and "duration_ns". */
+/* The members "offset_ns" and "start"; and those with "duration_ns". */
+void moment_json(struct json *json, const struct origin *origin, struct instant moment);
 void period_json(struct json *json, const struct origin *origin, struct instant from, u64 duration);
 /* Those of the coverage, and "gaps". With @episodes, each hole has the stalls that it holds. */
 void coverage_json(struct json *json, const struct origin *origin, const struct episodes *episodes);

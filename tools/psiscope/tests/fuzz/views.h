@@ -23,6 +23,7 @@ static const struct {
 	{ explain_main, FORMAT_JSON }, { check_main, FORMAT_KTAP }, { check_main, FORMAT_JSON },
 	{ record_main, FORMAT_TEXT }, { plot_main, FORMAT_TEXT }, { episodes_main, FORMAT_TEXT },
 	{ episodes_main, FORMAT_JSON }, { triggers_main, FORMAT_TEXT },
+	{ timeline_main, FORMAT_TEXT }, { timeline_main, FORMAT_JSON },
 	{ check_main, FORMAT_TEXT }, { explain_main, FORMAT_TEXT },
 };
 

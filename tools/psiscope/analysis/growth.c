@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The rise of a cgroup's memory before an OOM kill. Its history has a mark for each step of that
+ * rise, and a fall takes away the marks above it. So there are few, however long it has run.
+ */
+#include "timeline_parts.h"
+
+/* A rise begins after a standstill that is so many times as long as the rise has taken since. */
+#define STANDSTILL	4
+/* It is told from one part in so many of the final size. */
+#define TOLD_PART	8
+
+void growth_note(struct history *history, const struct frame *frame, const struct track *track)
+{
+	u64 size = track->usage.gauge[MEMORY_USED];
+	bool has_fallen = false;
+	struct mark *last;
+
+	if (!track->usage.has_memory || (history->nr_marks && !(track->parts & PART_GAUGES)))
+		return;
+	if (!history->nr_marks && track_is_new(frame, track))
+		*APPEND(history->marks, history->nr_marks) = (struct mark){ 0, track->since };
+	while (history->nr_marks && history->marks[history->nr_marks - 1].size > size) {
+		history->nr_marks--;
+		has_fallen = true;
+	}
+	if (!history->nr_marks) {
+		*APPEND(history->marks, history->nr_marks) = (struct mark){ size, frame->now };
+		return;
+	}
+
+	last = &history->marks[history->nr_marks - 1];
+	if (!size_has_moved(last->size, size)) {
+		last->at = frame->now;
+		return;
+	}
+	/* Had the size moved any sooner, the collector's round before would have told it. */
+	if (frame->setting.has & HAS_KILLS && !has_fallen)
+		last->at = MAX(last->at, less(frame->now, SIZE_ROUND * frame->elapsed));
+	*APPEND(history->marks, history->nr_marks) = (struct mark){ size, frame->now };
+}
+
+/* The kill itself tells a later size than any frame does. */
+static u64 final_size(const struct history *history, const struct entry *kill)
+{
+	u64 size = history->marks[history->nr_marks - 1].size;
+
+	if (history->cgroup == kill->limit.cgroup)
+		return strtoull(kill->limit.value, NULL, 10);
+	if (cgroup_within(kill->cgroup, history->cgroup) && !kill->limit.cgroup)
+		return MAX(size, kill->kill.memory);
+	if (cgroup_within(kill->cgroup, history->cgroup))
+		return MAX(size, MIN(kill->kill.memory, strtoull(kill->limit.value, NULL, 10)));
+	return size;
+}
+
+static struct growth growth_of(const struct history *history, const struct entry *kill, u64 now)
+{
+	const struct mark *first = &history->marks[history->nr_marks - 1];
+	u64 to = final_size(history, kill);
+
+	for (; first > history->marks; first--) {
+		if (less(to, first->size) >= to / STANDSTILL &&
+		    first->at - first[-1].at > STANDSTILL * (now - first->at))
+			break;
+	}
+	if (!size_has_moved(first->size, to) || less(to, first->size) < to / TOLD_PART)
+		return (struct growth){};
+	return (struct growth){ history->cgroup, first->size, to, now - first->at };
+}
+
+/* A parent has its children's memory too, so a descendant with half of its rise takes its place. */
+struct growth growth_find(const struct event_search *search, const struct frame *frame,
+			  const struct entry *kill, const struct cgroup *scope)
+{
+	struct growth most = {};
+
+	for (size_t i = 0; i < search->nr; i++) {
+		const struct history *history = search->histories[i];
+		u64 least = most.to - most.from;
+		struct growth growth;
+
+		if (!history->nr_marks || !cgroup_within(history->cgroup, scope) ||
+		    (history->gone_at && history->cgroup != kill->cgroup))
+			continue;
+		growth = growth_of(history, kill, frame->now);
+		if (most.cgroup && cgroup_within(history->cgroup, most.cgroup))
+			least /= 2;
+		if (growth.to - growth.from > least)
+			most = growth;
+	}
+	return most;
+}

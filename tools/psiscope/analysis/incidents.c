@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An incident is one story of stories.c, followed from slice to slice for as long as its root
+ * cause comes back within a few seconds. A severe stall is kept apart from a mild one of the
+ * same cause, which may have gone on for hours around it.
+ */
+#include "timeline_parts.h"
+
+#define PAUSE_NS	(5ULL * NSEC_PER_SEC)
+/* In hundredths of a percent. */
+#define SEVERE		1000
+
+/**
+ * struct part - one reason, over all the slices of an incident
+ * @worst: as it was in the slice in which it lost most
+ * @stall: the sum of its stalls
+ * @own_stall: and of their own parts
+ * @leads: whether it has been the root of a story
+ */
+struct part {
+	struct reason worst;
+	u64 stall;
+	u64 own_stall;
+	bool leads;
+};
+
+/* Its times are those of its root cause, and @stall is that of all parts. */
+struct incident {
+	struct part *parts;
+	size_t nr;
+	struct instant start;
+	u64 end;
+	u64 stall;
+	bool is_severe;
+};
+
+/* In a crowd, whoever is the culprit changes by chance from slice to slice. */
+static bool are_behind_crowd(const struct reason *a, const struct reason *b)
+{
+	return a->state == b->state && reason_has_crowd(a) && reason_has_crowd(b);
+}
+
+static bool is_same_reason(const struct reason *a, const struct reason *b)
+{
+	return a->cgroup == b->cgroup && a->state == b->state && a->kind == b->kind &&
+	       a->limit.cgroup == b->limit.cgroup && a->limit.file == b->limit.file &&
+	       (a->culprit.party.cgroup == b->culprit.party.cgroup || are_behind_crowd(a, b));
+}
+
+bool is_same_trouble(const struct reason *a, const struct reason *b)
+{
+	return is_same_reason(a, b) || has_same_root(a, b) || are_behind_crowd(a, b);
+}
+
+/* The times, the stall and the severity of @story, as an incident without parts. */
+static struct incident measure(const struct slice *slice, const struct story *story)
+{
+	struct incident measured = { .start.now = U64_MAX };
+
+	for_each_of(reason, story->reasons, story->nr) {
+		const struct burst *burst = slice_burst(slice, *reason);
+
+		measured.stall += (*reason)->own_stall;
+		if (!is_same_trouble(story->reasons[0], *reason) || !burst->to)
+			continue;
+		measured.start.now = MIN(measured.start.now, burst->from);
+		measured.end = MAX(measured.end, burst->to);
+		measured.is_severe |= (*reason)->own_level >= SEVERE;
+	}
+	if (slice->start.wall)
+		measured.start.wall = slice->start.wall + (measured.start.now - slice->start.now);
+	return measured;
+}
+
+static bool is_brief(const struct incident *incident)
+{
+	return incident->end - incident->start.now <= PAUSE_NS;
+}
+
+/* A severe stall may have a brief mild start and end. What is too small by itself joins too. */
+static bool goes_on_with(const struct incident *incident, const struct incident *next)
+{
+	if (next->start.now > incident->end + PAUSE_NS)
+		return false;
+	if (incident->is_severe && !next->is_severe)
+		return next->end <= incident->end + PAUSE_NS;
+	if (next->is_severe && !incident->is_severe)
+		return is_brief(incident) || next->stall < USUAL_THRESHOLD;
+	return true;
+}
+
+static bool has_root(const struct incident *incident, const struct reason *root)
+{
+	for_each_of(part, incident->parts, incident->nr) {
+		if (part->leads && is_same_trouble(&part->worst, root))
+			return true;
+	}
+	return false;
+}
+
+/* The latest comes first, so that a severe stall stays with its own kind. */
+static struct incident *incident_for(struct timeline_search *search, const struct reason *root,
+				     const struct incident *next)
+{
+	for (size_t i = search->nr_incidents; i--;) {
+		struct incident *incident = &search->incidents[i];
+
+		if (!goes_on_with(incident, next) || !has_root(incident, root))
+			continue;
+		incident->is_severe |= next->is_severe && is_brief(incident);
+		if (next->is_severe || !incident->is_severe)
+			incident->end = MAX(incident->end, next->end);
+		if (next->start.now < incident->start.now)
+			incident->start = next->start;
+		incident->stall += next->stall;
+		return incident;
+	}
+	*APPEND(search->incidents, search->nr_incidents) = *next;
+	return &search->incidents[search->nr_incidents - 1];
+}
+
+/* Leaves @reason zeroed. */
+static void take_reason(struct incident *incident, struct reason *reason, bool leads)
+{
+	struct part *part = NULL;
+
+	for_each_of(known, incident->parts, incident->nr) {
+		if (is_same_reason(&known->worst, reason))
+			part = known;
+	}
+	if (!part)
+		part = APPEND(incident->parts, incident->nr);
+	part->stall += reason->stall;
+	part->own_stall += reason->own_stall;
+	part->leads |= leads;
+	if (reason->own_stall < part->worst.own_stall) {
+		reason_free(reason);
+		return;
+	}
+	reason_free(&part->worst);
+	part->worst = *reason;
+	*reason = (struct reason){};
+}
+
+static void add_story(struct timeline_search *search, struct reasons *all,
+		      const struct story *story)
+{
+	struct incident next = measure(&search->slice, story), *incident;
+
+	if (!next.end || story->reasons[0]->own_level < NOTABLE)
+		return;
+	incident = incident_for(search, story->reasons[0], &next);
+	for (size_t i = 0; i < story->nr; i++)
+		take_reason(incident, &all->list[story->reasons[i] - all->list], i == 0);
+}
+
+/* Among very many reasons, stories.c places only the largest. */
+void incidents_add(struct timeline_search *search, struct explanation *ex)
+{
+	for_each_of(story, ex->stories, ex->nr_stories)
+		add_story(search, &ex->reasons, story);
+	for_each_of(reason, ex->reasons.list, ex->reasons.nr) {
+		const struct reason *alone = reason;
+
+		if (reason->cgroup && !reason->echo)
+			add_story(search, &ex->reasons,
+				  &(struct story){ .reasons = &alone, .nr = 1 });
+	}
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const struct part *a = left, *b = right;
+
+	if (a->own_stall != b->own_stall)
+		return compare(b->own_stall, a->own_stall);
+	return strcmp(a->worst.cgroup->path, b->worst.cgroup->path);
+}
+
+/* The largest part that leads. The system's is mostly of kernel threads, and so says less. */
+static const struct part *root_of(const struct incident *incident)
+{
+	const struct part *root = NULL;
+	u64 most = 0;
+
+	for_each_of(part, incident->parts, incident->nr) {
+		u64 weight = part->own_stall;
+
+		if (part->worst.cgroup->system)
+			weight /= 4;
+		if (part->leads && (!root || weight > most)) {
+			root = part;
+			most = weight;
+		}
+	}
+	return root;
+}
+
+/* Whether no limit and no other cgroup is known, or likely, to be behind it. */
+static bool is_own_doing(const struct reason *root)
+{
+	const struct cgroup *culprit = root->culprit.party.cgroup;
+
+	if (root->trouble >= TROUBLE_SHARED || (culprit && culprit != root->cgroup))
+		return false;
+	return root->kind != CAUSE_CPU_CONTENTION || culprit;
+}
+
+static bool is_told(const struct timeline_search *search, const struct incident *incident)
+{
+	return incident->stall >= search->threshold &&
+	       (search->tells_mild || incident->is_severe ||
+		!is_own_doing(&root_of(incident)->worst));
+}
+
+static void give_reason(struct entry *entry, const struct part *part)
+{
+	struct reason *reason = APPEND(entry->reasons.list, entry->reasons.nr);
+
+	*reason = part->worst;
+	reason->stall = part->stall;
+	reason->own_stall = part->own_stall;
+	reason->level = ratio(part->stall, entry->duration);
+	reason->own_level = ratio(part->own_stall, entry->duration);
+}
+
+static void find_remedies(struct entry *entry)
+{
+	struct story story = {};
+	struct explanation ex = { .stories = &story, .nr_stories = 1 };
+
+	for_each_of(reason, entry->reasons.list, entry->reasons.nr)
+		*APPEND(story.reasons, story.nr) = reason;
+	remedies_find(&ex);
+	entry->remedies = ex.remedies;
+	entry->nr_remedies = ex.nr_remedies;
+	free((void *)story.reasons);
+}
+
+/* The entry takes over the reasons. */
+static struct entry *entry_of(struct incident *incident)
+{
+	const struct part *root;
+	struct entry *entry;
+
+	SORT(incident->parts, incident->nr, largest_first);
+	root = root_of(incident);
+	entry = entry_make(ENTRY_INCIDENT, root->worst.cgroup, incident->start);
+	/* Each cgroup is read a little after its frame's time is taken. */
+	entry->duration = MAX(incident->end - incident->start.now, root->own_stall);
+	entry->stall = incident->stall;
+	entry->is_severe = incident->is_severe;
+	give_reason(entry, root);
+	for_each_of(part, incident->parts, incident->nr) {
+		if (part != root)
+			give_reason(entry, part);
+	}
+	find_remedies(entry);
+	return entry;
+}
+
+static void finish(struct timeline_search *search, struct incident *incident)
+{
+	if (is_told(search, incident)) {
+		timeline_append(&search->timeline, entry_of(incident));
+	} else {
+		search->timeline.smaller++;
+		search->timeline.smaller_stall += incident->stall;
+		for_each_of(part, incident->parts, incident->nr)
+			reason_free(&part->worst);
+	}
+	free(incident->parts);
+}
+
+static bool is_ripe(const struct timeline_search *search, const struct incident *incident)
+{
+	return search->ripe_after && incident->end - incident->start.now >= search->ripe_after &&
+	       is_told(search, incident);
+}
+
+void incidents_finish(struct timeline_search *search, u64 now)
+{
+	size_t kept = 0;
+
+	for_each_of(incident, search->incidents, search->nr_incidents) {
+		if (incident->end + PAUSE_NS < now || is_ripe(search, incident))
+			finish(search, incident);
+		else
+			search->incidents[kept++] = *incident;
+	}
+	search->nr_incidents = kept;
+}
