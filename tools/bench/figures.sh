@@ -131,7 +131,7 @@ document()
 	table cgroups 'Cgroups|Pressure files, us|Ratio' "$rows"
 	table explain 'Source and cgroups|Beyond the window, s|Ratio' "$(rows_under explain)"
 	table recorder 'Source|MB a day|% of a CPU|The hooks, %' "$(rows_under 'The recorder')"
-	table search 'Length|Seconds|Ratio to gzip -1|Peak MiB' "$(rows_under episodes)"
+	table search 'Reader and length|Seconds|Ratio to gzip -1|Peak MiB' "$(rows_under Searches)"
 	table idle 'The recorder|Fresh, % of a CPU|Afterwards|Ratio' "$(rows_under 'The idle recorder')"
 	table readers 'Reader and recording|CPU seconds|Ratio|Peak MiB' "$(rows_under 'Readers of many')"
 	table jobs 'Reader and recording|CPU seconds|Ratio|Peak MiB' "$(rows_under 'Short jobs')"

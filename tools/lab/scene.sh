@@ -30,3 +30,20 @@ is_good_enough()
 }
 
 first_command() { jq -r '.advice[0].command // empty'; }
+
+# review_recording PSISCOPE FILE: its timeline must fit on a screen, and pass the scene's "review".
+review_recording()
+{
+	screen=$("$1" timeline --from "$2")
+	entries=$("$1" timeline --json --from "$2" | jq .entries)
+	(($(fold -w 80 <<<"$screen" | wc -l) <= 24)) || { echo "over a screen: $screen"; return 1; }
+	review
+}
+
+# has_entry FILTER: jq's FILTER must be true of some entry.
+has_entry()
+{
+	jq -e "any($1)" <<<"$entries" >/dev/null || { echo "no entry has $1"; return 1; }
+}
+
+shows() { [[ $screen =~ $1 ]] || { echo "the screen does not show $1"; return 1; }; }

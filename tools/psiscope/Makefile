@@ -143,6 +143,8 @@ man := $(DESTDIR)$(PREFIX)/share/man/man1/psiscope.1
 completion := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/psiscope
 service := $(DESTDIR)$(UNITDIR)/psiscope-record.service
 slice := $(DESTDIR)$(UNITDIR)/psiscope.slice
+share := $(DESTDIR)$(PREFIX)/share/psiscope
+shared := psiscope.rules.yml psiscope-metrics.conf
 
 install: $(O)/psiscope
 	install -D -m 755 $< "$(bin)"
@@ -150,9 +152,11 @@ install: $(O)/psiscope
 	install -D -m 644 psiscope.bash "$(completion)"
 	install -D -m 644 psiscope-record.service "$(service)"
 	install -D -m 644 psiscope.slice "$(slice)"
+	install -D -m 644 -t "$(share)" $(shared)
 
 uninstall:
 	rm -f "$(bin)" "$(man)" "$(completion)" "$(service)" "$(slice)"
+	rm -fd $(shared:%="$(share)"/%) "$(share)"
 
 # A goal that follows it needs what the probe found.
 clean:

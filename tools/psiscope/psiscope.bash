@@ -9,7 +9,7 @@ _psiscope()
 
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
-		show | top | explain | check | record | plot | episodes | triggers | balloon)
+		show | top | explain | check | record | plot | timeline | episodes | triggers | balloon)
 			: "${subcommand:=${COMP_WORDS[i]}}" ;;
 		--)
 			# From the bash-completion package, if it is there.
@@ -19,7 +19,7 @@ _psiscope()
 	done
 
 	case $previous in
-	-f | --from | -o | --output | --vmlinux | --qmp)
+	-f | --from | -o | --output | --vmlinux | --qmp | --metrics)
 		compopt -o filenames
 		mapfile -t COMPREPLY < <(compgen -f -- "$current")
 		return ;;
@@ -28,7 +28,7 @@ _psiscope()
 		mapfile -t COMPREPLY < <(compgen -d -- "${current:-/sys/fs/cgroup/}")
 		return ;;
 	-d | --duration | -r | --rate | --at | --pid | --since | --until | --try | --max-size | \
-	--guest-critical | --host-critical | --bias)
+	--guest-critical | --host-critical | --bias | --threshold)
 		return ;;
 	--max)
 		compopt -o nospace
@@ -45,13 +45,15 @@ _psiscope()
 		top) words="$live --stalls $span --rate" ;;
 		explain) words="$live --stalls $span --at --duration --output --force --json --verbose" ;;
 		check) words="$live --stalls $span --all --duration --max --isolate --json --ktap --" ;;
-		record) words="$live --stalls --all --duration --rate --output --force --max-size --shrink --" ;;
-		plot) words="$live $span --duration --rate --output --force --state" ;;
-		episodes) words="--cgroup --from --help $span --duration --json" ;;
+		record) words="$live --stalls --all --duration --rate --output --force --max-size
+			--shrink --metrics --" ;;
+		plot) words="$live $span --duration --rate --output --force --state --threshold" ;;
+		timeline) words="--cgroup --from --help $span --duration --threshold --verbose --json" ;;
+		episodes) words="--cgroup --from --help $span --duration --threshold --state --json" ;;
 		triggers) words="$live $span --duration --try --json" ;;
 		balloon) words='--qmp --from --vmlinux --help --duration --rate --max --dry-run
 			--guest-critical --host-critical --bias --host-cgroup --json' ;;
-		*) words='show top explain check record plot episodes triggers balloon
+		*) words='show top explain check record plot timeline episodes triggers balloon
 			--help --version --features' ;;
 		esac ;;
 	esac

@@ -101,7 +101,7 @@ const struct subcommand subcommands[] = {
 		"  psiscope record --rate 100 -o build.psi -- make -j8\n"
 		"  psiscope record --all --max-size 500M -o night.psi\n",
 	}, {
-		"plot", plot_main, "cPfSvbudroFs", RAW_VIAS,
+		"plot", plot_main, "cPfSvbudroFsL", RAW_VIAS,
 		"Anyone can plot totals and averages with --source files",
 		"a recording as SVG",
 		"Draw a recording, or 10 seconds of the running kernel. A recording of all\n"

@@ -55,20 +55,24 @@ def repeated(data: bytes, seconds: int) -> bytes:
     return b"".join(parts)
 
 
+def measure(name: str, command: list[str], recording: str) -> None:
+    rounds = [(run(*command), run("gzip", "-1", "-c", recording)) for _ in range(ROUNDS)]
+    taken = statistics.median(search.seconds for search, _ in rounds)
+    ratio = statistics.median(search.seconds / gzip.seconds for search, gzip in rounds)
+    peak = max(search.peak_mib for search, _ in rounds)
+    print(f"  {name:18} {taken:7.2f} {ratio:7.2f} {peak:7.1f}")
+
+
 def main(psiscope: str, recording: str) -> None:
     with open(recording, "rb") as file:
         data = file.read()
-    print("episodes: seconds, the ratio to gzip -1 of the same file, and peak MiB")
+    print("Searches: seconds, the ratio to gzip -1 of the same file, and peak MiB")
     for name, seconds in ("an hour", 3600), ("a day", 86400):
         with tempfile.NamedTemporaryFile() as long:
             long.write(repeated(data, seconds))
             long.flush()
-            rounds = [(run(psiscope, "episodes", "--from", long.name),
-                       run("gzip", "-1", "-c", long.name)) for _ in range(ROUNDS)]
-        taken = statistics.median(search.seconds for search, _ in rounds)
-        ratio = statistics.median(search.seconds / gzip.seconds for search, gzip in rounds)
-        peak = max(search.peak_mib for search, _ in rounds)
-        print(f"  {name:8} {taken:7.2f} {ratio:7.2f} {peak:7.1f}")
+            for view in "episodes", "timeline":
+                measure(f"{view}, {name}", [psiscope, view, "--from", long.name], long.name)
 
 
 main(*sys.argv[1:])

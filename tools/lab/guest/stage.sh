@@ -15,6 +15,17 @@ UNITS=/run/lab-units
 # undo COMMAND: have the shell run it at the end of the scene, the latest first.
 undo() { echo "$*" >>$UNDO; }
 
+# await SECONDS COMPLAINT COMMAND...
+await()
+{
+	local end=$((SECONDS + $1))
+
+	until "${@:3}" >/dev/null; do
+		((SECONDS < end)) || { echo "$2"; return 1; }
+		sleep 2
+	done
+}
+
 # start UNIT [PROPERTY=VALUE]... COMMAND...
 start()
 {
@@ -136,6 +147,24 @@ start_postgres()
 	start_installed "${POSTGRES##*/}"
 	start pgbench.service User=postgres /usr/lib/postgresql/15/bin/pgbench -n -T 3600 "$@"
 }
+
+# back_up [PROPERTY=VALUE]...: read a file on /mnt as fast as the disk allows.
+back_up()
+{
+	run_fio backup.service "$@" --filename=/mnt/srv/archive --rw=read --bs=256k --direct=1 \
+		--ioengine=libaio --iodepth=16
+}
+
+# leak UNIT MIB-A-SECOND [PROPERTY=VALUE]...
+leak()
+{
+	# shellcheck disable=SC2016 # for perl
+	start "$1" "${@:3}" perl -e 'for ($0 = "leaker";; select undef, undef, undef, 0.25) {
+		push @kept, "x" x (($ARGV[0] << 20) / 4) }' "$2"
+}
+
+# journal_has FIELD=VALUE...: psiscope has made exactly one such entry since the boot.
+journal_has() { [[ $(journalctl -qb -o cat -t psiscope "$@" | wc -l) == 1 ]]; }
 
 # start_container NAME CGROUP COMMAND...: under crun, on the system's own files. CGROUP is as
 # Docker and Podman give it: "SLICE:PREFIX:ID".

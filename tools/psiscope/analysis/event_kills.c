@@ -133,6 +133,7 @@ static void conclude(const struct kill_search *k, struct entry *entry, const str
 		*growth = growth_find(k->search, k->frame, entry, scope);
 	if (growth->cgroup)
 		cgroup_hold(growth->cgroup);
+	entry->duration = k->frame->elapsed;
 	advise_kill(entry, k->frame, near);
 
 	for (const struct cgroup *above = entry->cgroup; above; above = above->parent) {
@@ -253,12 +254,12 @@ void kills_add(struct event_search *search, struct timeline *timeline, const str
 
 	if (!frame->nr_tracks || !frame->elapsed)
 		return;
-	if (frame->setting.has & HAS_KILL_LOG) {
-		for_each_of(kill, frame->kills.list, frame->kills.nr)
-			add_logged(&k, kill);
-	} else if (frame->setting.has & HAS_KILLS) {
-		add_all_counted(&k);
-	} else {
+	for_each_of(kill, frame->kills.list, frame->kills.nr)
+		add_logged(&k, kill);
+	/* The counters are read before the log, and so may have its kills only a frame later. */
+	if (!(frame->setting.has & HAS_KILLS))
 		add_all_called(&k);
-	}
+	else if (!frame->kills.nr && !search->had_logged_kills)
+		add_all_counted(&k);
+	search->had_logged_kills = frame->kills.nr;
 }

@@ -70,9 +70,9 @@ static bool bears_on_chosen(const struct event_search *search, const struct cgro
 
 static bool may_be_restarted(const struct history *history, u64 now)
 {
-	return less(now, history->gone_at) <= RESTART_NS ||
-	       (history->killed_at && history->gone_at - history->killed_at <= RESTART_NS &&
-		less(now, history->gone_at) <= RESTART_KILLED_NS);
+	if (history->killed_at && abs_diff(history->gone_at, history->killed_at) <= RESTART_NS)
+		return less(now, history->gone_at) <= RESTART_KILLED_NS;
+	return less(now, history->gone_at) <= RESTART_NS;
 }
 
 /* With @now at U64_MAX, all of them go. */

@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The rise of a cgroup's memory before an OOM kill. Its history has a mark for each step of that
- * rise, and a fall takes away the marks above it. So there are few, however long it has run.
+ * The rise of a cgroup's memory before an OOM kill, without the cache, which gives way. Its history
+ * has a mark for each step of that rise, and a fall takes away the marks above it. So there are
+ * few, however long it has run.
  */
 #include "timeline_parts.h"
 
-/* A rise begins after a standstill that is so many times as long as the rise has taken since. */
+/* A standstill is so many times as long as what came before it, or after. */
 #define STANDSTILL	4
-/* It is told from one part in so many of the final size. */
+/* A rise is told from one part in so many of the final size. */
 #define TOLD_PART	8
 
 void growth_note(struct history *history, const struct frame *frame, const struct track *track)
 {
-	u64 size = track->usage.gauge[MEMORY_USED];
+	u64 size = less(track->usage.gauge[MEMORY_USED], track->usage.gauge[MEMORY_FILE]);
 	bool has_fallen = false;
 	struct mark *last;
 
@@ -54,16 +55,23 @@ static u64 final_size(const struct history *history, const struct entry *kill)
 	return size;
 }
 
+/* Whether the cgroup stood still at @mark, which is not its first, before it rose to @to. */
+static bool stood_still(const struct history *history, const struct mark *mark, u64 to, u64 now)
+{
+	u64 stay = mark->at - mark[-1].at, before = mark[-1].at - history->marks->at;
+
+	if (stay > NSEC_PER_MINUTE && stay > STANDSTILL * before)
+		return true;
+	return less(to, mark->size) >= to / 4 && stay > STANDSTILL * (now - mark->at);
+}
+
 static struct growth growth_of(const struct history *history, const struct entry *kill, u64 now)
 {
 	const struct mark *first = &history->marks[history->nr_marks - 1];
 	u64 to = final_size(history, kill);
 
-	for (; first > history->marks; first--) {
-		if (less(to, first->size) >= to / STANDSTILL &&
-		    first->at - first[-1].at > STANDSTILL * (now - first->at))
-			break;
-	}
+	while (first > history->marks && !stood_still(history, first, to, now))
+		first--;
 	if (!size_has_moved(first->size, to) || less(to, first->size) < to / TOLD_PART)
 		return (struct growth){};
 	return (struct growth){ history->cgroup, first->size, to, now - first->at };

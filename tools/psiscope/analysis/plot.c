@@ -3,6 +3,8 @@
 #include "rules.h"
 
 #define FIRST_WIDTH	(8 * NSEC_PER_USEC * PEAKS_PER_COLUMN)
+/* In a recording with the time of day, a gap of this length is folded. */
+#define FOLDED_NS	(10ULL * NSEC_PER_SEC)
 
 /* Add @part of @from, which is later, to @to. */
 static void add_column(struct column *to, const struct column *from, double part, u32 rows)
@@ -78,8 +80,15 @@ static void add_peaks(struct plot *plot, const struct column *fresh, u64 length)
 /* Spread @fresh, which lasts from the end of the plot until @until, over the columns. */
 static void append(struct plot *plot, const struct column *fresh, struct instant until)
 {
-	u64 end = less(until.now, plot->origin), length = less(end, plot->span);
+	u64 end = less(until.now, plot->origin + plot->folded), length = less(end, plot->span);
 
+	if (fresh->gap && until.wall && length >= FOLDED_NS) {
+		*APPEND(plot->folds, plot->nr_folds) = (struct fold){
+			plot->span, until.now - length, length
+		};
+		plot->folded += length;
+		return;
+	}
 	while (end / plot->width >= PLOT_COLUMNS)
 		widen(plot);
 	if (length && !fresh->gap)

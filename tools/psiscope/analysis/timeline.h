@@ -18,6 +18,7 @@
  * @now: the end of the latest frame
  * @swept_at: when the histories of cgroups that have gone were last dropped
  * @early_kills: the kills that cgroups counted in the latest frame, and the machine did not yet
+ * @had_logged_kills: whether the log told of any in that frame
  */
 struct event_search {
 	const struct psiscope_group *chosen;
@@ -26,6 +27,7 @@ struct event_search {
 	u64 now;
 	u64 swept_at;
 	u64 early_kills;
+	bool had_logged_kills;
 };
 
 /* Append the events of @frame to @timeline. Some follow only later, or at the end. */
@@ -89,6 +91,9 @@ void timeline_end(struct timeline_search *search);
 
 /* Add the gaps of @coverage, which may be NULL; sort the entries; and find those that repeat. */
 void timeline_arrange(struct timeline *timeline, const struct coverage *coverage);
+
+/* After that, for a timeline that has its bars. */
+void timeline_choose_lanes(struct timeline *timeline);
 
 /**
  * struct news - the choice of what is worth an entry in the journal; start it zeroed

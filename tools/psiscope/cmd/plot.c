@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* psiscope plot: one pass over the frames, in constant memory. */
+/* psiscope plot: one pass over the frames. */
 #include "cmd.h"
 #include "core/names.h"
 
@@ -8,10 +8,12 @@
 #define DEFAULT_DURATION	(10ULL * NSEC_PER_SEC)
 #define MARKS_MAX		2000
 
+/* A flight recording gets a @story, and any other source a @search for episodes. */
 struct plotter {
 	struct sampler sampler;
 	struct checker checker;
 	struct episode_search search;
+	struct timeline_search story;
 	struct plot plot;
 };
 
@@ -19,7 +21,12 @@ static int add_frame(const struct frame *frame, const struct track *top, void *a
 {
 	struct plotter *p = arg;
 
-	episodes_add(&p->search, frame, top);
+	if (p->story.wants_bars)
+		timeline_add(&p->story, frame, top);
+	else
+		episodes_add(&p->search, frame, top);
+	if (!top)
+		return 0;
 	return plot_add(&p->plot, frame, top);
 }
 
@@ -56,8 +63,8 @@ static int draw(const struct plotter *p, const struct options *opts)
 		return -1;
 	string_open(&svg);
 	plot_svg(svg.file,
-		 &(struct picture){ &origin, &p->plot, &p->search.episodes, &p->checker.findings,
-				    p->sampler.samples, opts->state });
+		 &(struct picture){ &origin, &p->plot, &p->search.episodes, &p->story.timeline,
+				    &p->checker.findings, p->sampler.samples, opts->state });
 	string_close(&svg);
 
 	err = output_clear(&out);
@@ -76,15 +83,25 @@ int plot_main(struct options *opts)
 	int err;
 
 	p->search.most = MARKS_MAX;
+	p->search.threshold = opts->threshold;
+	if (options_origin(opts, NULL).flight) {
+		p->story = options_timeline(opts);
+		p->story.wants_bars = true;
+	}
 	p->sampler = options_sampler(opts, DEFAULT_INTERVAL, p);
 	p->sampler.frame = add_frame;
 	options_checker(opts, &p->checker, &p->sampler);
 	sampler_open(&p->sampler, &(struct plan){ .scope = SCOPE_ALONE });
 	err = take_samples(p, opts);
 	episodes_end(&p->search);
+	timeline_end(&p->story);
+	timeline_arrange(&p->story.timeline, &p->sampler.coverage);
+	timeline_choose_lanes(&p->story.timeline);
 	if (!err)
 		err = draw(p, opts);
 
+	timeline_free(&p->story.timeline);
+	free(p->plot.folds);
 	episodes_free(&p->search.episodes);
 	checker_free(&p->checker);
 	sampler_close(&p->sampler);

@@ -187,7 +187,7 @@ struct sleepers {
  * @largest: the largest processes, at the latest search for them
  * @nr_short: how many cgroups were short of memory in the latest frame
  * @next_search: when the next search for the largest is due
- * @kill_log: the kernel's log, if the frames have HAS_KILL_LOG
+ * @kill_log: the kernel's log, or NULL
  * @inotify: tells of the cgroups' files, or is -1
  * @nr_watched: of how many cgroups
  */
@@ -223,7 +223,7 @@ struct collector {
 	struct threads largest;
 	size_t nr_short;
 	u64 next_search;
-	struct kill_log kill_log;
+	struct kill_log *kill_log;
 	int inotify;
 	size_t nr_watched;
 };

@@ -54,9 +54,8 @@ static void open_host(struct collector *c)
 	if (!collects(c, HAS_TRAFFIC) && tids_are_global() && *text_file(AT_FDCWD, "/proc/1/io"))
 		setting->has |= HAS_PROCESS_IO;
 	/* The log has the paths and the pids of the initial namespaces. */
-	if (hierarchy_id_at(&c->hierarchy, "/") == PSISCOPE_ROOT_CGROUP && tids_are_global() &&
-	    kill_log_open(&c->kill_log))
-		setting->has |= HAS_KILL_LOG;
+	if (hierarchy_id_at(&c->hierarchy, "/") == PSISCOPE_ROOT_CGROUP && tids_are_global())
+		c->kill_log = kill_log_open();
 	if (c->plan.scope == SCOPE_ALL)
 		c->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	cgroups = read_descendants(c->hierarchy.top);
@@ -107,8 +106,8 @@ void collector_close(struct collector *c)
 		kept_files_close(&c->machine);
 	for_each_of(track, c->frame.tracks, c->frame.nr_tracks)
 		collected_free(c, *track);
-	if (collects(c, HAS_KILL_LOG))
-		kill_log_close(&c->kill_log);
+	if (c->kill_log)
+		kill_log_close(c->kill_log);
 	if (c->inotify >= 0)
 		close(c->inotify);
 	frame_free(&c->frame);

@@ -59,8 +59,8 @@ void kills_collect(struct collector *c)
 
 	if (root && root->usage.counter[TASKS_KILLED])
 		find_victims(c);
-	if (!collects(c, HAS_KILL_LOG))
+	if (!c->kill_log)
 		return;
-	kill_log_read(&c->kill_log, &c->frame.kills, monotonic_ns() + SEARCH_NS);
+	kill_log_read(c->kill_log, &c->frame.kills, monotonic_ns() + SEARCH_NS);
 	drop_outsiders(&c->frame.kills, c->frame.setting.top);
 }

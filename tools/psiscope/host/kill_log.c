@@ -4,6 +4,7 @@
  * victim. All but the last are rate-limited, so a victim may come without the rest.
  */
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "kill_log.h"
@@ -15,17 +16,42 @@
 #define KERNEL_LEVELS	8
 #define KIB		1024
 
-bool kill_log_open(struct kill_log *log)
+/**
+ * struct kill_log - a reader of /dev/kmsg
+ * @fd: that file
+ * @next: what the lines so far say of the kill that is about to be logged
+ * @in_group: whether that is one of the further kills that memory.oom.group asks for
+ * @last_pid: the latest victim
+ */
+struct kill_log {
+	int fd;
+	struct kill_context {
+		enum kill_cause cause;
+		u64 limit;
+		char path[PATH_MAX];
+		char limited[PATH_MAX];
+	} next;
+	bool in_group;
+	u32 last_pid;
+};
+
+struct kill_log *kill_log_open(void)
 {
-	log->fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (log->fd >= 0)
-		lseek(log->fd, 0, SEEK_END);
-	return log->fd >= 0;
+	int fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct kill_log *log;
+
+	if (fd < 0)
+		return NULL;
+	lseek(fd, 0, SEEK_END);
+	log = xzalloc(sizeof(*log));
+	log->fd = fd;
+	return log;
 }
 
 void kill_log_close(struct kill_log *log)
 {
 	close(log->fd);
+	free(log);
 }
 
 /* A backslash, and any byte that is not printable ASCII, is "\x" and two digits. */

@@ -21,7 +21,6 @@ enum {
 	HAS_BPF_STALLS	= BIT(7),	/* BPF accounted those stalls, and not the module */
 	HAS_TRAFFIC	= BIT(8),	/* whose each bio was, and how long io.max held it */
 	HAS_KILLS	= BIT(9),	/* the counters of kills and of refused forks */
-	HAS_KILL_LOG	= BIT(10),	/* the kills that the kernel's log tells of */
 };
 
 /* Who accounts stalls to tasks. The others are tried in this order. */

@@ -29,13 +29,23 @@ struct column {
 	double heat[PLOT_ROWS][PSISCOPE_NR_STATES];
 };
 
+/* A long gap @from some time of the frames' clock. It lies @at a time of the plot, and takes none. */
+struct fold {
+	u64 at;
+	u64 from;
+	u64 duration;
+};
+
 /**
  * struct plot - the chosen cgroup's pressure over time
  * @states: a bit for each state that it has
  * @instant: whether it is inferred from one snapshot
  * @origin: the time at which the first column begins, ns
  * @wall: the same as a time of day, or 0
- * @span: from there to the end, ns
+ * @span: from there to the end, without the folds, ns
+ * @folds: oldest first; free them
+ * @nr_folds: their number
+ * @folded: the sum of their lengths, ns
  * @width: of a column, ns; doubles whenever they are used up
  * @nr_cpus: how many CPUs are known
  * @per_row: the CPUs in a row of the heat map
@@ -51,6 +61,9 @@ struct plot {
 	u64 origin;
 	u64 wall;
 	u64 span;
+	struct fold *folds;
+	size_t nr_folds;
+	u64 folded;
 	u64 width;
 	u32 nr_cpus;
 	u32 per_row;

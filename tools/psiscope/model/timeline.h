@@ -53,7 +53,8 @@ struct oom_kill {
  * @kind: which
  * @cgroup: where it happened; for an incident, its main victim. NULL for a gap.
  * @start: when it began. An event lies in the frame that begins then.
- * @duration: how long it lasted; for a restart, for how long there was no such cgroup
+ * @duration: how long it lasted; for a kill, the length of its frame; and for a restart, for
+ *	how long there was no such cgroup
  * @serial: its place in the order in which the entries were made
  * @stall: the time that all victims of an incident lost
  * @is_severe: whether its main victim lost a tenth of the time
@@ -100,6 +101,9 @@ struct entry {
 struct entry *entry_make(enum entry_kind kind, struct cgroup *cgroup, struct instant start);
 void entry_free(struct entry *entry);
 
+/* How much an entry and its repeats matter, as so much lost time; 0 if it can have no advice. */
+u64 entry_gravity(const struct entry *entry);
+
 /* The reason of an incident that is its root cause. */
 static inline const struct reason *entry_root(const struct entry *entry)
 {
@@ -115,6 +119,12 @@ struct bar {
 	u64 stall;
 };
 
+/* A cgroup of some bar or entry, and the sum of its bars. */
+struct lane {
+	struct cgroup *cgroup;
+	u64 stall;
+};
+
 /**
  * struct timeline - of some frames
  * @entries: oldest first
@@ -124,6 +134,8 @@ struct bar {
  * @lacks_kills: whether some frames have no evidence of kills and refused forks
  * @bars: if they were asked for: all stalls that have a reason, however small
  * @nr_bars: their number
+ * @lanes: the cgroups that a plot is to show
+ * @nr_lanes: their number
  */
 struct timeline {
 	struct entry **entries;
@@ -133,8 +145,12 @@ struct timeline {
 	bool lacks_kills;
 	struct bar *bars;
 	size_t nr_bars;
+	struct lane *lanes;
+	size_t nr_lanes;
 };
 
+/* Those that have any gravity and are no repeats. Returns their number; the caller frees *@list. */
+size_t gravest_entries(const struct timeline *timeline, const struct entry ***list);
 /* The timeline takes it over. */
 void timeline_append(struct timeline *timeline, struct entry *entry);
 void timeline_free(struct timeline *timeline);

@@ -11,11 +11,13 @@ from common import STATES
 SECOND = 10**9
 (NAME, TOTALS, GROWTH, AVERAGES, COUNTERS, GAUGES, LIMITS, DEVICES, STALLS, GONE, HOT_CPUS,
  STRETCH, USES, TUNING, LABELS, TRAFFIC) = range(16)
-SETTING, DOUBTS, THREADS, SIGHTINGS, AFFINITIES, HOST, FIRST_PART_TAG = 0, 1, 2, 3, 4, 5, 16
+SETTING, DOUBTS, THREADS, SIGHTINGS, AFFINITIES, HOST, KILLS = range(7)
+FIRST_PART_TAG = 16
 KEY, FIRST, SECTIONS = 1, 2, 4
 HAS_STALLS, HAS_COUNTERS, HAS_ALL_LIMITS, HAS_CPUS, HAS_WAITERS, HAS_CGROUPS, HAS_PROCESS_IO = (
     1 << bit for bit in range(7))
-HAS_BPF_STALLS, HAS_TRAFFIC = 1 << 7, 1 << 8
+HAS_BPF_STALLS, HAS_TRAFFIC, HAS_KILLS = 1 << 7, 1 << 8, 1 << 9
+AT_LIMIT, FOR_MACHINE, FOR_NODES, BY_SYSRQ = range(1, 5)
 MODULE = HAS_STALLS | HAS_COUNTERS | HAS_ALL_LIMITS | HAS_CGROUPS
 BPF = MODULE | HAS_BPF_STALLS | HAS_TRAFFIC
 FILES = HAS_COUNTERS | HAS_ALL_LIMITS | HAS_WAITERS | HAS_CGROUPS
@@ -24,10 +26,10 @@ CPU, CPUSET, MEMORY, IO = 1, 2, 4, 8
 USE_PLACES = dict(tmpfs=0, slab=1, page_tables=2, sockets=3, hugetlb=4, ramfs=5, zswap=6, kernel=7,
                   shared=16, cache=17, dirty=18, dirty_allowed=19)
 TUNABLES = """controllers cpu_weight io_weight low min rt_runtime rt_period dirty_bytes
-    dirty_ratio multi_gen""".split()
+    dirty_ratio multi_gen pids_max""".split()
 COUNTER_NAMES = """usage_us periods throttles throttled_us high_hits max_hits ooms reclaimed
     file_refaults anon_refaults zswap_ins alloc_stalls kswapd_scans compact_stalls read_kib
-    all_ticks busy_ticks stolen_ticks dirtied held_us swap_high_hits""".split()
+    all_ticks busy_ticks stolen_ticks dirtied held_us swap_high_hits pids_hits killed""".split()
 RATES = "rbps", "wbps", "riops", "wiops"
 NONE = -1
 WAITS = "cpu", "io", "mem"
@@ -74,6 +76,12 @@ def disk(numbers, lower="", latency=0, cost=False, encrypts=False, **best):
     """A whole disk, for Flight.tune()."""
     return (string(numbers) + string(lower and lower + " ") + number(latency) +
             number(cost + 2 * encrypts) + vector([best.get(rate, 0) for rate in RATES]))
+
+
+def kill(cause, path, pid, name, limited="", limit=0, memory=0, count=1):
+    """The section for one kill in the kernel's log, to end a frame with."""
+    return section(KILLS, items([string(path) + string(limited) + number(0) + number(pid) +
+                                 string(name) + vector([cause, count, limit, memory])]))
 
 
 def record(flags, serial, now, wall, payload):

@@ -2,11 +2,22 @@
 """A few seconds of frames, and what each subcommand says of them."""
 
 from common import STATES, Case
-from flight import FILES, MODULE, Flight
+from flight import FILES, MODULE, SECOND, Flight
 
 SECONDS = 4
 MIB = 1 << 20
 GIB = 1 << 30
+
+
+def behind(victim, holder, ms):
+    """@victim waits for a CPU that @holder has."""
+    return {victim: dict(cpu_some=ms, lines=[((victim, 10 + len(victim), "app"), "cpu", ms, "",
+                                              ((holder, 90, "hog"), ms))])}
+
+
+def throttled(path, ms):
+    return {path: dict(cpu_some=ms, periods=10, throttles=10, throttled_us=ms * 1000,
+                       lines=[((path, 10, "app"), "cpu", ms, "")])}
 
 
 class Scenes(Case):
@@ -54,7 +65,7 @@ class Scenes(Case):
         return {note["kind"]: note for note in self.explain(flight, *args)["notes"]}
 
     def reason(self, flight, cgroup, kind, milliseconds):
-        """The scene's only reason. Its episode and a budget must have the same."""
+        """The scene's only reason. Its episode, its incident and a budget must have the same."""
         self.assertEqual(self.causes(flight), [(cgroup, kind, milliseconds)])
         reason, = self.explain(flight)["reasons"]
         episode, = self.json(flight.data(), "episodes")["episodes"]
@@ -62,6 +73,8 @@ class Scenes(Case):
         over = self.json(flight.data(), "check", "--cgroup", cgroup, "--max",
                          f"{reason['state']}=1ms", status=1)
         self.assertEqual(over["findings"][0]["reasons"], [reason])
+        incident, = (e for e in self.entries(flight, "--threshold", "0") if e["kind"] == "incident")
+        self.assertEqual(incident["reasons"], [reason])
         return reason
 
     def main(self, flight, cgroup, *args):
@@ -72,6 +85,14 @@ class Scenes(Case):
     def command(self, flight, *args):
         """That of the best advice, or None."""
         return self.explain(flight, *args)["advice"][0].get("command")
+
+    def entries(self, flight, *args):
+        return self.json(flight.data(), "timeline", *args)["entries"]
+
+    def story(self, flight, *args):
+        """(kind, cgroup, second) for each entry of the timeline."""
+        return [(entry["kind"], entry.get("cgroup"), int(entry["offset_ns"]) / SECOND)
+                for entry in self.entries(flight, *args)]
 
     def screen(self, flight, *args):
         return self.text(flight.data(), "explain", "--since", "0", *args)

@@ -61,6 +61,16 @@ class Episodes(Case):
         self.assertEqual(self.listed(flight.data()),
                          [("/a", "cpu_some", 1, 2, 20), ("/a", "cpu_some", 4, 1, 11)])
 
+    def test_a_threshold_and_a_state_narrow_the_list(self):
+        web, db = self.listed(NIGHT)
+        for args, wanted in ((["--threshold", "200ms"], [web, db]), (["--threshold", "0.201"], [web]),
+                             (["--state", "io"], [db]), (["--state", "mem_some"], [web]),
+                             (["--state", "cpu"], []), (["--state", "io", "--threshold", "1s"], [])):
+            self.assertEqual(self.listed(NIGHT, *args), wanted)
+        self.assertIn("leaves out 1 more", self.text(NIGHT, "episodes", "--threshold", "1s"))
+        self.refused(NIGHT, "are of cpu_some, mem_some and io_some", "episodes", "--state", "io_full")
+        self.refused(NIGHT, "not a number of seconds", "episodes", "--threshold", "5%")
+
     def test_a_parent_is_listed_only_for_more_than_its_children(self):
         flight = Flight("/a", "/a/b")
         flight.sample({"/a": {"io_some": 500}, "/a/b": {"io_some": 450}})

@@ -77,12 +77,12 @@ class Holes(Case):
 
     def test_nothing_is_drawn_in_it(self):
         svg = self.text(paused(), "plot")
-        left, width = map(float, re.findall(r'class="gap" x="(\S+)" y="\d+" width="(\S+)"', svg)[1])
-        self.assertAlmostEqual(width / 800, 25 / 45, delta=0.01)
+        left, width = map(float, re.search(r'class="fold" d="M(\S+) \d+h([\d.]+)', svg).groups())
+        self.assertEqual(left - 70, (800 - width) / 2)
         for shapes in re.findall(r'class="(?:peak|some)" d="([^"]*)"', svg):
             for x in map(float, re.findall(r"[MH]([\d.]+)", shapes)):
                 self.assertFalse(left + 3 < x < left + width - 3, x)
-        self.assertEqual(len(re.findall(r'class="episode".*<title>', svg)), 2)
+        self.assertIn(": 200.00 ms lost in all", svg)
         self.assertIn("5.00 s of cpu_some", svg)
 
     def test_a_slow_rate_is_no_hole_but_a_starved_recorder_has_many(self):

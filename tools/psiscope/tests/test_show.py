@@ -176,7 +176,7 @@ class Show(Case):
         script = '. "$0"; COMP_WORDS=(psiscope "$1" --) COMP_CWORD=2; _psiscope psiscope -- "$1"'
         script += '; echo "${COMPREPLY[@]}"'
         views = re.findall(r"(?m)^  ([a-z]+) ", summary)
-        self.assertEqual(len(views), 9)
+        self.assertEqual(len(views), 10)
         for view in views:
             text = self.text(b"", view, "--help")
             self.assertRegex(text, f"(?s)^Usage: psiscope {view} .*For example:\n  psiscope {view}")

@@ -41,7 +41,7 @@ static void entry_json(struct json *json, const struct origin *origin, const str
 
 	json_string(json, "kind", entry_words[entry->kind].name);
 	moment_json(json, origin, entry->start);
-	if (entry->kind != ENTRY_OOM_KILL && entry->kind != ENTRY_LIMIT_CHANGED)
+	if (entry->kind != ENTRY_LIMIT_CHANGED)
 		json_u64(json, "duration_ns", entry->duration);
 	if (entry->cgroup && entry->kill.placing != PLACED_NOWHERE)
 		cgroup_json(json, "cgroup", entry->cgroup);

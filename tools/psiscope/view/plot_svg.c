@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The picture: a panel per resource, then the heat map, on one axis of time. */
-#include "words.h"
+/* The picture: any lanes, a panel per resource, and any heat map, on one axis of time. */
+#include "plot_canvas.h"
 
 /* In pixels. */
-#define WIDTH		900
-#define LEFT		70
-#define INNER		800
 #define TOP		84
-#define PANEL		80
+#define TALL_PANEL	80
+#define LOW_PANEL	40
 #define HEADING		34
-#define LINE		18
 #define MARK		5
 /* Whatever is drawn of a stall is at least this wide. */
 #define HAIR		0.8
@@ -26,6 +23,10 @@ static const char style[] =
 ".avg{fill:none;stroke:#222;stroke-width:1.5}.heat{fill:#b34700}.gap{fill:url(#gap)}\n"
 ".peak{fill:#f28e2b}.episode{fill:#7b3294}\n"
 ".some,.full,.heat,.grid,.frame{shape-rendering:crispEdges}\n"
+".faint{fill:#666;font-weight:normal}.fold{fill:#fff;stroke:#999}.incident{opacity:0}\n"
+".stem{stroke:#000}.kill{stroke:#000;stroke-width:3}\n"
+".event{fill:#fff;stroke:#000;stroke-width:1.5}.solid{fill:#000}\n"
+".growth{fill:none;stroke:#000;stroke-width:1.5;stroke-dasharray:4 3}\n"
 ".underflow{stroke:#d00;fill:#d00}.late{stroke:#85c;fill:#85c}</style>\n"
 "<pattern id=\"gap\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\">\n"
 "<path d=\"M0 6L6 0\" stroke=\"#999\"/></pattern>\n"
@@ -42,27 +43,6 @@ static const struct resource {
 	{ "irq", PSISCOPE_IRQ_FULL, PSISCOPE_IRQ_FULL },
 };
 
-/* @y is where the next part goes, and @used the number of columns. */
-struct canvas {
-	FILE *out;
-	const struct picture *picture;
-	const struct plot *plot;
-	int used;
-	int y;
-};
-
-static double x_at(const struct plot *plot, u64 ns)
-{
-	if (ns >= plot->span)
-		return LEFT + INNER;
-	return LEFT + INNER * (double)ns / (double)plot->span;
-}
-
-static double x_of(const struct plot *plot, int column)
-{
-	return x_at(plot, column * plot->width);
-}
-
 static bool known(const struct column *column)
 {
 	return column->covered > 0 && !column->gap;
@@ -75,20 +55,6 @@ static double fraction(const struct column *column, double ns)
 	return ns / column->covered;
 }
 
-static void label(const struct canvas *c, const char *class, double x, int y, const char *text)
-{
-	fprintf(c->out, "<text class=\"%s\" x=\"%.1f\" y=\"%d\">", class, x, y);
-	escape(c->out, text, ESCAPE_XML);
-	fputs("</text>\n", c->out);
-}
-
-static void box(const struct canvas *c, const char *class, double x, int y, double width,
-		int height)
-{
-	fprintf(c->out, "<rect class=\"%s\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>\n",
-		class, x, y, width, height);
-}
-
 static void heading(const struct canvas *c)
 {
 	const struct picture *picture = c->picture;
@@ -99,10 +65,12 @@ static void heading(const struct canvas *c)
 		only_if(!origin->system, "cgroup "));
 	escape(c->out, origin_name(origin), ESCAPE_XML);
 	fprintf(c->out, "</text>\n<text x=\"%d\" y=\"48\">%llu sample%s over %s", LEFT,
-		picture->samples, plural(picture->samples), long_duration(c->plot->span).s);
+		picture->samples, plural(picture->samples),
+		long_duration(c->plot->span + c->plot->folded).s);
 	if (c->plot->wall)
 		fprintf(c->out, " from %s", plot_start(picture).s);
-	fprintf(c->out, ", %llu episode%s", episodes->found, plural(episodes->found));
+	if (!origin->flight)
+		fprintf(c->out, ", %llu episode%s", episodes->found, plural(episodes->found));
 	if (episodes->found > episodes->nr)
 		fprintf(c->out, " (the worst %zu marked)", episodes->nr);
 	fputs(only_if(*origin->release, ", Linux "), c->out);
@@ -115,29 +83,16 @@ static void heading(const struct canvas *c)
 static void legend(const struct canvas *c)
 {
 	static const char *const keys[] = { "some", "full", "peak", "gap", "episode" };
-	int x = LEFT + INNER - 450, y = TOP - 14;
+	int x = LEFT + INNER - 450, y = c->y + HEADING - 14;
 
-	for (int i = 0; i < ARRAY_SIZE(keys); i++) {
+	/* A flight recording has its incidents in the lanes, and no episodes. */
+	for (int i = 0; i < ARRAY_SIZE(keys) - c->picture->origin->flight; i++) {
 		box(c, keys[i], x, y - 10, 16, 11);
 		label(c, "key", x + 20, y, keys[i]);
 		x += 36 + 7 * (int)strlen(keys[i]);
 	}
 	fprintf(c->out, "<path class=\"avg\" d=\"M%d %dh16\"/>\n", x, y - 4);
 	label(c, "key", x + 20, y, "avg10 of some");
-}
-
-static void frame(struct canvas *c, int height)
-{
-	const struct plot *plot = c->plot;
-
-	for (int i = 0, end; i < c->used; i = end + 1) {
-		for (end = i; end < c->used && plot->columns[end].gap;)
-			end++;
-		if (end > i)
-			box(c, "gap", x_of(plot, i), c->y, x_of(plot, end) - x_of(plot, i), height);
-	}
-	box(c, "frame", LEFT, c->y, INNER, height);
-	c->y += height;
 }
 
 /* The height of a column's stall, or else of its avg10, in pixels; -1 where that is unknown. */
@@ -148,14 +103,14 @@ static int height_of(const struct canvas *c, int i, int state, bool stall)
 	if (i == c->used || !known(column))
 		return -1;
 	if (stall)
-		return (int)(0.5 + PANEL * fraction(column, column->stall[state]));
-	return (int)(0.5 + PANEL * (double)column->avg10[state] / WHOLE);
+		return (int)(0.5 + c->panel * fraction(column, column->stall[state]));
+	return (int)(0.5 + c->panel * (double)column->avg10[state] / WHOLE);
 }
 
 /* A line in steps, which a gap breaks; for an area, closed along the base. */
 static void series(const struct canvas *c, const char *class, int state, bool area)
 {
-	int base = c->y + PANEL;
+	int base = c->y + c->panel;
 
 	fprintf(c->out, "<path class=\"%s\" d=\"", class);
 	for (int i = 0, before = -1; i <= c->used; i++) {
@@ -177,14 +132,15 @@ static void series(const struct canvas *c, const char *class, int state, bool ar
 }
 
 /* In pixels; 0 where the mean of its column shows as much. A stall of 1% is never lost. */
-static int peak_height(const struct plot *plot, int part, int state)
+static int peak_height(const struct canvas *c, int part, int state)
 {
+	const struct plot *plot = c->plot;
 	const struct column *column = &plot->columns[part / PEAKS_PER_COLUMN];
 	u32 peak = plot->peaks[part][state];
-	int height = MAX(2, (int)(PANEL * peak + WHOLE / 2) / WHOLE);
+	int height = MAX(2, (int)(c->panel * peak + WHOLE / 2) / WHOLE);
 
 	if (peak < NOTABLE ||
-	    (known(column) && height <= 1 + PANEL * fraction(column, column->stall[state])))
+	    (known(column) && height <= 1 + c->panel * fraction(column, column->stall[state])))
 		return 0;
 	return height;
 }
@@ -197,13 +153,13 @@ static void peaks(const struct canvas *c, int state)
 
 	fputs("<path class=\"peak\" d=\"", c->out);
 	for (int i = 0, end; i < parts; i = end) {
-		int height = peak_height(plot, i, state);
+		int height = peak_height(c, i, state);
 		double x = x_at(plot, i * step);
 
-		for (end = i; end < parts && peak_height(plot, end, state) == height;)
+		for (end = i; end < parts && peak_height(c, end, state) == height;)
 			end++;
 		if (height)
-			fprintf(c->out, "M%.1f %dv-%dh%.1fv%dz", x, c->y + PANEL, height,
+			fprintf(c->out, "M%.1f %dv-%dh%.1fv%dz", x, c->y + c->panel, height,
 				MAX(HAIR, x_at(plot, end * step) - x), height);
 	}
 	fputs("\"/>\n", c->out);
@@ -212,25 +168,20 @@ static void peaks(const struct canvas *c, int state)
 /* Along the top of the panel. Each tells of itself and its reasons when it is pointed at. */
 static void mark(const struct canvas *c, const struct episode *episode)
 {
-	u64 at = episode->start.now - c->plot->origin;
-	double x = x_at(c->plot, at);
+	double x = x_when(c->plot, episode->start.now);
+	double end = x_when(c->plot, episode->start.now + episode->duration);
 	struct string words;
 
 	string_open(&words);
 	say(words.file, "%s: %s lost in %s", moment_word(c->picture->origin, episode->start).s,
 	    long_duration(episode->stall).s, episode->cgroup->path);
 	tell_episode_reasons(words.file, episode);
-	string_close(&words);
 
 	fprintf(c->out,
-		"<rect class=\"episode\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"><title>",
-		x, c->y - MARK - 1, MAX(HAIR, x_at(c->plot, at + episode->duration) - x), MARK);
-	for (const char *one = NULL; (one = next_sentence(&words, one));) {
-		fputs(only_if(one != words.text, "&#10;"), c->out);
-		escape(c->out, one, ESCAPE_XML);
-	}
-	fputs("</title></rect>\n", c->out);
-	free(words.text);
+		"<rect class=\"episode\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\">",
+		x, c->y - MARK - 1, MAX(HAIR, end - x), MARK);
+	hover(c, &words);
+	fputs("</rect>\n", c->out);
 }
 
 static void panel(struct canvas *c, const struct resource *resource)
@@ -238,11 +189,12 @@ static void panel(struct canvas *c, const struct resource *resource)
 	static const char *const ticks[] = { "100%", "50%", "0" };
 	bool full = c->plot->states & BIT(resource->full);
 
-	fprintf(c->out, "<text class=\"head\" x=\"%d\" y=\"%d\">%s%s</text>\n", LEFT, c->y - 11,
-		resource->name, only_if(!full, " (full is absent)"));
+	fprintf(c->out, "<text class=\"head\" x=\"%d\" y=\"%d\">%s%s%s</text>\n", LEFT, c->y - 11,
+		resource->name, only_if(c->picture->origin->flight, ", in all"),
+		only_if(!full, " (full is absent)"));
 	for (int i = 0; i < 3; i++)
-		label(c, "end", LEFT - 6, c->y + i * PANEL / 2 + 4, ticks[i]);
-	fprintf(c->out, "<path class=\"grid\" d=\"M%d %dh%d\"/>\n", LEFT, c->y + PANEL / 2, INNER);
+		label(c, "end", LEFT - 6, c->y + i * c->panel / 2 + 4, ticks[i]);
+	fprintf(c->out, "<path class=\"grid\" d=\"M%d %dh%d\"/>\n", LEFT, c->y + c->panel / 2, INNER);
 	for_each_of(episode, c->picture->episodes->list, c->picture->episodes->nr) {
 		if (episode->state == resource->some)
 			mark(c, episode);
@@ -252,7 +204,7 @@ static void panel(struct canvas *c, const struct resource *resource)
 	if (full)
 		series(c, "full", resource->full, true);
 	series(c, "avg", resource->some, false);
-	frame(c, PANEL);
+	frame(c, c->panel);
 }
 
 static int heat_state(const struct picture *picture)
@@ -338,20 +290,11 @@ static void heat_map(struct canvas *c)
 	frame(c, (int)plot->rows * row_height(plot));
 }
 
-static void tick(u64 at, const char *text, void *arg)
-{
-	const struct canvas *c = arg;
-	double x = x_at(c->plot, at);
-
-	fprintf(c->out, "<path class=\"frame\" d=\"M%.1f %dv5\"/>", x, c->y);
-	label(c, "mid", x, c->y + LINE, text);
-}
-
-static void anomalies(const struct canvas *c)
+/* Each is marked from the height of the axis, @base, to the top. */
+static void anomalies(struct canvas *c, int base)
 {
 	const struct plot *plot = c->plot;
 	const struct findings *all = c->picture->anomalies;
-	int y = c->y + HEADING + LINE / 2;
 
 	for (size_t i = 0; i < all->nr; i++) {
 		const struct finding *f = all->list[i];
@@ -362,77 +305,95 @@ static void anomalies(const struct canvas *c)
 		if (f->seen.check->error)
 			class = "underflow";
 		fprintf(c->out, "<path class=\"%s\" d=\"M%.1f %dV%dl-4 -7h8l-4 7\"><title>",
-			class, x_at(plot, at), c->y, TOP);
+			class, x_when(plot, f->seen.time), base, TOP);
 		escape(c->out, words, ESCAPE_XML);
 		fputs("</title></path>\n", c->out);
 		if (i < LISTED) {
-			label(c, "end", LEFT - 6, y, duration(at).s);
-			label(c, "note", LEFT, y, words);
-			y += LINE;
+			c->y += LINE;
+			label(c, "end", LEFT - 6, c->y, duration(at).s);
+			label(c, "note", LEFT, c->y, words);
 		}
 		free(words);
 	}
-	if (all->nr > LISTED)
-		fprintf(c->out, "<text x=\"%d\" y=\"%d\">and %llu more</text>\n", LEFT, y,
-			all->nr + all->unlisted - LISTED);
+	if (all->nr <= LISTED)
+		return;
+	c->y += LINE;
+	fprintf(c->out, "<text x=\"%d\" y=\"%d\">and %llu more</text>\n", LEFT, c->y,
+		all->nr + all->unlisted - LISTED);
 }
 
 /* In the place of the anomalies, of which such a source has none. */
-static void wants(const struct canvas *c)
+static void wants(struct canvas *c)
 {
-	int y = c->y + HEADING + LINE / 2;
-
 	for_each_of(better, c->picture->origin->better, c->picture->origin->nr_better) {
+		c->y += LINE;
 		fprintf(c->out, "<text x=\"%d\" y=\"%d\">--source %s would add %s.</text>\n",
-			LEFT, y, better->via, better->adds);
-		y += LINE;
+			LEFT, c->y, better->via, better->adds);
 	}
 }
 
-/* At the foot: the times that are covered, and the gaps. Returns the number of lines. */
-static int word_coverage(struct string *words, const struct origin *origin)
+/* At the foot: the times that are covered, and the gaps. */
+static void coverage(struct canvas *c)
 {
-	int lines = 0;
+	struct string words;
 
-	string_open(words);
-	tell_coverage(words->file, origin);
-	string_close(words);
-	for (const char *one = NULL; (one = next_sentence(words, one));)
-		lines++;
-	return lines;
+	string_open(&words);
+	tell_coverage(words.file, c->picture->origin);
+	string_close(&words);
+	for (const char *one = NULL; (one = next_sentence(&words, one));) {
+		c->y += LINE;
+		label(c, "times", LEFT + LINE * (*one == ' '), c->y, one);
+	}
+	free(words.text);
 }
 
+static void draw(struct canvas *c)
+{
+	bool flight = c->picture->origin->flight;
+	int panels = 3 + !!(c->plot->states & BIT(PSISCOPE_IRQ_FULL)), base;
+
+	heading(c);
+	if (flight) {
+		lanes(c);
+		c->y += LINE / 2;
+		c->panel = LOW_PANEL;
+	}
+	legend(c);
+	for (int i = 0; i < panels; i++) {
+		c->y += HEADING;
+		panel(c, &resources[i]);
+	}
+	if (c->plot->rows) {
+		c->y += HEADING;
+		heat_map(c);
+	}
+	base = c->y;
+	axis(c);
+	c->y += LINE / 2;
+	anomalies(c, base);
+	wants(c);
+	if (flight)
+		lanes_story(c);
+	coverage(c);
+}
+
+/* The height is known only once all is drawn. */
 void plot_svg(FILE *out, const struct picture *picture)
 {
 	const struct plot *plot = picture->plot;
-	struct canvas c = { out, picture, plot, (int)(plot->span / plot->width) + 1,
-			    TOP - HEADING };
-	int panels = 3 + !!(plot->states & BIT(PSISCOPE_IRQ_FULL));
-	int notes = (int)(MIN(picture->anomalies->nr, LISTED + 1) + picture->origin->nr_better);
-	int foot = TOP + panels * (PANEL + HEADING) + notes * LINE + LINE / 2, height;
-	struct string times;
+	struct canvas c = { .picture = picture,
+			    .plot = plot,
+			    .used = (int)(plot->span / plot->width) + 1,
+			    .y = TOP - HEADING,
+			    .panel = TALL_PANEL };
+	struct string body;
 
-	if (plot->rows)
-		foot += (int)plot->rows * row_height(plot) + HEADING;
-	height = foot + word_coverage(&times, picture->origin) * LINE;
+	string_open(&body);
+	c.out = body.file;
+	draw(&c);
 	fprintf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" ",
-		WIDTH, height);
-	fprintf(out, "viewBox=\"0 0 %d %d\">\n%s", WIDTH, height, style);
-	heading(&c);
-	legend(&c);
-	for (int i = 0; i < panels; i++) {
-		c.y += HEADING;
-		panel(&c, &resources[i]);
-	}
-	if (plot->rows) {
-		c.y += HEADING;
-		heat_map(&c);
-	}
-	plot_ticks(picture, tick, &c);
-	anomalies(&c);
-	wants(&c);
-	for (const char *one = NULL; (one = next_sentence(&times, one)); foot += LINE)
-		label(&c, "times", LEFT + LINE * (*one == ' '), foot, one);
-	free(times.text);
-	fputs("</svg>\n", out);
+		WIDTH, c.y + LINE);
+	fprintf(out, "viewBox=\"0 0 %d %d\">\n%s%s</svg>\n", WIDTH, c.y + LINE, style,
+		string_close(&body));
+	free(body.text);
 }

@@ -22,46 +22,6 @@ struct telling {
 	size_t nr_detailed;
 };
 
-/* As lost time. What a cgroup does to itself weighs less. */
-static u64 gravity(const struct entry *entry)
-{
-	u64 stall = entry->stall + entry->repeats.stall;
-
-	if (entry->kind == ENTRY_OOM_KILL)
-		return NSEC_PER_HOUR;
-	if (entry->kind == ENTRY_PIDS_LIMIT)
-		return 10ULL * NSEC_PER_SEC;
-	if (entry->kind != ENTRY_INCIDENT)
-		return 0;
-	if (!entry->is_severe)
-		stall /= 10;
-	if (entry_root(entry)->trouble < TROUBLE_SHARED)
-		stall /= 10;
-	return stall + 1;
-}
-
-static int gravest_first(const void *left, const void *right)
-{
-	const struct entry *a = *(const void *const *)left, *b = *(const void *const *)right;
-
-	if (gravity(a) != gravity(b))
-		return compare(gravity(b), gravity(a));
-	return compare(a->serial, b->serial);
-}
-
-size_t gravest_entries(const struct timeline *timeline, const struct entry ***list)
-{
-	size_t nr = 0;
-
-	*list = NULL;
-	for_each_of(entry, timeline->entries, timeline->nr) {
-		if (!(*entry)->original && gravity(*entry))
-			*APPEND(*list, nr) = *entry;
-	}
-	SORT(*list, nr, gravest_first);
-	return nr;
-}
-
 static bool is_detailed(const struct telling *t, const struct entry *entry)
 {
 	for_each_of(each, t->detailed, t->nr_detailed) {

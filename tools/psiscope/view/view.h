@@ -55,11 +55,12 @@ void timeline_json(const struct origin *origin, const struct timeline *timeline)
 void metrics_print(FILE *out, const struct metrics *metrics);
 void journal_fields(FILE *out, const struct entry *entry, u64 suppressed);
 
-/* @state is that of the heat map, or -1 for the worst. */
+/* @state is that of the heat map, or -1 for the worst. @timeline is for a flight recording. */
 struct picture {
 	const struct origin *origin;
 	const struct plot *plot;
 	const struct episodes *episodes;
+	const struct timeline *timeline;
 	const struct findings *anomalies;
 	u64 samples;
 	int state;

@@ -107,9 +107,6 @@ const char *kill_cause_name(enum kill_cause cause);
 void entries_json(struct json *json, const char *key, const struct origin *origin,
 		  const struct timeline *timeline);
 
-/* timeline.c: the entries that may have advice, and are no repeats. The caller frees *@list. */
-size_t gravest_entries(const struct timeline *timeline, const struct entry ***list);
-
 /* explain_text.c: the first paragraph, which fits on a screen unless it is verbose. */
 void tell_answer(FILE *out, const struct explained *all);
 
