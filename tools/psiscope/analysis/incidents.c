@@ -6,7 +6,8 @@
  */
 #include "timeline_parts.h"
 
-#define PAUSE_NS	(5ULL * NSEC_PER_SEC)
+/* Five samples, however they jitter. */
+#define PAUSE_NS	(5500ULL * NSEC_PER_MSEC)
 /* In hundredths of a percent. */
 #define SEVERE		1000
 
@@ -50,6 +51,16 @@ static bool is_same_reason(const struct reason *a, const struct reason *b)
 bool is_same_trouble(const struct reason *a, const struct reason *b)
 {
 	return is_same_reason(a, b) || has_same_root(a, b) || are_behind_crowd(a, b);
+}
+
+/* Whether no limit and no other cgroup is known, or likely, to be behind it. */
+static bool is_own_doing(const struct reason *root)
+{
+	const struct cgroup *culprit = root->culprit.party.cgroup;
+
+	if (root->trouble >= TROUBLE_SHARED || (culprit && culprit != root->cgroup))
+		return false;
+	return root->kind != CAUSE_CPU_CONTENTION || culprit;
 }
 
 /* The times, the stall and the severity of @story, as an incident without parts. */
@@ -98,6 +109,47 @@ static bool has_root(const struct incident *incident, const struct reason *root)
 	return false;
 }
 
+/* The part that leads @incident and is of the same cgroup and state as @reason, or NULL. */
+static struct part *same_wait_in(const struct incident *incident, const struct reason *reason)
+{
+	for_each_of(part, incident->parts, incident->nr) {
+		if (part->leads && part->worst.cgroup == reason->cgroup &&
+		    part->worst.state == reason->state)
+			return part;
+	}
+	return NULL;
+}
+
+/*
+ * The evidence against a culprit may lapse for a few frames, in which its victim stalls as before.
+ * Returns the incident of which @next is such a lapse, or NULL.
+ */
+static struct incident *lapse_of(const struct timeline_search *search, const struct reason *root,
+				 const struct incident *next)
+{
+	if (!is_own_doing(root))
+		return NULL;
+	for_each_of(incident, search->incidents, search->nr_incidents) {
+		const struct part *part = same_wait_in(incident, root);
+
+		if (part && incident->is_severe && !is_own_doing(&part->worst) && is_brief(next) &&
+		    next->end <= incident->end + PAUSE_NS)
+			return incident;
+	}
+	return NULL;
+}
+
+/* It also takes the collector a few frames to find a culprit. If so, @root takes over the lead. */
+static bool take_over(struct incident *incident, const struct reason *root)
+{
+	struct part *part = same_wait_in(incident, root);
+
+	if (!part || part->worst.kind != CAUSE_UNKNOWN || !is_brief(incident) || is_own_doing(root))
+		return false;
+	part->leads = false;
+	return true;
+}
+
 /* The latest comes first, so that a severe stall stays with its own kind. */
 static struct incident *incident_for(struct timeline_search *search, const struct reason *root,
 				     const struct incident *next)
@@ -105,17 +157,19 @@ static struct incident *incident_for(struct timeline_search *search, const struc
 	for (size_t i = search->nr_incidents; i--;) {
 		struct incident *incident = &search->incidents[i];
 
-		if (!goes_on_with(incident, next) || !has_root(incident, root))
+		if (!goes_on_with(incident, next) ||
+		    !(has_root(incident, root) || take_over(incident, root)))
 			continue;
 		incident->is_severe |= next->is_severe && is_brief(incident);
 		if (next->is_severe || !incident->is_severe)
 			incident->end = MAX(incident->end, next->end);
 		if (next->start.now < incident->start.now)
 			incident->start = next->start;
-		incident->stall += next->stall;
 		return incident;
 	}
-	*APPEND(search->incidents, search->nr_incidents) = *next;
+	*APPEND(search->incidents, search->nr_incidents) = (struct incident){
+		.start = next->start, .end = next->end, .is_severe = next->is_severe
+	};
 	return &search->incidents[search->nr_incidents - 1];
 }
 
@@ -130,6 +184,7 @@ static void take_reason(struct incident *incident, struct reason *reason, bool l
 	}
 	if (!part)
 		part = APPEND(incident->parts, incident->nr);
+	incident->stall += reason->own_stall;
 	part->stall += reason->stall;
 	part->own_stall += reason->own_stall;
 	part->leads |= leads;
@@ -146,12 +201,17 @@ static void add_story(struct timeline_search *search, struct reasons *all,
 		      const struct story *story)
 {
 	struct incident next = measure(&search->slice, story), *incident;
+	const struct reason *root = story->reasons[0];
+	bool leads;
 
-	if (!next.end || story->reasons[0]->own_level < NOTABLE)
+	if (!next.end || root->own_level < NOTABLE)
 		return;
-	incident = incident_for(search, story->reasons[0], &next);
+	incident = lapse_of(search, root, &next);
+	leads = !incident;
+	if (leads)
+		incident = incident_for(search, root, &next);
 	for (size_t i = 0; i < story->nr; i++)
-		take_reason(incident, &all->list[story->reasons[i] - all->list], i == 0);
+		take_reason(incident, &all->list[story->reasons[i] - all->list], leads && i == 0);
 }
 
 /* Among very many reasons, stories.c places only the largest. */
@@ -194,16 +254,6 @@ static const struct part *root_of(const struct incident *incident)
 		}
 	}
 	return root;
-}
-
-/* Whether no limit and no other cgroup is known, or likely, to be behind it. */
-static bool is_own_doing(const struct reason *root)
-{
-	const struct cgroup *culprit = root->culprit.party.cgroup;
-
-	if (root->trouble >= TROUBLE_SHARED || (culprit && culprit != root->cgroup))
-		return false;
-	return root->kind != CAUSE_CPU_CONTENTION || culprit;
 }
 
 static bool is_told(const struct timeline_search *search, const struct incident *incident)
@@ -249,7 +299,7 @@ static struct entry *entry_of(struct incident *incident)
 	/* Each cgroup is read a little after its frame's time is taken. */
 	entry->duration = MAX(incident->end - incident->start.now, root->own_stall);
 	entry->stall = incident->stall;
-	entry->is_severe = incident->is_severe;
+	entry->is_severe = incident->is_severe && root->own_stall >= USUAL_THRESHOLD;
 	give_reason(entry, root);
 	for_each_of(part, incident->parts, incident->nr) {
 		if (part != root)

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Each slice's stalls, added to counters that only rise. Every series costs its scraper memory, so
- * a cgroup is listed only once it has stalled for 1%, and only while there is room.
+ * a cgroup or a blame is listed only once it is notable, and only while there is room. A busy
+ * machine fills that room with small ones, so those give way to any that is sizeable.
  */
 #include "timeline_parts.h"
 
 #define LISTED_MAX	200
 #define BLAMES_LISTED	500
-/* A cgroup is dropped this long after it has gone, and gives up its room this long after a stall. */
+/* A blame is notable from this much in one slice. */
+#define BLAME_LEAST_NS	(50 * NSEC_PER_MSEC)
+/* A series stays this long after its cgroup has gone, and keeps its room after it was sizeable. */
 #define KEPT_NS		(2 * NSEC_PER_MINUTE)
 
 static bool key_is_below(const void *metrics, const void *cgroup)
@@ -67,14 +70,33 @@ static void unlist(struct metrics *all, struct cgroup_metrics *m)
 	m->is_listed = false;
 }
 
-/* Returns whether there is room for one more, at the cost of one that has long been calm. */
-static bool make_room(struct metrics *all, u64 now)
+static bool gives_way(u64 sizeable_at, u64 now)
+{
+	return !sizeable_at || sizeable_at + KEPT_NS < now;
+}
+
+static void make_room_for_cgroup(struct metrics *all, u64 now)
 {
 	for (size_t i = 0; i < all->nr && all->nr_listed == LISTED_MAX; i++) {
-		if (all->list[i]->is_listed && all->list[i]->stalled_at + KEPT_NS < now)
+		if (all->list[i]->is_listed && gives_way(all->list[i]->sizeable_at, now))
 			unlist(all, all->list[i]);
 	}
-	return all->nr_listed < LISTED_MAX;
+}
+
+static void make_room_for_blame(struct metrics *all, u64 now)
+{
+	for (size_t i = 0; i < all->nr && all->nr_blames == BLAMES_LISTED; i++) {
+		struct cgroup_metrics *m = all->list[i];
+
+		for_each_of(blame, m->blames, m->nr_blames) {
+			if (!gives_way(blame->sizeable_at, now))
+				continue;
+			cgroup_put(blame->culprit);
+			*blame = m->blames[--m->nr_blames];
+			all->nr_blames--;
+			break;
+		}
+	}
 }
 
 /* As reasons_add() divides a stall, but without the evidence and the advice. */
@@ -114,38 +136,53 @@ static void add_causes(struct metrics *all, const struct analysis *a, const stru
 			divide_by_cause(causes, a, series, wait);
 		for (int kind = 0; kind < NR_CAUSES; kind++) {
 			m->causes[wait][kind] += causes[kind];
-			if (!m->is_listed && m->stalled_at)
+			if (!m->is_listed && m->has_stalled)
 				all->others.causes[wait][kind] += causes[kind];
 		}
 	}
 }
 
-static void add_blame(struct metrics *all, const struct reason *reason, const struct blame *blame,
-		      u64 now)
+static struct blame_total *total_of(const struct cgroup_metrics *victim, enum psiscope_wait wait,
+				    const struct cgroup *culprit)
 {
-	struct cgroup_metrics *victim = metrics_of(all, reason->cgroup, now);
-	enum psiscope_wait wait = wait_of_state(reason->state);
-	u64 ns = prorate(reason->own_stall, blame->part, WHOLE);
+	for_each_of(total, victim->blames, victim->nr_blames) {
+		if (total->culprit == culprit && total->wait == wait)
+			return total;
+	}
+	return NULL;
+}
 
+static void add_blame(struct metrics *all, const struct summary *summary,
+		      const struct reason *reason, const struct blame *blame)
+{
+	struct cgroup_metrics *victim = metrics_of(all, reason->cgroup, summary->now);
+	enum psiscope_wait wait = wait_of_state(reason->state);
+	struct blame_total *total = total_of(victim, wait, blame->cgroup);
+	u64 ns = prorate(reason->own_stall, blame->part, WHOLE);
+	bool is_sizeable = ratio(ns, summary->elapsed) >= SIZEABLE_STALL;
+
+	if (!total && ns < BLAME_LEAST_NS)
+		return;
 	if (!victim->is_listed) {
 		all->others.other_blames[wait] += ns;
 		return;
 	}
-	metrics_of(all, blame->cgroup, now);
-	for_each_of(total, victim->blames, victim->nr_blames) {
-		if (total->culprit == blame->cgroup && total->wait == wait) {
-			total->ns += ns;
-			return;
-		}
-	}
-	if (all->nr_blames == BLAMES_LISTED) {
+	if (!total && is_sizeable)
+		make_room_for_blame(all, summary->now);
+	if (!total && all->nr_blames == BLAMES_LISTED) {
 		victim->other_blames[wait] += ns;
 		return;
 	}
-	all->nr_blames++;
-	*APPEND(victim->blames, victim->nr_blames) = (struct blame_total){
-		cgroup_hold(blame->cgroup), wait, ns
-	};
+	if (!total) {
+		total = APPEND(victim->blames, victim->nr_blames);
+		*total = (struct blame_total){ .culprit = cgroup_hold(blame->cgroup), .wait = wait };
+		all->nr_blames++;
+	}
+	/* The culprit's own entry tells when it has gone. */
+	metrics_of(all, blame->cgroup, summary->now);
+	total->ns += ns;
+	if (is_sizeable)
+		total->sizeable_at = summary->now;
 }
 
 /* In a cgroup namespace, its top has the same path as the root, whose series those are. */
@@ -155,7 +192,8 @@ static bool has_own_path(const struct cgroup *cgroup)
 }
 
 /* The holder of memory, and the owner of a limit that holds others up, is blamed for all of it. */
-static void add_blames(struct metrics *all, const struct reason *reason, u64 now)
+static void add_blames(struct metrics *all, const struct summary *summary,
+		       const struct reason *reason)
 {
 	struct cgroup *culprit = reason->culprit.party.cgroup;
 
@@ -163,12 +201,12 @@ static void add_blames(struct metrics *all, const struct reason *reason, u64 now
 		return;
 	for_each_of(blame, reason->blames, reason->nr_blames) {
 		if (has_own_path(blame->cgroup))
-			add_blame(all, reason, blame, now);
+			add_blame(all, summary, reason, blame);
 	}
 	if (!reason->nr_blames && reason->trouble >= TROUBLE_SHORTAGE && culprit &&
 	    !cgroup_within(culprit, reason->cgroup) && !cgroup_within(reason->cgroup, culprit) &&
 	    has_own_path(culprit))
-		add_blame(all, reason, &(struct blame){ culprit, WHOLE }, now);
+		add_blame(all, summary, reason, &(struct blame){ culprit, WHOLE });
 }
 
 static u64 longest_stall(const struct series *series)
@@ -180,12 +218,30 @@ static u64 longest_stall(const struct series *series)
 	return longest;
 }
 
+static void try_to_list(struct metrics *all, const struct summary *summary,
+			const struct series *series)
+{
+	struct cgroup_metrics *m = metrics_of(all, series->cgroup, summary->now);
+	bool is_notable = false;
+
+	for (int wait = 0; wait < PSISCOPE_NR_WAITS; wait++)
+		is_notable |= series->stalling[wait] > 0;
+	m->has_stalled |= is_notable;
+	if (ratio(longest_stall(series), summary->elapsed) >= SIZEABLE_STALL)
+		m->sizeable_at = summary->now;
+	if (m->is_listed || !is_notable)
+		return;
+	if (m->sizeable_at == summary->now)
+		make_room_for_cgroup(all, summary->now);
+	m->is_listed = all->nr_listed < LISTED_MAX;
+	all->nr_listed += m->is_listed;
+}
+
 /* The worst come first, so that they get what room there is. */
 void metrics_add(struct metrics *all, const struct analysis *a, const struct reasons *reasons)
 {
 	const struct summary *summary = a->summary;
 	struct ranking stalled = {};
-	bool has_room = true;
 
 	for_each_within(series, summary, summary->top) {
 		if (longest_stall(series) && has_own_path(series->cgroup))
@@ -195,22 +251,13 @@ void metrics_add(struct metrics *all, const struct analysis *a, const struct rea
 	ranking_sort(&stalled);
 	for_each_of(each, stalled.list, stalled.nr) {
 		const struct series *series = summary_find(summary, each->who.cgroup);
-		struct cgroup_metrics *m = metrics_of(all, series->cgroup, summary->now);
 
-		if (series->stalling[PSISCOPE_WAIT_CPU] || series->stalling[PSISCOPE_WAIT_IO] ||
-		    series->stalling[PSISCOPE_WAIT_MEM]) {
-			m->stalled_at = summary->now;
-			if (!m->is_listed && has_room) {
-				has_room = make_room(all, summary->now);
-				m->is_listed = has_room;
-				all->nr_listed += has_room;
-			}
-		}
+		try_to_list(all, summary, series);
 		add_causes(all, a, series);
 	}
 	free(stalled.list);
 	for_each_of(reason, reasons->list, reasons->nr)
-		add_blames(all, reason, summary->now);
+		add_blames(all, summary, reason);
 }
 
 static void drop_older(struct metrics *all, u64 since)

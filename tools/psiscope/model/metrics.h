@@ -5,11 +5,12 @@
 
 #include "report.h"
 
-/* The part of a cgroup's stall for @wait that @culprit caused. */
+/* The part of a cgroup's stall for @wait that @culprit caused, and when that last reached 5%. */
 struct blame_total {
 	struct cgroup *culprit;
 	enum psiscope_wait wait;
 	u64 ns;
+	u64 sizeable_at;
 };
 
 /**
@@ -20,7 +21,8 @@ struct blame_total {
  * @nr_blames: their number
  * @other_blames: and the parts for whose culprits there is no room, by wait
  * @is_listed: whether it has series of its own
- * @stalled_at: when it last stalled for 1%, by the frames' clock; or 0
+ * @has_stalled: whether it has ever stalled for 1% of a frame
+ * @sizeable_at: when it last stalled for 5%, by the frames' clock; or 0
  * @seen_at: and when it was last seen to exist
  */
 struct cgroup_metrics {
@@ -30,7 +32,8 @@ struct cgroup_metrics {
 	size_t nr_blames;
 	u64 other_blames[PSISCOPE_NR_WAITS];
 	bool is_listed;
-	u64 stalled_at;
+	bool has_stalled;
+	u64 sizeable_at;
 	u64 seen_at;
 };
 

@@ -57,7 +57,7 @@ struct oom_kill {
  *	how long there was no such cgroup
  * @serial: its place in the order in which the entries were made
  * @stall: the time that all victims of an incident lost
- * @is_severe: whether its main victim lost a tenth of the time
+ * @is_severe: whether its main victim lost a tenth of the time, and a second at least
  * @reasons: of an incident, the root cause first; or of the stalls that a hole holds
  * @remedies: what would have helped, the best first
  * @nr_remedies: their number

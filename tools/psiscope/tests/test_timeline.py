@@ -63,6 +63,14 @@ class Incidents(Scenes):
         self.assertEqual([incident[2:] for incident in self.incidents(flight)],
                          [(0, 200, 4000), (200, 17, 13600), (217, 200, 4000)])
 
+    def test_a_few_seconds_without_evidence_belong_to_it(self):
+        flight = self.tree("/db", "/hog")
+        nameless = {"/db": dict(cpu_some=600, lines=[(("/db", 13, "app"), "cpu", 600, "")])}
+        for news, seconds in (nameless, 3), (behind("/db", "/hog", 600), 20), (nameless, 3):
+            self.play(flight, news, seconds).rest(1)
+        self.assertEqual(self.incidents(flight), [("/db", "cpu-contention", 0, 24, 15600)])
+        self.assertIn("/db lost 12.00 s in 24 s", self.text(flight.data(), "timeline"))
+
     def test_a_pause_of_five_seconds_does_not_end_one(self):
         for pause, wanted in (5, [(10, 9, 2400)]), (6, [(10, 2, 1200), (18, 2, 1200)]):
             flight = self.play(self.limited(), throttled("/web", 600), 2)

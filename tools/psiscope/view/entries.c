@@ -91,13 +91,27 @@ static void word_cause(FILE *out, const struct reason *reason)
 	word_source_of(out, reason);
 }
 
+static bool has_other_victims(const struct entry *entry)
+{
+	for_each_of(reason, entry->reasons.list, entry->reasons.nr) {
+		if (reason->cgroup != entry->cgroup)
+			return true;
+	}
+	return false;
+}
+
+/* An incident may matter only for the sum of many small losses. */
 static void word_incident(FILE *out, const struct entry *entry)
 {
 	const struct reason *root = entry_root(entry);
+	u64 lost = root->own_stall;
 
 	name_place(out, entry->cgroup, true);
-	fprintf(out, " lost %s in %s", long_duration(root->own_stall).s,
-		rough_duration(entry->duration).s);
+	if (lost < NSEC_PER_SEC && entry->stall >= NSEC_PER_SEC && has_other_victims(entry)) {
+		fputs(" and others", out);
+		lost = entry->stall;
+	}
+	fprintf(out, " lost %s in %s", long_duration(lost).s, rough_duration(entry->duration).s);
 	word_cause(out, root);
 }
 

@@ -51,7 +51,8 @@ static void put_blames(FILE *out, const struct cgroup_metrics *m)
 	for_each_of(blame, m->blames, m->nr_blames)
 		put_blame(out, m, blame);
 	for (int wait = 0; wait < PSISCOPE_NR_WAITS; wait++)
-		put_blame(out, m, &(struct blame_total){ NULL, wait, m->other_blames[wait] });
+		put_blame(out, m,
+			  &(struct blame_total){ .wait = wait, .ns = m->other_blames[wait] });
 }
 
 static void put_family(FILE *out, const struct metrics *all,

@@ -178,6 +178,8 @@ static void name_entry(const struct canvas *c, const struct entry *entry,
 
 	if (!reason && entry->cgroup != cgroup)
 		return;
+	if (reason && reason->own_level < SIZEABLE_STALL && reason->own_stall < NSEC_PER_SEC)
+		return;
 	string_open(&words);
 	if (reason) {
 		fputs(cause_words[reason->kind].name, words.file);
@@ -289,6 +291,19 @@ static void story_line(struct canvas *c, const char *class, int x, const char *s
 	label(c, class, x, c->y, line);
 }
 
+/* A command that was cut short would mislead. */
+static void tell_short_command(FILE *out, const struct advice *advice)
+{
+	struct string command;
+
+	string_open(&command);
+	word_command(command.file, advice);
+	string_close(&command);
+	if (command.len && command.len < STORY_LETTERS - LINE)
+		say(out, "  %s", command.text);
+	free(command.text);
+}
+
 static void tell_in_story(struct canvas *c, const struct entry *entry)
 {
 	struct string words;
@@ -302,6 +317,7 @@ static void tell_in_story(struct canvas *c, const struct entry *entry)
 		fputs("  Change: ", words.file);
 		word_advice(words.file, entry->remedies->advice, entry->cgroup);
 		say(words.file, ".");
+		tell_short_command(words.file, entry->remedies->advice);
 	}
 	string_close(&words);
 	for (const char *one = NULL; (one = next_sentence(&words, one));)

@@ -27,6 +27,7 @@ static const char style[] =
 ".stem{stroke:#000}.kill{stroke:#000;stroke-width:3}\n"
 ".event{fill:#fff;stroke:#000;stroke-width:1.5}.solid{fill:#000}\n"
 ".growth{fill:none;stroke:#000;stroke-width:1.5;stroke-dasharray:4 3}\n"
+".grey .some{fill:#bbb}.grey .full{fill:#777}.grey .peak{fill:#e2e2e2}\n"
 ".underflow{stroke:#d00;fill:#d00}.late{stroke:#85c;fill:#85c}</style>\n"
 "<pattern id=\"gap\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\">\n"
 "<path d=\"M0 6L6 0\" stroke=\"#999\"/></pattern>\n"
@@ -358,11 +359,14 @@ static void draw(struct canvas *c)
 		c->y += LINE / 2;
 		c->panel = LOW_PANEL;
 	}
+	/* Beside lanes, a colour stands for a cause and for nothing else. */
+	fprintf(c->out, "<g%s>\n", only_if(flight, " class=\"grey\""));
 	legend(c);
 	for (int i = 0; i < panels; i++) {
 		c->y += HEADING;
 		panel(c, &resources[i]);
 	}
+	fputs("</g>\n", c->out);
 	if (c->plot->rows) {
 		c->y += HEADING;
 		heat_map(c);
