@@ -16,7 +16,8 @@ LEAK='BEGIN {
 entries()
 {
 	run 0 psiscope timeline --json --from night
-	sed -n '/^  "entries"/,$p' out | awk '{ end = /^    }/; gsub(/ /, ""); printf "%s%s", $0, end ? "\n" : "" }' |
+	sed -n '/^  "entries"/,$p' out |
+		awk '{ end = /^    }/; gsub(/ /, ""); printf "%s%s", $0, end ? "\n" : "" }' |
 		grep "{\"kind\":\"$1\",\"offset" || fail "no $1 in: $(cat out)"
 }
 
@@ -133,6 +134,10 @@ a_line_that_a_process_writes_to_the_log_is_no_kill()
 	! grep oom-kill out || fail "it was taken for one"
 }
 
+# The shell fails if the fork does.
+# shellcheck disable=SC2016
+fork_in() { sh -c 'echo 0 >"$0/cgroup.procs"; true & wait' "$1" 2>/dev/null || true; }
+
 # Such a cgroup is otherwise read once in two minutes.
 an_idle_cgroups_limits_and_refusals_have_their_times()
 {
@@ -148,19 +153,33 @@ an_idle_cgroups_limits_and_refusals_have_their_times()
 	sleep 3
 	echo max >"$CGROUP/memory.high"
 	for _ in 1 2 3 4 5 6 7; do
-		# shellcheck disable=SC2016
-		! sh -c 'echo 0 >"$0/cgroup.procs"; true & wait' "$CGROUP" 2>/dev/null
+		fork_in "$CGROUP"
 	done
 	sleep 3
 	stop_recorder
 
 	changes=$(entries limit-changed)
 	is_of_time "$changes" "$from" "$from"
-	expect "$(echo "$changes" | sed 's/.*"file":"\([^"]*\).*"value":"\([^"]*\).*"before":"\([^"]*\).*/\1:\3:\2/' |
-		sort | xargs)" = \
-		'cpu.max:max:50000100000 memory.high:67108864:max memory.high:max:67108864 pids.max:max:1'
+	echo "$changes" | sed 's/.*"file":"\([^"]*\).*"value":"\([^"]*\).*"before":"\([^"]*\).*/\1 \3 \2/' >got
+	printf '%s\n' 'cpu.max max 50000100000' 'memory.high 67108864 max' \
+		'memory.high max 67108864' 'pids.max max 1' >wanted
+	sort got | diff wanted -
 	expect_match "$(entries pids-limit)" \
 		"\"count\":\"$(sed 's/max //' "$CGROUP/pids.events")\",\"limit\":\\{[^}]*\"value\":\"1\""
+}
+
+a_refusal_outlasts_a_cgroup_that_no_sample_saw()
+{
+	record --stalls none
+	kill -STOP "$RECORDER"
+	make_cgroup psiscope-test pids
+	echo 1 >"$CGROUP/pids.max"
+	fork_in "$CGROUP"
+	remove_cgroup "$CGROUP"
+	kill -CONT "$RECORDER"
+	sleep 2
+	stop_recorder
+	expect_match "$(entries pids-limit)" '"cgroup":"/psiscope-test"'
 }
 
 watches() { cat "/proc/$RECORDER/fdinfo"/* 2>/dev/null | grep -c '^inotify wd' || true; }
@@ -183,6 +202,8 @@ the_watches_go_with_their_cgroups()
 
 run_cases a_kill_outlasts_its_cgroup_with_its_victim_and_its_growth \
 	a_live_explain_tells_of_the_kill_that_ends_its_cgroup \
-	a_group_is_killed_at_the_limit_of_its_parent an_ordinary_user_gets_the_cgroup_and_the_limit \
+	a_group_is_killed_at_the_limit_of_its_parent \
+	an_ordinary_user_gets_the_cgroup_and_the_limit \
 	a_line_that_a_process_writes_to_the_log_is_no_kill \
-	an_idle_cgroups_limits_and_refusals_have_their_times the_watches_go_with_their_cgroups
+	an_idle_cgroups_limits_and_refusals_have_their_times \
+	a_refusal_outlasts_a_cgroup_that_no_sample_saw the_watches_go_with_their_cgroups

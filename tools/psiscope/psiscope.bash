@@ -9,7 +9,8 @@ _psiscope()
 
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
-		show | top | explain | check | record | plot | timeline | episodes | triggers | balloon)
+		show | top | explain | check | record | plot | timeline | episodes | triggers | \
+		balloon)
 			: "${subcommand:=${COMP_WORDS[i]}}" ;;
 		--)
 			# From the bash-completion package, if it is there.
@@ -48,8 +49,10 @@ _psiscope()
 		record) words="$live --stalls --all --duration --rate --output --force --max-size
 			--shrink --metrics --" ;;
 		plot) words="$live $span --duration --rate --output --force --state --threshold" ;;
-		timeline) words="--cgroup --from --help $span --duration --threshold --verbose --json" ;;
-		episodes) words="--cgroup --from --help $span --duration --threshold --state --json" ;;
+		timeline) words="--cgroup --from --help $span --duration --threshold
+			--verbose --json" ;;
+		episodes) words="--cgroup --from --help $span --duration --threshold
+			--state --json" ;;
 		triggers) words="$live $span --duration --try --json" ;;
 		balloon) words='--qmp --from --vmlinux --help --duration --rate --max --dry-run
 			--guest-critical --host-critical --bias --host-cgroup --json' ;;

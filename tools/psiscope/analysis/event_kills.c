@@ -13,38 +13,6 @@ struct kill_search {
 	const struct track *root;
 };
 
-/* The deepest track that @path lies within, or NULL. Of two lives of a cgroup, the earlier. */
-static const struct track *track_above(const struct frame *frame, const char *path)
-{
-	const struct track *deepest = NULL;
-
-	for_each_of(track, frame->tracks, frame->nr_tracks) {
-		if (path_within(path, (*track)->group.path) &&
-		    (!deepest || strlen((*track)->group.path) > strlen(deepest->group.path)))
-			deepest = *track;
-	}
-	return deepest;
-}
-
-/* Hold the cgroup at @path, which lies within @above and may have come and gone unseen. */
-static struct cgroup *cgroup_at(const struct track *above, const char *path)
-{
-	struct cgroup *cgroup = cgroup_hold(above->cgroup);
-	char *prefix = xstrdup(path);
-
-	for (size_t len = strnlen(path, strlen(cgroup->path)); path[len];) {
-		struct cgroup *parent = cgroup;
-
-		len += 1 + strcspn(path + len + 1, "/");
-		prefix[len] = '\0';
-		cgroup = cgroup_get(prefix, false, parent);
-		prefix[len] = path[len];
-		cgroup_put(parent);
-	}
-	free(prefix);
-	return cgroup;
-}
-
 /* The machine calls the OOM killer only after a task has tried to reclaim. */
 static bool machine_was_short(const struct kill_search *k)
 {
@@ -205,7 +173,7 @@ static void add_all_called(const struct kill_search *k)
 static void take_logged_limit(struct entry *entry, const struct kill *kill,
 			      const struct track *near)
 {
-	struct cgroup *cgroup = cgroup_at(near, kill->limited);
+	struct cgroup *cgroup = cgroup_below(near->cgroup, kill->limited);
 	u64 limit = kill->limit;
 
 	if (!limit && cgroup == near->cgroup)
@@ -221,9 +189,9 @@ static void add_logged(const struct kill_search *k, const struct kill *kill)
 	struct entry *entry;
 
 	if (*kill->path == '/')
-		track = track_above(k->frame, kill->path);
+		track = frame_above(k->frame, kill->path);
 	if (track) {
-		struct cgroup *cgroup = cgroup_at(track, kill->path);
+		struct cgroup *cgroup = cgroup_below(track->cgroup, kill->path);
 
 		entry = entry_make(ENTRY_OOM_KILL, cgroup, frame_start(k->frame));
 		entry->count = kill->count;
@@ -237,7 +205,7 @@ static void add_logged(const struct kill_search *k, const struct kill *kill)
 	entry->kill.memory = kill->memory;
 
 	if (*kill->limited == '/')
-		near = track_above(k->frame, kill->limited);
+		near = frame_above(k->frame, kill->limited);
 	if (near) {
 		take_logged_limit(entry, kill, near);
 	} else if (kill->cause == KILL_AT_LIMIT) {
@@ -250,16 +218,17 @@ static void add_logged(const struct kill_search *k, const struct kill *kill)
 
 void kills_add(struct event_search *search, struct timeline *timeline, const struct frame *frame)
 {
-	const struct kill_search k = { search, timeline, frame, frame_find(frame, PSISCOPE_ROOT_CGROUP) };
+	const struct kill_search k = { search, timeline, frame,
+				       frame_find(frame, PSISCOPE_ROOT_CGROUP) };
 
 	if (!frame->nr_tracks || !frame->elapsed)
 		return;
-	for_each_of(kill, frame->kills.list, frame->kills.nr)
+	for_each_of(kill, frame->logged.kills, frame->logged.nr_kills)
 		add_logged(&k, kill);
 	/* The counters are read before the log, and so may have its kills only a frame later. */
 	if (!(frame->setting.has & HAS_KILLS))
 		add_all_called(&k);
-	else if (!frame->kills.nr && !search->had_logged_kills)
+	else if (!frame->logged.nr_kills && !search->had_logged_kills)
 		add_all_counted(&k);
-	search->had_logged_kills = frame->kills.nr;
+	search->had_logged_kills = frame->logged.nr_kills;
 }

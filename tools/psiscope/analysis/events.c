@@ -84,7 +84,8 @@ static void sweep(struct event_search *search, struct timeline *timeline, u64 no
 		struct history *history = search->histories[i];
 		struct entry *refusals = history->refusals;
 
-		if (refusals && refusals->start.now + refusals->duration + REFUSALS_PAUSE_NS < now) {
+		if (refusals &&
+		    refusals->start.now + refusals->duration + REFUSALS_PAUSE_NS < now) {
 			timeline_append(timeline, refusals);
 			history->refusals = NULL;
 		}
@@ -113,7 +114,7 @@ static void begin_life(const struct event_search *search, struct timeline *timel
 		       struct history *history, const struct frame *frame,
 		       const struct track *track)
 {
-	if (history->gone_at && may_be_restarted(history, frame_start(frame).now) &&
+	if (history->id && history->gone_at && may_be_restarted(history, frame_start(frame).now) &&
 	    is_chosen(search, track->cgroup) && !follows_another(frame, track)) {
 		struct entry *entry = entry_make(ENTRY_RESTART, track->cgroup, frame_start(frame));
 
@@ -145,24 +146,44 @@ static const struct track *tightest_for_tasks(const struct track *track)
 	return tightest;
 }
 
+/* @track is that of the cgroup of @history, or NULL if no frame has seen it. */
 static void add_refusals(struct history *history, const struct frame *frame,
-			 const struct track *track)
+			 const struct track *track, u64 count)
 {
+	const struct track *limited = tightest_for_tasks(track);
 	struct entry *entry = history->refusals;
 
-	if (!entry) {
-		const struct track *limited = tightest_for_tasks(track);
-
-		entry = entry_make(ENTRY_PIDS_LIMIT, track->cgroup, frame_start(frame));
-		if (limited) {
-			entry_set_limit(entry, "pids.max", limited->cgroup,
-					limited->tuning.value[PIDS_MAX]);
-			advise_refusals(entry, frame, limited);
-		}
-		history->refusals = entry;
-	}
-	entry->count += track->usage.counter[PIDS_HITS];
+	if (!entry)
+		entry = entry_make(ENTRY_PIDS_LIMIT, history->cgroup, frame_start(frame));
+	history->refusals = entry;
+	entry->count += count;
 	entry->duration = frame->now - entry->start.now;
+	if (entry->limit.file || !limited || !track->tuning.known)
+		return;
+	entry_set_limit(entry, "pids.max", limited->cgroup, limited->tuning.value[PIDS_MAX]);
+	advise_refusals(entry, frame, limited);
+}
+
+/* A unit may fail at its first refusal, and take its counter along before that is read. */
+static void add_logged_refusal(struct event_search *search, const struct frame *frame,
+			       const char *path)
+{
+	const struct track *track = frame_above(frame, path);
+	struct history *history;
+	struct cgroup *cgroup;
+
+	if (!track || *path != '/')
+		return;
+	cgroup = cgroup_below(track->cgroup, path);
+	if (is_chosen(search, cgroup)) {
+		history = history_of(search, cgroup);
+		if (cgroup != track->cgroup) {
+			history->gone_at = frame->now;
+			track = NULL;
+		}
+		add_refusals(history, frame, track, 0);
+	}
+	cgroup_put(cgroup);
 }
 
 static void add_track(struct event_search *search, struct timeline *timeline,
@@ -171,7 +192,9 @@ static void add_track(struct event_search *search, struct timeline *timeline,
 	struct history *history = history_of(search, track->cgroup);
 
 	if (track->parts & PART_GONE) {
-		if (!history->id || history->id == track->group.id)
+		if (!history->id)
+			history->id = track->group.id;
+		if (history->id == track->group.id)
 			history->gone_at = frame->now;
 		return;
 	}
@@ -182,7 +205,7 @@ static void add_track(struct event_search *search, struct timeline *timeline,
 		return;
 	limits_compare(history, timeline, frame, track);
 	if (track->usage.counter[PIDS_HITS])
-		add_refusals(history, frame, track);
+		add_refusals(history, frame, track, track->usage.counter[PIDS_HITS]);
 }
 
 void events_add(struct event_search *search, struct timeline *timeline, const struct frame *frame)
@@ -207,6 +230,8 @@ void events_add(struct event_search *search, struct timeline *timeline, const st
 		if (!(*track)->cgroup->system && (is_first || (*track)->parts & EVENT_PARTS))
 			add_track(search, timeline, frame, *track);
 	}
+	for_each_of(path, frame->logged.refusals, frame->logged.nr_refusals)
+		add_logged_refusal(search, frame, *path);
 }
 
 void events_end(struct event_search *search, struct timeline *timeline)

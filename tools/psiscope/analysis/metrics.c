@@ -175,7 +175,8 @@ static void add_blame(struct metrics *all, const struct summary *summary,
 	}
 	if (!total) {
 		total = APPEND(victim->blames, victim->nr_blames);
-		*total = (struct blame_total){ .culprit = cgroup_hold(blame->cgroup), .wait = wait };
+		total->culprit = cgroup_hold(blame->cgroup);
+		total->wait = wait;
 		all->nr_blames++;
 	}
 	/* The culprit's own entry tells when it has gone. */

@@ -268,7 +268,7 @@ struct draft {
 /* In shares.c, these set members of @draft->reason. @shown is the limit as it is told to people. */
 void draft_limit(struct draft *draft, enum fact_kind held, const char *value, struct value shown);
 void draft_culprit(struct draft *draft, const struct analysis *a, const struct psiscope_who *who);
-/* @users are sorted, with an entry for each cgroup. All of the stall stands for @whole of theirs. */
+/* @users are sorted, with an entry for each cgroup. The stall is divided as @whole is. */
 void draft_blames(struct draft *draft, const struct analysis *a, const struct ranking *users,
 		  u64 whole);
 

@@ -81,7 +81,8 @@ enum turn slice_judge(struct slice *slice, const struct frame *frame, const stru
 	for_each_of(track, frame->changed, frame->nr_changed) {
 		struct recent_levels levels = { .id = (*track)->group.id };
 
-		if (!stalls(*track, frame->elapsed) || !cgroup_within((*track)->cgroup, top->cgroup))
+		if (!stalls(*track, frame->elapsed) ||
+		    !cgroup_within((*track)->cgroup, top->cgroup))
 			continue;
 		is_quiet = false;
 		for (; i < nr_old && old[i].id < levels.id; i++)

@@ -99,7 +99,8 @@ void timeline_add(struct timeline_search *search, const struct frame *frame,
 	/* The metrics need even the smallest stalls, and a quiet frame is no cause for a slice. */
 	turn = slice_judge(slice, frame, top);
 	if (turn == TURN_ABRUPT || (turn == TURN_QUIET && !search->metrics) || frame->hole ||
-	    slice->summary.elapsed >= SLICE_MAX_NS || slice->summary.now != frame_start(frame).now ||
+	    slice->summary.elapsed >= SLICE_MAX_NS ||
+	    slice->summary.now != frame_start(frame).now ||
 	    has_changed_limit(&search->timeline, known))
 		end_slice(search);
 	if (turn == TURN_QUIET && !search->metrics)

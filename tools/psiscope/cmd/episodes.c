@@ -20,7 +20,7 @@ int episodes_main(struct options *opts)
 	if (options_recording(opts))
 		return -1;
 	if (opts->state >= 0 && wait_of_state(opts->state) == PSISCOPE_NR_WAITS)
-		return fail("episodes are of cpu_some, mem_some and io_some; --state names one of those");
+		return fail("episodes are of cpu_some, mem_some and io_some; choose one of those");
 	if (opts->state >= 0)
 		search.left_out = ALL_WAITS & ~BIT(wait_of_state(opts->state));
 	sampler.frame = add_frame;

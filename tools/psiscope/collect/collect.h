@@ -8,7 +8,7 @@
 
 #include "accountant.h"
 #include "host/host.h"
-#include "host/kill_log.h"
+#include "host/kernel_log.h"
 #include "model/interval.h"
 #include "source/source.h"
 
@@ -187,7 +187,7 @@ struct sleepers {
  * @largest: the largest processes, at the latest search for them
  * @nr_short: how many cgroups were short of memory in the latest frame
  * @next_search: when the next search for the largest is due
- * @kill_log: the kernel's log, or NULL
+ * @kernel_log: the kernel's log, or NULL
  * @inotify: tells of the cgroups' files, or is -1
  * @nr_watched: of how many cgroups
  */
@@ -223,7 +223,7 @@ struct collector {
 	struct threads largest;
 	size_t nr_short;
 	u64 next_search;
-	struct kill_log *kill_log;
+	struct kernel_log *kernel_log;
 	int inotify;
 	size_t nr_watched;
 };
@@ -317,8 +317,8 @@ const char *usage_peek(const struct collector *c, const struct track *track, con
 void watches_collect(struct collector *c);
 void watches_remove(struct collector *c, const struct collected *collected);
 
-/* kills.c */
-void kills_collect(struct collector *c);
+/* events.c: OOM kills, and what else the kernel logs. */
+void events_collect(struct collector *c);
 
 /* threads.c: what /proc tells of the tasks that stall. */
 void threads_begin(struct collector *c);

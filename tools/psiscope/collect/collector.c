@@ -55,7 +55,7 @@ static void open_host(struct collector *c)
 		setting->has |= HAS_PROCESS_IO;
 	/* The log has the paths and the pids of the initial namespaces. */
 	if (hierarchy_id_at(&c->hierarchy, "/") == PSISCOPE_ROOT_CGROUP && tids_are_global())
-		c->kill_log = kill_log_open();
+		c->kernel_log = kernel_log_open();
 	if (c->plan.scope == SCOPE_ALL)
 		c->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 	cgroups = read_descendants(c->hierarchy.top);
@@ -106,8 +106,8 @@ void collector_close(struct collector *c)
 		kept_files_close(&c->machine);
 	for_each_of(track, c->frame.tracks, c->frame.nr_tracks)
 		collected_free(c, *track);
-	if (c->kill_log)
-		kill_log_close(c->kill_log);
+	if (c->kernel_log)
+		kernel_log_close(c->kernel_log);
 	if (c->inotify >= 0)
 		close(c->inotify);
 	frame_free(&c->frame);
@@ -236,7 +236,7 @@ static int collect_next(struct collector *c)
 	frame_close(&c->frame);
 	watches_collect(c);
 	usages_collect(c);
-	kills_collect(c);
+	events_collect(c);
 	if (rivals_collect(c))
 		return -1;
 	tunings_collect(c);

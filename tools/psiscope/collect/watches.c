@@ -29,7 +29,8 @@ static int add_watch(const struct collector *c, int dir, const char *name, u32 e
 static void watch(const struct collector *c, const struct track *track, int rereads)
 {
 	struct collected *collected = track->collected;
-	int dir = hierarchy_open_cgroup(&c->hierarchy, &track->group), before = collected->pids_watch;
+	int dir = hierarchy_open_cgroup(&c->hierarchy, &track->group);
+	int before = collected->pids_watch;
 
 	collected->rereads = rereads;
 	if (!collected->dir_watch)

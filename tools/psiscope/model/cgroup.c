@@ -38,6 +38,24 @@ struct cgroup *cgroup_get(const char *path, bool system, struct cgroup *parent)
 	return cgroup_hold(xtsearch(cgroup, &table, by_path));
 }
 
+struct cgroup *cgroup_below(struct cgroup *above, const char *path)
+{
+	struct cgroup *cgroup = cgroup_hold(above);
+	char *prefix = xstrdup(path);
+
+	for (size_t len = strnlen(path, strlen(cgroup->path)); path[len];) {
+		struct cgroup *parent = cgroup;
+
+		len += 1 + strcspn(path + len + 1, "/");
+		prefix[len] = '\0';
+		cgroup = cgroup_get(prefix, false, parent);
+		prefix[len] = path[len];
+		cgroup_put(parent);
+	}
+	free(prefix);
+	return cgroup;
+}
+
 static void relabel(char **label, const char *name)
 {
 	if (!name || !*name)

@@ -32,6 +32,8 @@ struct cgroup {
 /* Find or make the entry, and hold it. */
 struct cgroup *cgroup_get(const char *path, bool system, struct cgroup *parent);
 struct cgroup *cgroup_hold(struct cgroup *cgroup);
+/* As cgroup_get(), for a @path within @above; with entries for the cgroups between the two. */
+struct cgroup *cgroup_below(struct cgroup *above, const char *path);
 /* Give it copies of the names that are neither NULL nor empty. */
 void cgroup_label(struct cgroup *cgroup, const char *container, const char *pod);
 /* @cgroup may be NULL. */

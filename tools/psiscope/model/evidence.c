@@ -56,14 +56,17 @@ bool size_has_moved(u64 before, u64 now)
 	return abs_diff(before, now) >= MAX(before / MUCH, 1 << 20);
 }
 
-void kills_free(struct kills *kills)
+void logged_free(struct logged *logged)
 {
-	for_each_of(kill, kills->list, kills->nr) {
+	for_each_of(kill, logged->kills, logged->nr_kills) {
 		free(kill->path);
 		free(kill->limited);
 	}
-	free(kills->list);
-	*kills = (struct kills){};
+	for_each_of(path, logged->refusals, logged->nr_refusals)
+		free(*path);
+	free(logged->kills);
+	free((void *)logged->refusals);
+	*logged = (struct logged){};
 }
 
 u64 cpus_longest_busy(const struct cpu_times *cpus, size_t nr)

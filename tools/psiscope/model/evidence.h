@@ -387,14 +387,22 @@ struct kill {
 	u64 count;
 };
 
-/* Start it zeroed. */
-struct kills {
-	struct kill *list;
-	size_t nr;
+/**
+ * struct logged - what the kernel's log tells; start it zeroed
+ * @kills: the OOM kills
+ * @nr_kills: their number
+ * @refusals: the paths of the cgroups in which a pids.max has refused a fork for the first time
+ * @nr_refusals: their number
+ */
+struct logged {
+	struct kill *kills;
+	size_t nr_kills;
+	char **refusals;
+	size_t nr_refusals;
 };
 
 /* Leaves it zeroed. */
-void kills_free(struct kills *kills);
+void logged_free(struct logged *logged);
 
 /* While a cgroup runs, its size is looked at in one frame of so many. */
 #define SIZE_ROUND	4

@@ -52,6 +52,18 @@ struct track *frame_chosen(const struct frame *frame, const struct psiscope_grou
 	return NULL;
 }
 
+const struct track *frame_above(const struct frame *frame, const char *path)
+{
+	const struct track *deepest = NULL;
+
+	for_each_of(track, frame->tracks, frame->nr_tracks) {
+		if (path_within(path, (*track)->group.path) &&
+		    (!deepest || strlen((*track)->group.path) > strlen(deepest->group.path)))
+			deepest = *track;
+	}
+	return deepest;
+}
+
 struct track *frame_track(struct frame *frame, u64 id)
 {
 	struct track *track = frame_find(frame, id);
@@ -143,7 +155,7 @@ void frame_open(struct frame *frame)
 	frame->threads.nr = 0;
 	frame->sightings.nr = 0;
 	frame->sightings.looks = 0;
-	kills_free(&frame->kills);
+	logged_free(&frame->logged);
 	frame->lost = (struct lost_stalls){};
 }
 
@@ -257,6 +269,6 @@ void frame_free(struct frame *frame)
 	free((void *)frame->changed);
 	free(frame->threads.list);
 	free(frame->sightings.list);
-	kills_free(&frame->kills);
+	logged_free(&frame->logged);
 	free(frame->setting.top);
 }

@@ -150,7 +150,7 @@ struct setting {
  * @nr_changed: their number
  * @threads: the tasks of which /proc has something to tell
  * @sightings: the tasks that were seen in a stall
- * @kills: those that the kernel logged
+ * @logged: the events in the kernel's log
  * @lost: the stalls that are missing from the tracks
  * @averaging: of the chosen cgroup; recordings leave it out
  */
@@ -171,7 +171,7 @@ struct frame {
 	size_t nr_changed;
 	struct threads threads;
 	struct sightings sightings;
-	struct kills kills;
+	struct logged logged;
 	struct lost_stalls lost;
 	struct averaging averaging;
 };
@@ -193,6 +193,9 @@ void frame_free(struct frame *frame);
 struct track *frame_find(const struct frame *frame, u64 id);
 /* The track that has the path of @group now, or NULL. */
 struct track *frame_chosen(const struct frame *frame, const struct psiscope_group *group);
+
+/* The deepest track that @path lies within, or NULL. Of two lives of a cgroup, the earlier. */
+const struct track *frame_above(const struct frame *frame, const char *path);
 
 static inline struct instant frame_start(const struct frame *frame)
 {

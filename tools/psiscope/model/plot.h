@@ -29,7 +29,7 @@ struct column {
 	double heat[PLOT_ROWS][PSISCOPE_NR_STATES];
 };
 
-/* A long gap @from some time of the frames' clock. It lies @at a time of the plot, and takes none. */
+/* A long gap @from a time of the frames' clock. It lies @at a time of the plot, and takes none. */
 struct fold {
 	u64 at;
 	u64 from;

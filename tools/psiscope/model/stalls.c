@@ -57,7 +57,8 @@ bool stalls_add(struct stalls *stalls, const struct stall *line, size_t *next)
 	while (i < stalls->nr && i < *next + NEARBY &&
 	       (order = by_key(&stalls->lines[i], line)) < 0)
 		i++;
-	if (order) {
+	/* Unless it is there, or lies between the last two that were tried. */
+	if (order < 0 || (order && i == *next)) {
 		i = lower_bound(line, stalls->lines, stalls->nr, sizeof(*line), comes_before);
 		if (i < stalls->nr)
 			order = by_key(&stalls->lines[i], line);

@@ -36,7 +36,8 @@ u64 entry_gravity(const struct entry *entry)
 		return NSEC_PER_HOUR;
 	if (entry->kind == ENTRY_PIDS_LIMIT)
 		return 10ULL * NSEC_PER_SEC;
-	if (entry->kind != ENTRY_INCIDENT)
+	if (entry->kind != ENTRY_INCIDENT || (entry_root(entry)->own_stall < NSEC_PER_SEC &&
+					      entry_root(entry)->own_level < SIZEABLE_STALL))
 		return 0;
 	if (!entry->is_severe)
 		stall /= 10;

@@ -64,7 +64,7 @@ struct oom_kill {
  * @advice: for an event, that to which @remedies point
  * @limit: for an event: the limit that was hit, or that was changed to this value
  * @before: the value that it was changed from, or NULL
- * @count: how many tasks were killed, or 0 if that is unknown; or how many forks were refused
+ * @count: how many tasks were killed, or forks refused; 0 if that is unknown
  * @kill: for an OOM kill
  * @gap: for a gap
  * @original: the entry that this one repeats, or NULL
@@ -101,7 +101,7 @@ struct entry {
 struct entry *entry_make(enum entry_kind kind, struct cgroup *cgroup, struct instant start);
 void entry_free(struct entry *entry);
 
-/* How much an entry and its repeats matter, as so much lost time; 0 if it can have no advice. */
+/* How much an entry and its repeats matter, as so much lost time; 0 if it needs no advice. */
 u64 entry_gravity(const struct entry *entry);
 
 /* The reason of an incident that is its root cause. */

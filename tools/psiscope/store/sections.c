@@ -307,12 +307,14 @@ static void sightings(struct wire *w, struct frame *frame)
 	}
 }
 
-static void kills(struct wire *w, struct frame *frame)
+static void logged(struct wire *w, struct frame *frame)
 {
+	struct logged *log = &frame->logged;
+
 	if (!w->writing)
-		kills_free(&frame->kills);
-	WIRE_LIST(w, frame->kills.list, frame->kills.nr);
-	for_each_of(kill, frame->kills.list, frame->kills.nr) {
+		logged_free(log);
+	WIRE_LIST(w, log->kills, log->nr_kills);
+	for_each_of(kill, log->kills, log->nr_kills) {
 		u64 values[] = { kill->cause, kill->count, kill->limit, kill->memory };
 
 		wire_path(w, &kill->path);
@@ -326,12 +328,15 @@ static void kills(struct wire *w, struct frame *frame)
 		kill->limit = values[2];
 		kill->memory = values[3];
 	}
+	WIRE_LIST(w, log->refusals, log->nr_refusals);
+	for_each_of(path, log->refusals, log->nr_refusals)
+		wire_path(w, path);
 }
 
 /* The sections of the frame as a whole, by their tags. */
-enum { TAG_SETTING, TAG_DOUBTS, TAG_THREADS, TAG_SIGHTINGS, TAG_AFFINITIES, TAG_HOST, TAG_KILLS };
+enum { TAG_SETTING, TAG_DOUBTS, TAG_THREADS, TAG_SIGHTINGS, TAG_AFFINITIES, TAG_HOST, TAG_LOGGED };
 static void (*const wholes[])(struct wire *w, struct frame *frame) = {
-	setting, doubts, threads, sightings, affinities, host, kills,
+	setting, doubts, threads, sightings, affinities, host, logged,
 };
 
 /* Append what has been written to @body, if anything, as a section; and empty it. */
@@ -386,7 +391,7 @@ void frame_encode(struct bytes *bytes, struct frame *frame, bool key)
 		[TAG_SIGHTINGS]	= frame->sightings.looks,
 		[TAG_AFFINITIES] = true,
 		[TAG_HOST]	= key && frame->setting.has & HAS_COUNTERS,
-		[TAG_KILLS]	= frame->kills.nr,
+		[TAG_LOGGED]	= frame->logged.nr_kills || frame->logged.nr_refusals,
 	};
 	struct bytes body = {};
 	struct wire w = { .bytes = &body, .writing = true };

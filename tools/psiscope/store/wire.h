@@ -70,7 +70,8 @@ void wire_vector(struct wire *w, u64 *values, int nr, u64 bias);
 /* The length of a list. When reading, the list gets that many zeroed elements. */
 void *wire_list(struct wire *w, void *list, size_t *nr, size_t size);
 
-#define WIRE_LIST(w, list, nr)	((list) = wire_list(w, list, &(nr), sizeof(*(list))))
+#define WIRE_LIST(w, list, nr) \
+	((list) = (typeof(list))wire_list(w, (void *)(list), &(nr), sizeof(typeof(*(list)))))
 
 /* sections.c has these for both formats: some parts of a track, and the strings of a setting. */
 void wire_parts(struct wire *w, struct track *track, u32 parts);

@@ -11,7 +11,7 @@ from common import STATES
 SECOND = 10**9
 (NAME, TOTALS, GROWTH, AVERAGES, COUNTERS, GAUGES, LIMITS, DEVICES, STALLS, GONE, HOT_CPUS,
  STRETCH, USES, TUNING, LABELS, TRAFFIC) = range(16)
-SETTING, DOUBTS, THREADS, SIGHTINGS, AFFINITIES, HOST, KILLS = range(7)
+SETTING, DOUBTS, THREADS, SIGHTINGS, AFFINITIES, HOST, LOGGED = range(7)
 FIRST_PART_TAG = 16
 KEY, FIRST, SECTIONS = 1, 2, 4
 HAS_STALLS, HAS_COUNTERS, HAS_ALL_LIMITS, HAS_CPUS, HAS_WAITERS, HAS_CGROUPS, HAS_PROCESS_IO = (
@@ -80,8 +80,13 @@ def disk(numbers, lower="", latency=0, cost=False, encrypts=False, **best):
 
 def kill(cause, path, pid, name, limited="", limit=0, memory=0, count=1):
     """The section for one kill in the kernel's log, to end a frame with."""
-    return section(KILLS, items([string(path) + string(limited) + number(0) + number(pid) +
-                                 string(name) + vector([cause, count, limit, memory])]))
+    return section(LOGGED, items([string(path) + string(limited) + number(0) + number(pid) +
+                                  string(name) + vector([cause, count, limit, memory])]) + items([]))
+
+
+def refusal(path):
+    """The same for a fork that pids.max refused."""
+    return section(LOGGED, items([]) + items([string(path)]))
 
 
 def record(flags, serial, now, wall, payload):

@@ -3,7 +3,8 @@
 
 import os
 
-from flight import AT_LIMIT, BY_SYSRQ, FOR_MACHINE, HAS_KILLS, MODULE, NONE, SECOND, device, kill
+from flight import (AT_LIMIT, BY_SYSRQ, FOR_MACHINE, HAS_KILLS, MODULE, NONE, SECOND, device, kill,
+                    refusal)
 from scenes import GIB, MIB, Scenes
 
 os.environ["TZ"] = "UTC"
@@ -191,6 +192,7 @@ class Others(Scenes):
         flight = self.tree(unit + "/workers", has=WITH_KILLS, systemd=True)
         flight.tune("/system.slice", pids_max=4000)
         flight.tune(unit, pids_max=5)
+        flight.tune(unit + "/workers")
         for hits, pause in (500, 20), (42, 100), (1, 0):
             flight.sample({unit + "/workers": {"pids_hits": hits}})
             flight.rest(pause)
@@ -200,3 +202,11 @@ class Others(Scenes):
         self.assertEqual((first["limit"]["cgroup"], first["advice"][0]["command"]),
                          (unit, "systemctl set-property --runtime web.service TasksMax=20"))
         self.assertIn("was refused 542 new tasks", self.screen(flight))
+
+    def test_the_log_tells_of_a_unit_that_fails_at_its_first_refusal(self):
+        flight = self.tree("/seen", has=WITH_KILLS)
+        flight.sample(more=refusal("/unseen"))
+        flight.make("/unseen")
+        flight.sample({"/seen": {"pids_hits": 3}}, more=refusal("/seen"))
+        self.assertEqual([(e["kind"], e["cgroup"], e.get("count")) for e in self.entries(flight)],
+                         [("pids-limit", "/unseen", None), ("pids-limit", "/seen", "3")])

@@ -56,7 +56,7 @@ class Lanes(Scenes):
         svg = self.plot(flight)
         self.assertEqual([head.text for head in self.drawn(svg, "head")][:8], [*paths[:12:-1], "/<a&b>"])
         _, mark = self.drawn(svg, "kill")
-        self.assertTrue(mark.get("d").startswith("M470.0 "), mark.get("d"))
+        self.assertTrue(mark.get("d").startswith("M430.0 "), mark.get("d"))
         self.assertIn("OOM kill of ]]> (7)", mark.find(SVG + "title").text)
 
     def test_a_recording_that_is_nearly_all_gap_fills_the_picture(self):

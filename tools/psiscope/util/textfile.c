@@ -23,7 +23,8 @@ static int write_version(void *text, size_t len, void *arg)
 		      rename(file->temporary, file->path);
 
 	if (failed && !file->is_failing)
-		notice("cannot write %s: %m; it is tried again, and the recording goes on", file->path);
+		notice("cannot write %s: %m; it is tried again, and the recording goes on",
+		       file->path);
 	file->is_failing = failed;
 	if (failed)
 		unlink(file->temporary);

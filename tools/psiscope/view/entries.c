@@ -168,8 +168,11 @@ static void word_restart(FILE *out, const struct entry *entry)
 static void word_refusals(FILE *out, const struct entry *entry)
 {
 	name_cgroup(out, entry->cgroup);
-	fprintf(out, " was refused %llu new task%s in %s", entry->count, plural(entry->count),
-		rough_duration(entry->duration).s);
+	if (entry->count)
+		fprintf(out, " was refused %llu new task%s in %s", entry->count,
+			plural(entry->count), rough_duration(entry->duration).s);
+	else
+		fputs(" was refused a new task", out);
 	if (entry->limit.file)
 		word_limit_hit(out, entry);
 	else

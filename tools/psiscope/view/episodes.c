@@ -72,7 +72,8 @@ void episodes_text(const struct origin *origin, const struct episodes *all)
 	if (all->smaller)
 		say(words.file, "--threshold leaves out %llu more.", all->smaller);
 	if (all->found > all->nr)
-		say(words.file, "Only the worst %zu are listed; narrow it with --threshold, --since or --cgroup.",
+		say(words.file,
+		    "Only the worst %zu are listed; narrow it with --threshold, --since or --cgroup.",
 		    all->nr);
 	for_each_of(gap, c->gaps, c->nr_gaps) {
 		if (!gap_is_told(c, gap))

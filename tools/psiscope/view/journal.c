@@ -35,7 +35,8 @@ static void put_message(FILE *out, const struct entry *entry, u64 suppressed)
 		fputc('.', words.file);
 	}
 	if (suppressed)
-		fprintf(words.file, " (%llu more went untold: see 'psiscope timeline'.)", suppressed);
+		fprintf(words.file, " (%llu more went untold: see 'psiscope timeline'.)",
+			suppressed);
 	put_words(out, "MESSAGE", &words);
 
 	if (entry->nr_remedies && entry->remedies->advice->nr_changes) {

@@ -93,8 +93,8 @@ static void bands(const struct canvas *c, const char *class, int height)
 
 	fprintf(c->out, "<path class=\"%s\" d=\"", class);
 	for (size_t i = 0; i < plot->nr_folds; i++)
-		fprintf(c->out, "M%.1f %dh%.2fv%dh-%.2fz", x_after(plot, plot->folds[i].at, i), c->y,
-			fold_width(plot), height, fold_width(plot));
+		fprintf(c->out, "M%.1f %dh%.2fv%dh-%.2fz", x_after(plot, plot->folds[i].at, i),
+			c->y, fold_width(plot), height, fold_width(plot));
 	fputs("\"/>\n", c->out);
 }
 

@@ -9,6 +9,7 @@
 /* A stall is at least this high and this wide, and marks of one kind are this far apart. */
 #define LEAST		2
 #define MARKS_APART	7
+#define MARK_SIZE	14
 #define STORY_ENTRIES	8
 #define STORY_LETTERS	((WIDTH - LEFT) / LETTER + 8)
 
@@ -52,7 +53,8 @@ static void draw_cause(const struct canvas *c, const struct heights *heights)
 	const char *name = cause_words[heights->kind].name;
 	int base = c->y + LANE, before = 0;
 
-	fprintf(c->out, "<path class=\"stall\" fill=\"url(#cause-%s)\" d=\"M%d %d", name, LEFT, base);
+	fprintf(c->out, "<path class=\"stall\" fill=\"url(#cause-%s)\" d=\"M%d %d", name, LEFT,
+		base);
 	for (int x = 0; x <= INNER; x++) {
 		if (heights->of[x] != before)
 			fprintf(c->out, "H%dV%d", LEFT + x, base - heights->of[x]);
@@ -118,7 +120,8 @@ static void draw_incidents(const struct canvas *c, const struct cgroup *cgroup, 
 		if (from == last)
 			continue;
 		last = from;
-		fprintf(c->out, "<rect class=\"incident\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\">",
+		fprintf(c->out,
+			"<rect class=\"incident\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\">",
 			LEFT + from, c->y, to - from, LANE);
 		hover_entry(c, entry);
 		fputs("</rect>\n", c->out);
@@ -129,18 +132,11 @@ static void draw_incidents(const struct canvas *c, const struct cgroup *cgroup, 
 static void draw_growth(const struct canvas *c, const struct entry *kill, double x)
 {
 	const struct growth *growth = &kill->kill.growth;
+	u64 began = less(kill->start.now + kill->duration, growth->duration);
 
 	fprintf(c->out, "<path class=\"growth\" d=\"M%.1f %dL%.1f %d\"/>\n",
-		x_when(c->plot, less(kill->start.now + kill->duration, growth->duration)),
+		MIN(x_when(c->plot, began), x),
 		c->y + LANE - (int)prorate(LANE, growth->from, growth->to), x, c->y);
-}
-
-/* An event stands at the end of its frame, so that what led up to it is to its left. */
-static double x_of_event(const struct canvas *c, const struct entry *entry)
-{
-	if (entry->kind == ENTRY_OOM_KILL)
-		return x_when(c->plot, entry->start.now + entry->duration - 1);
-	return x_when(c->plot, entry->start.now);
 }
 
 static void draw_events(const struct canvas *c, const struct cgroup *cgroup)
@@ -150,7 +146,7 @@ static void draw_events(const struct canvas *c, const struct cgroup *cgroup)
 
 	for_each_of(each, timeline->entries, timeline->nr) {
 		const struct entry *entry = *each;
-		double x = x_of_event(c, entry);
+		double x = x_when(c->plot, entry->start.now);
 
 		if (entry->kind == ENTRY_INCIDENT || x < free_from[entry->kind] ||
 		    (entry->cgroup != cgroup && entry->kill.growth.cgroup != cgroup))
@@ -162,7 +158,10 @@ static void draw_events(const struct canvas *c, const struct cgroup *cgroup)
 			continue;
 		fprintf(c->out, "<path class=\"stem\" d=\"M%.1f %dv%d\"/>", x, c->y, LANE);
 		/* A restart comes a moment after a kill, and must not hide it. */
-		mark_open(c, entry->kind, x, c->y + 7 + (entry->kind == ENTRY_RESTART) * (LANE - 14));
+		if (entry->kind == ENTRY_RESTART)
+			mark_open(c, entry->kind, x, c->y + LANE - MARK_SIZE / 2);
+		else
+			mark_open(c, entry->kind, x, c->y + MARK_SIZE / 2);
 		hover_entry(c, entry);
 		fputs("</path>\n", c->out);
 	}
@@ -190,7 +189,7 @@ static void name_entry(const struct canvas *c, const struct entry *entry,
 	string_close(&words);
 
 	width = (int)MIN(words.len * LETTER, INNER);
-	x = MIN((int)x_of_event(c, entry), LEFT + INNER - width);
+	x = MIN((int)x_when(c->plot, entry->start.now), LEFT + INNER - width);
 	if (!memchr(&taken[x], true, width)) {
 		memset(&taken[x], true, width);
 		label(c, "cause", x, c->y - 4, words.text);
@@ -312,7 +311,8 @@ static void tell_in_story(struct canvas *c, const struct entry *entry)
 	fprintf(words.file, "%s: ", moment_word(c->picture->origin, entry->start).s);
 	tell_entry(words.file, entry);
 	if (entry->repeats.nr)
-		tell_repeats(words.file, entry, moment_word(c->picture->origin, entry->repeats.last).s);
+		tell_repeats(words.file, entry,
+			     moment_word(c->picture->origin, entry->repeats.last).s);
 	if (entry->nr_remedies) {
 		fputs("  Change: ", words.file);
 		word_advice(words.file, entry->remedies->advice, entry->cgroup);

@@ -67,12 +67,12 @@ static void define_fill(const struct canvas *c, enum cause_kind kind)
 {
 	const struct fill *fill = &fills[kind];
 
-	fprintf(c->out, "<pattern id=\"cause-%s\" width=\"8\" height=\"8\" ", cause_words[kind].name);
-	fprintf(c->out, "patternUnits=\"userSpaceOnUse\"><rect width=\"8\" height=\"8\" fill=\"%s\"/>",
-		fill->colour);
+	fprintf(c->out, "<pattern id=\"cause-%s\" ", cause_words[kind].name);
+	fputs("width=\"8\" height=\"8\" patternUnits=\"userSpaceOnUse\">", c->out);
+	fprintf(c->out, "<rect width=\"8\" height=\"8\" fill=\"%s\"/>", fill->colour);
 	if (*fill->texture)
-		fprintf(c->out, "<path d=\"%s\" stroke=\"%s\" stroke-width=\"1.5\"/>", fill->texture,
-			fill->ink);
+		fprintf(c->out, "<path d=\"%s\" stroke=\"%s\" stroke-width=\"1.5\"/>",
+			fill->texture, fill->ink);
 	fputs("</pattern>\n", c->out);
 }
 
@@ -111,6 +111,7 @@ void marks_legend(struct canvas *c, u32 causes, u32 events, bool has_growth)
 	}
 	if (has_growth) {
 		x = place_key(c, &next, "growth of memory");
-		fprintf(c->out, "<path class=\"growth\" d=\"M%d %dl%d -12\"/>\n", x, c->y + 2, SWATCH);
+		fprintf(c->out, "<path class=\"growth\" d=\"M%d %dl%d -12\"/>\n", x, c->y + 2,
+			SWATCH);
 	}
 }

@@ -195,7 +195,8 @@ static void panel(struct canvas *c, const struct resource *resource)
 		only_if(!full, " (full is absent)"));
 	for (int i = 0; i < 3; i++)
 		label(c, "end", LEFT - 6, c->y + i * c->panel / 2 + 4, ticks[i]);
-	fprintf(c->out, "<path class=\"grid\" d=\"M%d %dh%d\"/>\n", LEFT, c->y + c->panel / 2, INNER);
+	fprintf(c->out, "<path class=\"grid\" d=\"M%d %dh%d\"/>\n", LEFT, c->y + c->panel / 2,
+		INNER);
 	for_each_of(episode, c->picture->episodes->list, c->picture->episodes->nr) {
 		if (episode->state == resource->some)
 			mark(c, episode);

@@ -67,7 +67,16 @@ static void tell_one(FILE *out, const struct telling *t, const struct entry *ent
 	free(words.text);
 }
 
-static void tell_foot(FILE *out, const struct telling *t, bool has_undetailed)
+static bool leaves_out_advice(const struct telling *t)
+{
+	for_each_of(entry, t->timeline->entries, t->timeline->nr) {
+		if ((*entry)->nr_remedies && !is_detailed(t, *entry))
+			return true;
+	}
+	return false;
+}
+
+static void tell_foot(FILE *out, const struct telling *t)
 {
 	const struct timeline *timeline = t->timeline;
 	const struct coverage *c = &t->origin->coverage;
@@ -76,7 +85,7 @@ static void tell_foot(FILE *out, const struct telling *t, bool has_undetailed)
 		say(out, "%llu smaller incident%s cost %s in all; --threshold 0 lists them too.",
 		    timeline->smaller, plural(timeline->smaller),
 		    long_duration(timeline->smaller_stall).s);
-	if (has_undetailed)
+	if (leaves_out_advice(t))
 		say(out, "--verbose has the tasks, the evidence and the advice for each entry.");
 	say(out, "This covers %s to %s (%s recorded).", moment_word(t->origin, c->first).s,
 	    moment_word(t->origin, c->last).s, long_duration(c->sampled).s);
@@ -87,7 +96,7 @@ static void tell_foot(FILE *out, const struct telling *t, bool has_undetailed)
 	tell_origin(out, t->origin);
 }
 
-static void tell_all(FILE *out, const struct telling *t, size_t nr_grave)
+static void tell_all(FILE *out, const struct telling *t)
 {
 	struct word date = {};
 
@@ -98,29 +107,29 @@ static void tell_all(FILE *out, const struct telling *t, size_t nr_grave)
 	if (!t->timeline->nr)
 		say(out, "Nothing happened that is large enough to tell.");
 	fputc('\0', out);
-	tell_foot(out, t, !t->verbose && t->nr_detailed < nr_grave);
+	tell_foot(out, t);
 }
 
-static size_t rows_taken(const struct telling *t, size_t nr_grave)
+static size_t rows_taken(const struct telling *t)
 {
 	struct string trial;
 
 	string_open(&trial);
-	tell_all(trial.file, t, nr_grave);
+	tell_all(trial.file, t);
 	return sentences_rows(&trial);
 }
 
 static void fit_screen(struct telling *t, size_t nr_grave)
 {
 	t->nr_detailed = MIN(nr_grave, DETAILED_LEAST);
-	t->folds = t->timeline->nr > SCREEN_ROWS || rows_taken(t, nr_grave) > SCREEN_ROWS;
-	if (rows_taken(t, nr_grave) > (size_t)2 * SCREEN_ROWS) {
+	t->folds = t->timeline->nr > SCREEN_ROWS || rows_taken(t) > SCREEN_ROWS;
+	if (rows_taken(t) > (size_t)2 * SCREEN_ROWS) {
 		t->nr_detailed = MIN(nr_grave, DETAILED_LONG);
 		return;
 	}
 	while (t->nr_detailed < nr_grave) {
 		t->nr_detailed++;
-		if (rows_taken(t, nr_grave) > SCREEN_ROWS) {
+		if (rows_taken(t) > SCREEN_ROWS) {
 			t->nr_detailed--;
 			return;
 		}
@@ -136,7 +145,7 @@ void timeline_text(const struct origin *origin, const struct timeline *timeline,
 	if (!verbose)
 		fit_screen(&t, nr_grave);
 	string_open(&words);
-	tell_all(words.file, &t, nr_grave);
+	tell_all(words.file, &t);
 	sentences_flush(&words, "", "");
 	free((void *)t.detailed);
 }

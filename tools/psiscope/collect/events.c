@@ -37,30 +37,13 @@ static void find_victims(struct collector *c)
 	}
 }
 
-/* A recording of some cgroups must name no task of the others. */
-static void drop_outsiders(struct kills *kills, const char *top)
-{
-	size_t kept = 0;
-
-	for_each_of(kill, kills->list, kills->nr) {
-		if (path_within(kill->path, top)) {
-			kills->list[kept++] = *kill;
-		} else {
-			free(kill->path);
-			free(kill->limited);
-		}
-	}
-	kills->nr = kept;
-}
-
-void kills_collect(struct collector *c)
+void events_collect(struct collector *c)
 {
 	const struct track *root = frame_find(&c->frame, PSISCOPE_ROOT_CGROUP);
 
 	if (root && root->usage.counter[TASKS_KILLED])
 		find_victims(c);
-	if (!c->kill_log)
-		return;
-	kill_log_read(c->kill_log, &c->frame.kills, monotonic_ns() + SEARCH_NS);
-	drop_outsiders(&c->frame.kills, c->frame.setting.top);
+	if (c->kernel_log)
+		kernel_log_read(c->kernel_log, &c->frame.logged, c->frame.setting.top,
+				monotonic_ns() + SEARCH_NS);
 }

@@ -7,7 +7,8 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "kill_log.h"
+#include "kernel_log.h"
+#include "model/cgroup.h"
 #include "util/util.h"
 
 /* The kernel gives no record that is longer. */
@@ -15,15 +16,17 @@
 /* A record's first field is its level plus eight times its facility. The kernel's own is 0. */
 #define KERNEL_LEVELS	8
 #define KIB		1024
+#define REFUSED_IN	"cgroup: fork rejected by pids controller in "
 
 /**
- * struct kill_log - a reader of /dev/kmsg
+ * struct kernel_log - a reader of /dev/kmsg
  * @fd: that file
  * @next: what the lines so far say of the kill that is about to be logged
  * @in_group: whether that is one of the further kills that memory.oom.group asks for
  * @last_pid: the latest victim
+ * @top: while it is read, the path of the cgroups whose events are wanted
  */
-struct kill_log {
+struct kernel_log {
 	int fd;
 	struct kill_context {
 		enum kill_cause cause;
@@ -33,12 +36,13 @@ struct kill_log {
 	} next;
 	bool in_group;
 	u32 last_pid;
+	const char *top;
 };
 
-struct kill_log *kill_log_open(void)
+struct kernel_log *kernel_log_open(void)
 {
 	int fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	struct kill_log *log;
+	struct kernel_log *log;
 
 	if (fd < 0)
 		return NULL;
@@ -48,7 +52,7 @@ struct kill_log *kill_log_open(void)
 	return log;
 }
 
-void kill_log_close(struct kill_log *log)
+void kernel_log_close(struct kernel_log *log)
 {
 	close(log->fd);
 	free(log);
@@ -98,18 +102,24 @@ static void take_cgroups(struct kill_context *next, const char *line)
 		next->cause = KILL_FOR_NODES;
 }
 
-static void add_victim(struct kills *kills, const struct kill_context *next, const char *line)
+/* Whether @kill, the latest, can stand for the next one too. */
+static bool stands_for_next(const struct kernel_log *log, const struct kill *kill)
 {
+	if (log->in_group)
+		return path_within(kill->path, log->next.path);
+	return kill->cause == log->next.cause && !strcmp(kill->path, log->next.path);
+}
+
+static void add_victim(const struct kernel_log *log, struct logged *logged, const char *line)
+{
+	const struct kill_context *next = &log->next;
 	struct kill *kill;
 
-	if (kills->nr) {
-		kill = &kills->list[kills->nr - 1];
-		if (kill->cause == next->cause && !strcmp(kill->path, next->path)) {
-			kill->count++;
-			return;
-		}
+	if (logged->nr_kills && stands_for_next(log, &logged->kills[logged->nr_kills - 1])) {
+		logged->kills[logged->nr_kills - 1].count++;
+		return;
 	}
-	kill = APPEND(kills->list, kills->nr);
+	kill = APPEND(logged->kills, logged->nr_kills);
 	*kill = (struct kill){
 		.cause = next->cause,
 		.path = xstrdup(next->path),
@@ -123,38 +133,35 @@ static void add_victim(struct kills *kills, const struct kill_context *next, con
 	copy_until(kill->victim.comm, sizeof(kill->victim.comm), after(line, " ("), ") total-vm:");
 }
 
-static void forget_context(struct kill_log *log)
+static void forget_context(struct kernel_log *log)
 {
 	log->next = (struct kill_context){};
 	log->in_group = false;
 }
 
 /* @line begins with the victim's pid. A group's kills may have the first victim once more. */
-static void take_victim(struct kill_log *log, struct kills *kills, const char *line,
+static void take_victim(struct kernel_log *log, struct logged *logged, const char *line,
 			enum kill_cause cause)
 {
 	u32 pid = (u32)strtoul(line, NULL, 10);
 
 	if (!pid || (log->in_group && pid == log->last_pid))
 		return;
-	if (log->in_group && kills->nr) {
-		kills->list[kills->nr - 1].count++;
-		return;
-	}
 	if (!log->next.cause)
 		log->next.cause = cause;
-	add_victim(kills, &log->next, line);
+	if (path_within(log->next.path, log->top))
+		add_victim(log, logged, line);
 	log->last_pid = pid;
 	if (!log->in_group)
 		forget_context(log);
 }
 
-static void take_line(struct kill_log *log, struct kills *kills, const char *line)
+static void take_line(struct kernel_log *log, struct logged *logged, const char *line)
 {
 	if (begins(line, "Memory cgroup out of memory: ")) {
-		take_victim(log, kills, after(line, ": Killed process "), KILL_AT_LIMIT);
+		take_victim(log, logged, after(line, ": Killed process "), KILL_AT_LIMIT);
 	} else if (begins(line, "Out of memory")) {
-		take_victim(log, kills, after(line, ": Killed process "), KILL_FOR_MACHINE);
+		take_victim(log, logged, after(line, ": Killed process "), KILL_FOR_MACHINE);
 	} else if (begins(line, "oom-kill:constraint=")) {
 		take_cgroups(&log->next, after(line, "="));
 	} else if (begins(line, "memory: usage ")) {
@@ -162,6 +169,11 @@ static void take_line(struct kill_log *log, struct kills *kills, const char *lin
 	} else if (begins(line, "Tasks in /") && strstr(line, " memory.oom.group ")) {
 		copy_until(log->next.path, PATH_MAX, after(line, "Tasks in "), " are going to be ");
 		log->in_group = true;
+	} else if (begins(line, REFUSED_IN "/")) {
+		const char *path = after(line, REFUSED_IN);
+
+		if (path_within(path, log->top))
+			*APPEND(logged->refusals, logged->nr_refusals) = xstrdup(path);
 	} else if (strstr(line, " invoked oom-killer: ")) {
 		forget_context(log);
 		if (strstr(line, ", order=-1, "))
@@ -169,10 +181,11 @@ static void take_line(struct kill_log *log, struct kills *kills, const char *lin
 	}
 }
 
-void kill_log_read(struct kill_log *log, struct kills *kills, u64 deadline)
+void kernel_log_read(struct kernel_log *log, struct logged *logged, const char *top, u64 deadline)
 {
 	char record[RECORD_MAX + 1];
 
+	log->top = top;
 	do {
 		ssize_t len = read(log->fd, record, RECORD_MAX);
 		char *text;
@@ -187,7 +200,7 @@ void kill_log_read(struct kill_log *log, struct kills *kills, u64 deadline)
 		if (!text || strtoul(record, NULL, 10) >= KERNEL_LEVELS)
 			continue;
 		unescape(text + 1);
-		take_line(log, kills, text + 1);
+		take_line(log, logged, text + 1);
 	} while (monotonic_ns() < deadline);
 	if (log->in_group)
 		forget_context(log);
