@@ -38,7 +38,7 @@ leak_until_killed()
 
 	spawn_in "$CGROUP" awk "$LEAK"
 	wait "$PID" 2>/dev/null || status=$?
-	expect $status = 137
+	expect "$status" = 137
 }
 
 # make_limited NAME
@@ -82,7 +82,7 @@ a_live_explain_tells_of_the_kill_that_ends_its_cgroup()
 	sleep 3
 	leak_until_killed
 	remove_cgroup "$CGROUP"
-	wait $explain
+	wait "$explain"
 	expect_match "$(cat answer)" "OOM kill of awk \\($PID\\) in /psiscope-test, at its memory.max"
 }
 
@@ -109,8 +109,8 @@ an_ordinary_user_gets_the_cgroup_and_the_limit()
 {
 	local restricted=/proc/sys/kernel/dmesg_restrict
 
-	at_exit "echo $(cat $restricted) >$restricted"
-	echo 1 >$restricted
+	at_exit "echo $(cat "$restricted") >$restricted"
+	echo 1 >"$restricted"
 	make_limited psiscope-test
 	chmod 777 .
 	at_exit "touch $PWD/stop"

@@ -39,10 +39,10 @@ the_causes_add_up_to_the_pressure()
 	spinner=$PID
 	await reaches "^psiscope_blame.*$victim,culprit=\"/psiscope-test/hog\"" 2000
 	cp m.prom earlier
-	stop $hog
+	stop "$hog"
 	echo 20000 100000 >"$top/victim/cpu.max"
 	await reaches "$victim,kind=\"cpu-limit\"" 2000
-	stop $spinner
+	stop "$spinner"
 	sleep 2
 	stop_recorder
 
@@ -85,6 +85,7 @@ a_frozen_disk_delays_no_sample()
 
 listed() { grep -o '^psiscope_cause[^,]*' m.prom | sort -u | grep -c "$1" || true; }
 lists() { [ "$(listed "$1")" = "$2" ]; }
+all_have_joined() { [ "$(cat "$CGROUP"/*/cgroup.procs | wc -l)" = 230 ]; }
 
 # It takes over two minutes.
 the_series_are_bounded_and_go_after_their_cgroups()
@@ -95,17 +96,21 @@ the_series_are_bounded_and_go_after_their_cgroups()
 	at_exit "find $CGROUP -mindepth 1 -type d | xargs -r rmdir"
 	(cd "$CGROUP" && seq 230 | xargs mkdir)
 	record --stalls none --metrics m.prom
+	echo 1 >"$CGROUP/cgroup.freeze"
+	at_exit "touch $PWD/stop; echo 0 >$CGROUP/cgroup.freeze"
 	for child in "$CGROUP"/*/; do
 		# shellcheck disable=SC2016
 		sh -c 'echo 0 >"$0/cgroup.procs"; until [ -e stop ]; do :; done' "$child" &
 	done
+	await all_have_joined
+	echo 0 >"$CGROUP/cgroup.freeze"
 	sleep 10
 	touch stop
 	await grep -q 'populated 0' "$CGROUP/cgroup.events"
 	await reaches 'cgroup="other"' 1000
 	expect "$(listed 'cgroup="/')" = 200
 	cp m.prom earlier
-	find "$CGROUP" -mindepth 1 -type d -delete
+	find "$CGROUP" -mindepth 1 -type d | xargs rmdir
 	sleep 100
 	only_rises earlier m.prom
 	sleep 15

@@ -35,10 +35,17 @@ struct incident {
 	bool is_severe;
 };
 
+/* Where very many want a CPU, none may have enough of it to be named. */
+static bool is_behind_crowd(const struct reason *reason)
+{
+	return reason_has_crowd(reason) ||
+	       (reason->kind == CAUSE_CPU_CONTENTION && !reason->culprit.known);
+}
+
 /* In a crowd, whoever is the culprit changes by chance from slice to slice. */
 static bool are_behind_crowd(const struct reason *a, const struct reason *b)
 {
-	return a->state == b->state && reason_has_crowd(a) && reason_has_crowd(b);
+	return a->state == b->state && is_behind_crowd(a) && is_behind_crowd(b);
 }
 
 static bool is_same_reason(const struct reason *a, const struct reason *b)

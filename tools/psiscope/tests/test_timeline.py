@@ -5,7 +5,7 @@ import os
 import random
 
 from common import fixture
-from flight import SECOND, night
+from flight import FILES, SECOND, night
 from scenes import MIB, Scenes, behind, throttled
 
 os.environ["TZ"] = "UTC"
@@ -111,6 +111,14 @@ class Incidents(Scenes):
         self.assertEqual([incident[1:4] for incident in self.incidents(flight)],
                          [("cpu-contention", 0, 360)])
         self.assertIn(" and others.", self.text(flight.data(), "timeline"))
+
+    def test_so_is_one_in_which_nobody_can_be_named(self):
+        paths = [f"/job{i}" for i in range(50)]
+        flight = self.tree(*paths, has=FILES)
+        self.play(flight, {path: dict(cpu_some=900) for path in paths}, threads=[
+            flight.thread((path, 10 + i, "app"), waited=900, turns=5) for i, path in enumerate(paths)])
+        self.assertEqual([incident[1:] for incident in self.incidents(flight)],
+                         [("cpu-contention", 0, 4, 50 * 3600)])
 
     def test_each_of_very_many_victims_is_told(self):
         paths = [f"/job{i}" for i in range(300)]
