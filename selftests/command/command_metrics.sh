@@ -58,12 +58,13 @@ the_causes_add_up_to_the_pressure()
 what_is_refused_is_unchanged()
 {
 	echo precious >notes
-	refused 'notes exists, and has no metrics' psiscope record --all -o night --metrics notes
-	refused 'cannot create a file beside' psiscope record --all -o night --metrics no/m.prom
-	refused 'no regular file' psiscope record --all -o night --metrics /dev/null
-	refused 'name the same file' psiscope record --all -o night --metrics ./night
-	refused 'goes with --all' psiscope record -o night --metrics m.prom
-	refused 'notes exists; name another' psiscope record --all -o notes --metrics m.prom
+	set -- psiscope record --duration 1
+	refused 'notes exists, and has no metrics' "$@" --all -o night --metrics notes
+	refused 'cannot create a file beside' "$@" --all -o night --metrics no/m.prom
+	refused 'no regular file' "$@" --all -o night --metrics /dev/null
+	refused 'name the same file' "$@" --all -o night --metrics ./night
+	refused 'goes with --all' "$@" -o night --metrics m.prom
+	refused 'notes exists; name another' "$@" --all -o notes --metrics m.prom
 	expect "$(echo *) $(cat notes)" = 'err notes out precious'
 }
 

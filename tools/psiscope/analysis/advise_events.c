@@ -55,7 +55,7 @@ static void advise_higher_limit(struct advising *c, u64 limit)
 	struct usage *usage = &c->summary.top->usage;
 
 	/* In cgroup version 1 the limit is in another file, which no command here would reach. */
-	if (is_hidden(&c->a, CONTROLLER_MEMORY)) {
+	if (is_hidden(&c->a, CONTROLLER_MEMORY) && !usage->has_memory) {
 		PROPOSE(&c->a, &c->draft, ADVICE_RAISE_HIDDEN_LIMIT, TEXT("memory"));
 		return;
 	}

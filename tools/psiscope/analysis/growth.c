@@ -11,6 +11,15 @@
 /* A rise is told from one part in so many of the final size. */
 #define TOLD_PART	8
 
+/* When a size that has moved by the end of @frame last stood at @mark, for all that is known. */
+static u64 last_at(const struct mark *mark, const struct frame *frame)
+{
+	/* Had it moved any sooner, the collector's round before would have told it. */
+	if (frame->setting.has & HAS_KILLS)
+		return MAX(mark->at, less(frame->now, SIZE_ROUND * frame->elapsed));
+	return mark->at;
+}
+
 void growth_note(struct history *history, const struct frame *frame, const struct track *track)
 {
 	u64 size = less(track->usage.gauge[MEMORY_USED], track->usage.gauge[MEMORY_FILE]);
@@ -35,9 +44,8 @@ void growth_note(struct history *history, const struct frame *frame, const struc
 		last->at = frame->now;
 		return;
 	}
-	/* Had the size moved any sooner, the collector's round before would have told it. */
-	if (frame->setting.has & HAS_KILLS && !has_fallen)
-		last->at = MAX(last->at, less(frame->now, SIZE_ROUND * frame->elapsed));
+	if (!has_fallen)
+		last->at = last_at(last, frame);
 	*APPEND(history->marks, history->nr_marks) = (struct mark){ size, frame->now };
 }
 
@@ -65,16 +73,20 @@ static bool stood_still(const struct history *history, const struct mark *mark, 
 	return less(to, mark->size) >= to / 4 && stay > STANDSTILL * (now - mark->at);
 }
 
-static struct growth growth_of(const struct history *history, const struct entry *kill, u64 now)
+static struct growth growth_of(const struct history *history, const struct entry *kill,
+			       const struct frame *frame)
 {
-	const struct mark *first = &history->marks[history->nr_marks - 1];
-	u64 to = final_size(history, kill);
+	const struct mark *last = &history->marks[history->nr_marks - 1], *first = last;
+	u64 to = final_size(history, kill), began;
 
-	while (first > history->marks && !stood_still(history, first, to, now))
+	while (first > history->marks && !stood_still(history, first, to, frame->now))
 		first--;
 	if (!size_has_moved(first->size, to) || less(to, first->size) < to / TOLD_PART)
 		return (struct growth){};
-	return (struct growth){ history->cgroup, first->size, to, now - first->at };
+	began = first->at;
+	if (first == last)
+		began = last_at(last, frame);
+	return (struct growth){ history->cgroup, first->size, to, frame->now - began };
 }
 
 /* A parent has its children's memory too, so a descendant with half of its rise takes its place. */
@@ -91,7 +103,7 @@ struct growth growth_find(const struct event_search *search, const struct frame 
 		if (!history->nr_marks || !cgroup_within(history->cgroup, scope) ||
 		    (history->gone_at && history->cgroup != kill->cgroup))
 			continue;
-		growth = growth_of(history, kill, frame->now);
+		growth = growth_of(history, kill, frame);
 		if (most.cgroup && cgroup_within(history->cgroup, most.cgroup))
 			least /= 2;
 		if (growth.to - growth.from > least)

@@ -91,13 +91,18 @@ static void word_cause(FILE *out, const struct reason *reason)
 	word_source_of(out, reason);
 }
 
-static bool has_other_victims(const struct entry *entry)
+/* What the other victims lost. A lone culprit's own stalls are none of that. */
+static u64 lost_by_others(const struct entry *entry)
 {
+	const struct reason *root = entry_root(entry);
+	u64 lost = 0;
+
 	for_each_of(reason, entry->reasons.list, entry->reasons.nr) {
-		if (reason->cgroup != entry->cgroup)
-			return true;
+		if (reason->cgroup != entry->cgroup &&
+		    (reason->cgroup != root->culprit.party.cgroup || reason_has_crowd(root)))
+			lost += reason->own_stall;
 	}
-	return false;
+	return lost;
 }
 
 /* An incident may matter only for the sum of many small losses. */
@@ -107,9 +112,9 @@ static void word_incident(FILE *out, const struct entry *entry)
 	u64 lost = root->own_stall;
 
 	name_place(out, entry->cgroup, true);
-	if (lost < NSEC_PER_SEC && entry->stall >= NSEC_PER_SEC && has_other_victims(entry)) {
+	if (lost < NSEC_PER_SEC && lost_by_others(entry) > lost / 4) {
 		fputs(" and others", out);
-		lost = entry->stall;
+		lost += lost_by_others(entry);
 	}
 	fprintf(out, " lost %s in %s", long_duration(lost).s, rough_duration(entry->duration).s);
 	word_cause(out, root);
