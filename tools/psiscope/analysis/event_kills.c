@@ -76,7 +76,7 @@ static struct entry *make_kill(const struct kill_search *k, const struct track *
 
 	if (track)
 		cgroup = track->cgroup;
-	entry = entry_make(ENTRY_OOM_KILL, cgroup, frame_start(k->frame));
+	entry = event_make(ENTRY_OOM_KILL, cgroup, k->frame);
 	entry->count = count;
 	if (!track)
 		entry->kill.placing = PLACED_NOWHERE;
@@ -91,6 +91,8 @@ static void conclude(const struct kill_search *k, struct entry *entry, const str
 	const struct cgroup *scope = entry->limit.cgroup;
 	struct growth *growth = &entry->kill.growth;
 
+	if (entry->kill.cause == KILL_FOR_MACHINE)
+		k->search->machine_killed_at = k->frame->now;
 	if (!is_chosen(k->search, entry->cgroup)) {
 		entry_free(entry);
 		return;
@@ -193,7 +195,7 @@ static void add_logged(const struct kill_search *k, const struct kill *kill)
 	if (track) {
 		struct cgroup *cgroup = cgroup_below(track->cgroup, kill->path);
 
-		entry = entry_make(ENTRY_OOM_KILL, cgroup, frame_start(k->frame));
+		entry = event_make(ENTRY_OOM_KILL, cgroup, k->frame);
 		entry->count = kill->count;
 		cgroup_put(cgroup);
 	} else {

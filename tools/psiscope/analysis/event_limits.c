@@ -46,7 +46,7 @@ void entry_set_limit(struct entry *entry, const char *file, struct cgroup *cgrou
 static void add_change(const struct comparison *c, const char *file, char *before, char *after)
 {
 	struct cgroup *cgroup = c->track->cgroup;
-	struct entry *entry = entry_make(ENTRY_LIMIT_CHANGED, cgroup, frame_start(c->frame));
+	struct entry *entry = event_make(ENTRY_LIMIT_CHANGED, cgroup, c->frame);
 
 	entry->limit = (struct limit){ file, cgroup_hold(cgroup), after };
 	entry->before = before;

@@ -12,21 +12,17 @@
 #define EVENT_PARTS	(PART_NAME | PART_GONE | PART_COUNTERS | PART_GAUGES | PART_LIMITS | \
 			 PART_DEVICES | PART_TUNING)
 
-static bool key_is_below(const void *history, const void *cgroup)
+struct entry *event_make(enum entry_kind kind, struct cgroup *cgroup, const struct frame *frame)
 {
-	return (*(const struct history *const *)history)->cgroup->key <
-	       ((const struct cgroup *)cgroup)->key;
-}
+	struct entry *entry = entry_make(kind, cgroup, frame_start(frame));
 
-static size_t place_of(const struct event_search *search, const struct cgroup *cgroup)
-{
-	return lower_bound(cgroup, (const void *)search->histories, search->nr,
-			   sizeof(struct history *), key_is_below);
+	entry->is_in_gap = frame->hole;
+	return entry;
 }
 
 struct history *history_find(const struct event_search *search, const struct cgroup *cgroup)
 {
-	size_t i = place_of(search, cgroup);
+	size_t i = cgroup_place((const void *)search->histories, search->nr, cgroup);
 
 	if (i < search->nr && search->histories[i]->cgroup == cgroup)
 		return search->histories[i];
@@ -40,7 +36,7 @@ static struct history *history_of(struct event_search *search, struct cgroup *cg
 
 	if (history)
 		return history;
-	place = place_of(search, cgroup);
+	place = cgroup_place((const void *)search->histories, search->nr, cgroup);
 	history = xzalloc(sizeof(*history));
 	history->cgroup = cgroup_hold(cgroup);
 	*INSERT(search->histories, search->nr, place) = history;
@@ -116,7 +112,7 @@ static void begin_life(const struct event_search *search, struct timeline *timel
 {
 	if (history->id && history->gone_at && may_be_restarted(history, frame_start(frame).now) &&
 	    is_chosen(search, track->cgroup) && !follows_another(frame, track)) {
-		struct entry *entry = entry_make(ENTRY_RESTART, track->cgroup, frame_start(frame));
+		struct entry *entry = event_make(ENTRY_RESTART, track->cgroup, frame);
 
 		entry->duration = frame->now - history->gone_at;
 		timeline_append(timeline, entry);
@@ -154,7 +150,7 @@ static void add_refusals(struct history *history, const struct frame *frame,
 	struct entry *entry = history->refusals;
 
 	if (!entry)
-		entry = entry_make(ENTRY_PIDS_LIMIT, history->cgroup, frame_start(frame));
+		entry = event_make(ENTRY_PIDS_LIMIT, history->cgroup, frame);
 	history->refusals = entry;
 	entry->count += count;
 	entry->duration = frame->now - entry->start.now;

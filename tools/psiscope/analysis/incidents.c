@@ -263,8 +263,19 @@ static const struct part *root_of(const struct incident *incident)
 	return root;
 }
 
+/* However brief it was, a shortage that ends in a kill has its victims told. */
+static bool led_to_kill(const struct timeline_search *search, const struct incident *incident)
+{
+	u64 killed_at = search->events.machine_killed_at;
+
+	return killed_at >= incident->start.now && killed_at <= incident->end + PAUSE_NS &&
+	       root_of(incident)->worst.trouble == TROUBLE_SHORTAGE;
+}
+
 static bool is_told(const struct timeline_search *search, const struct incident *incident)
 {
+	if (led_to_kill(search, incident))
+		return true;
 	return incident->stall >= search->threshold &&
 	       (search->tells_mild || incident->is_severe ||
 		!is_own_doing(&root_of(incident)->worst));

@@ -3,8 +3,12 @@
 #include "timeline_parts.h"
 
 #define LANES_MAX	8
-/* Beside a cgroup that has lost so many times as much, one without an entry is noise. */
+/*
+ * A cgroup without an entry is noise beside one that has lost so many times as much; and beside
+ * any entry, unless it has lost this much.
+ */
 #define NOISE_PART	20
+#define NOISE_NS	(250 * NSEC_PER_MSEC)
 
 /* @weight is its stall, and the gravity of its entries. */
 struct candidate {
@@ -55,37 +59,29 @@ static int heaviest_first(const void *left, const void *right)
 	return compare(a->lane.cgroup->key, b->lane.cgroup->key);
 }
 
-static int most_lost_first(const void *left, const void *right)
-{
-	const struct lane *a = left, *b = right;
-
-	if (a->stall != b->stall)
-		return compare(b->stall, a->stall);
-	return compare(a->cgroup->key, b->cgroup->key);
-}
-
 void timeline_choose_lanes(struct timeline *timeline)
 {
 	struct candidates all = {};
-	u64 most = 0;
+	u64 least = 0;
 
 	for_each_of(bar, timeline->bars, timeline->nr_bars) {
 		struct candidate *candidate = candidate_of(&all, bar->cgroup);
 
 		candidate->lane.stall += bar->stall;
 		candidate->weight += bar->stall;
-		most = MAX(most, candidate->lane.stall);
+		least = MAX(least, candidate->lane.stall / NOISE_PART);
 	}
 	for_each_of(entry, timeline->entries, timeline->nr) {
 		count_entry(&all, (*entry)->cgroup, *entry);
 		count_entry(&all, (*entry)->kill.growth.cgroup, *entry);
+		if ((*entry)->cgroup)
+			least = MAX(least, NOISE_NS);
 	}
 	SORT(all.list, all.nr, heaviest_first);
 	for_each_of(candidate, all.list, all.nr) {
 		if (timeline->nr_lanes < LANES_MAX &&
-		    (candidate->has_entry || candidate->lane.stall >= most / NOISE_PART))
+		    (candidate->has_entry || candidate->lane.stall >= least))
 			*APPEND(timeline->lanes, timeline->nr_lanes) = candidate->lane;
 	}
-	SORT(timeline->lanes, timeline->nr_lanes, most_lost_first);
 	free(all.list);
 }

@@ -47,10 +47,14 @@ static u64 cgroup_weight(const struct series *series)
 	return size + MIN(size, less(series->own_memory, series->own_memory_before));
 }
 
-/* The resident size of a process has the cache that it maps in it. */
+/*
+ * The resident size of a process has the cache that it maps in it. But the size of its cgroup is
+ * no bound on a process that was killed before that was read.
+ */
 static u64 process_size(const struct series *series, const struct thread *process)
 {
-	if (series->usage.has_memory && !series->cgroup->system && is_losing_cache(series))
+	if (series->usage.has_memory && !series->cgroup->system && is_losing_cache(series) &&
+	    !series->usage.counter[TASKS_KILLED])
 		return MIN(process->memory, series->usage.gauge[MEMORY_ANON]);
 	return process->memory;
 }
@@ -143,6 +147,9 @@ void find_memory_holder(struct analysis *a, struct draft *draft, const struct se
 	struct psiscope_who who = {};
 	enum use most = 0;
 
+	/* What is left after a kill is no measure of what there was. */
+	if (top->cgroup->system && top->usage.counter[TASKS_KILLED])
+		least = top->usage.gauge[MEMORY_MAX] / CULPRIT_PART;
 	find_largest(a);
 	weight = MAX(cgroup_weight(within->fullest), within->largest_weight);
 	for (int use = 0; use < NR_UNOWNED; use++) {

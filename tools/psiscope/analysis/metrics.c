@@ -13,21 +13,9 @@
 /* A series stays this long after its cgroup has gone, and keeps its room after it was sizeable. */
 #define KEPT_NS		(2 * NSEC_PER_MINUTE)
 
-static bool key_is_below(const void *metrics, const void *cgroup)
-{
-	return (*(const struct cgroup_metrics *const *)metrics)->cgroup->key <
-	       ((const struct cgroup *)cgroup)->key;
-}
-
-static size_t place_of(const struct metrics *all, const struct cgroup *cgroup)
-{
-	return lower_bound(cgroup, (const void *)all->list, all->nr,
-			   sizeof(struct cgroup_metrics *), key_is_below);
-}
-
 static struct cgroup_metrics *find(const struct metrics *all, const struct cgroup *cgroup)
 {
-	size_t i = place_of(all, cgroup);
+	size_t i = cgroup_place((const void *)all->list, all->nr, cgroup);
 
 	if (i < all->nr && all->list[i]->cgroup == cgroup)
 		return all->list[i];
@@ -37,7 +25,7 @@ static struct cgroup_metrics *find(const struct metrics *all, const struct cgrou
 static struct cgroup_metrics *metrics_of(struct metrics *all, struct cgroup *cgroup, u64 now)
 {
 	struct cgroup_metrics *m = find(all, cgroup);
-	size_t place = place_of(all, cgroup);
+	size_t place = cgroup_place((const void *)all->list, all->nr, cgroup);
 
 	if (!m) {
 		m = xzalloc(sizeof(*m));

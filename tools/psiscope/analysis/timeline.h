@@ -19,6 +19,7 @@
  * @swept_at: when the histories of cgroups that have gone were last dropped
  * @early_kills: the kills that cgroups counted in the latest frame, and the machine did not yet
  * @had_logged_kills: whether the log told of any in that frame
+ * @machine_killed_at: the end of the latest frame with a kill for the machine's sake, or 0
  */
 struct event_search {
 	const struct psiscope_group *chosen;
@@ -28,6 +29,7 @@ struct event_search {
 	u64 swept_at;
 	u64 early_kills;
 	bool had_logged_kills;
+	u64 machine_killed_at;
 };
 
 /* Append the events of @frame to @timeline. Some follow only later, or at the end. */

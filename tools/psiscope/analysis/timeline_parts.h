@@ -71,7 +71,9 @@ struct history {
 	struct entry *refusals;
 };
 
-/* That of @cgroup, or NULL. */
+/* An entry for what happened within @frame. */
+struct entry *event_make(enum entry_kind kind, struct cgroup *cgroup, const struct frame *frame);
+/* The history of @cgroup, or NULL. */
 struct history *history_find(const struct event_search *search, const struct cgroup *cgroup);
 /* Whether @cgroup is the chosen one or lies below it. */
 bool is_chosen(const struct event_search *search, const struct cgroup *cgroup);

@@ -84,6 +84,17 @@ void cgroup_put(struct cgroup *cgroup)
 	}
 }
 
+static bool key_is_below(const void *element, const void *cgroup)
+{
+	return (**(const struct cgroup *const *const *)element)->key <
+	       ((const struct cgroup *)cgroup)->key;
+}
+
+size_t cgroup_place(const void *list, size_t nr, const struct cgroup *cgroup)
+{
+	return lower_bound(cgroup, list, nr, sizeof(void *), key_is_below);
+}
+
 bool path_within(const char *path, const char *top)
 {
 	size_t len = strlen(top);

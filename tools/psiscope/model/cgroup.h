@@ -39,6 +39,12 @@ void cgroup_label(struct cgroup *cgroup, const char *container, const char *pod)
 /* @cgroup may be NULL. */
 void cgroup_put(struct cgroup *cgroup);
 
+/*
+ * Where @cgroup is, or belongs, in a @list by rising key. That is of @nr pointers, each to
+ * a struct that begins with its pointer to a cgroup.
+ */
+size_t cgroup_place(const void *list, size_t nr, const struct cgroup *cgroup);
+
 /* Whether @path is @top or lies below it. */
 bool path_within(const char *path, const char *top);
 

@@ -434,6 +434,20 @@ static void add_tasks(const struct addition *add)
 	}
 }
 
+/* By the end of the frame their memory is free, but it may be what all others stalled for. */
+static void add_killed(const struct addition *add)
+{
+	for_each_of(kill, add->frame->logged.kills, add->frame->logged.nr_kills) {
+		const struct track *track = frame_above(add->frame, kill->path);
+		struct thread victim = { .who = kill->victim, .memory = kill->memory };
+
+		if (!track || strcmp(track->group.path, kill->path) != 0)
+			continue;
+		victim.who.cgroup = track->cgroup->key;
+		threads_add(&summary_series(add->summary, track->cgroup)->threads, &victim);
+	}
+}
+
 static void break_off(struct summary *summary)
 {
 	for (size_t i = 0; summary->now && i < summary->nr; i++)
@@ -480,6 +494,8 @@ void summary_add(struct summary *summary, const struct frame *frame, const struc
 		add_rivals(&add);
 	summary->knows_memory = add.rivals & BIT(PSISCOPE_WAIT_MEM);
 	add_tasks(&add);
+	if (add.rivals & BIT(PSISCOPE_WAIT_MEM))
+		add_killed(&add);
 
 	hidden = summary->host.hidden;
 	if (!summary->now)

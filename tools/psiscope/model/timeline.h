@@ -53,6 +53,7 @@ struct oom_kill {
  * @kind: which
  * @cgroup: where it happened; for an incident, its main victim. NULL for a gap.
  * @start: when it began. An event lies in the frame that begins then.
+ * @is_in_gap: whether that frame is a hole
  * @duration: how long it lasted; for a kill, the length of its frame; and for a restart, for
  *	how long there was no such cgroup
  * @serial: its place in the order in which the entries were made
@@ -75,6 +76,7 @@ struct entry {
 	enum entry_kind kind;
 	struct cgroup *cgroup;
 	struct instant start;
+	bool is_in_gap;
 	u64 duration;
 	u64 serial;
 	u64 stall;

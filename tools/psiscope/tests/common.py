@@ -10,6 +10,7 @@ import tempfile
 import unittest
 import zlib
 from pathlib import Path
+from xml.etree import ElementTree
 
 PSISCOPE = os.environ["PSISCOPE"]
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -100,6 +101,16 @@ class Case(unittest.TestCase):
 
     def json(self, data, *args, **options):
         return json.loads(self.text(data, *args, "--json", **options))
+
+    def plot(self, data, *args):
+        svg = self.psiscope(data, "plot", *args).stdout
+        subprocess.run(["xmllint", "--noout", "--nonet", "-"], input=svg, check=True)
+        self.assertNotRegex(svg.decode(), r"href|<script|<image|@import|url\([^#]")
+        return ElementTree.fromstring(svg)
+
+    @staticmethod
+    def drawn(svg, name):
+        return [e for e in svg.iter() if e.get("class") == name]
 
     def refused(self, data, pattern, *args):
         done = self.psiscope(data, *(args or ["show"]), status=2)

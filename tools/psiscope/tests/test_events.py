@@ -93,6 +93,31 @@ class Kills(Scenes):
         first = self.explain(flight, "--since", "600")["advice"][0]
         self.assertEqual((first["text"][:18], first.get("command")), ("have /hog use less", None))
 
+    def test_the_shortage_before_it_is_told_however_brief(self):
+        for log, wanted in ((b"", []), (kill(FOR_MACHINE, LEAK, 77, "python3"),
+                                        [("incident", "/db", 64), ("oom-kill", LEAK, 65)])):
+            flight = self.leaking("/db", limit=NONE)
+            self.play(flight, {"/": dict(alloc_stalls=9, kswapd_scans=900), "/db": dict(
+                mem_some=200, task=("db", "__alloc_pages_slowpath"))}, 1)
+            flight.sample(more=log)
+            self.assertEqual(self.story(flight), wanted)
+
+    def test_its_culprit_is_the_victim_and_not_whatever_is_left(self):
+        for log, wanted in (kill(FOR_MACHINE, LEAK, 77, "python3", memory=3 * GIB), LEAK), (b"", None):
+            flight = self.leaking("/db", limit=NONE)
+            flight.use("/", kernel=300 * MIB)
+            self.play(flight, {"/": dict(alloc_stalls=9, kswapd_scans=900, killed=1), LEAK: GONE,
+                               "/db": dict(mem_some=900, task=("db", "__alloc_pages_slowpath"))},
+                      1, more=log)
+            reason = self.entries(flight, "--threshold", "0")[0]["reasons"][0]
+            self.assertEqual(reason.get("culprit", {}).get("cgroup"), wanted)
+
+    def test_one_in_a_hole_gets_no_time_within_it(self):
+        flight = self.leaking()
+        flight.sample(step=20 * SECOND, more=kill(AT_LIMIT, LEAK, 77, "python3"))
+        self.assertEqual(self.story(flight), [("gap", None, 64), ("oom-kill", LEAK, 64)])
+        self.assertIn("at some time in the gap.", self.text(flight.data(), "timeline"))
+
     def test_sysrq_is_no_shortage(self):
         flight = self.leaking()
         flight.sample(more=kill(BY_SYSRQ, LEAK, 77, "python3"))

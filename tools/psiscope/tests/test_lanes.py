@@ -2,8 +2,6 @@
 """The plot of a flight recording. Its axis of time runs from x = 70 to 870."""
 
 import re
-import subprocess
-from xml.etree import ElementTree
 
 from flight import AT_LIMIT, HAS_KILLS, MODULE, kill
 from scenes import MIB, Scenes, behind, throttled
@@ -12,16 +10,6 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 class Lanes(Scenes):
-    def plot(self, flight, *args):
-        svg = self.psiscope(flight.data(), "plot", *args).stdout
-        subprocess.run(["xmllint", "--noout", "--nonet", "-"], input=svg, check=True)
-        self.assertNotRegex(svg.decode(), r"href|<script|<image|@import|url\([^#]| on\w+=")
-        return ElementTree.fromstring(svg)
-
-    @staticmethod
-    def drawn(svg, name):
-        return [element for element in svg.iter() if element.get("class") == name]
-
     def stalls(self, svg):
         """(cause, left, right, height) for each lane's one stall."""
         found = []
@@ -37,7 +25,7 @@ class Lanes(Scenes):
         flight.rest(10)
         self.play(flight, throttled("/web", 500), 10).rest(30)
         self.play(flight, behind("/db", "/hog", 1000), 25).rest(25)
-        svg = self.plot(flight)
+        svg = self.plot(flight.data())
         self.assertEqual([head.text for head in self.drawn(svg, "head")][:2], ["/db", "/web"])
         self.assertEqual(self.stalls(svg), [("cpu-contention", 470, 670, 40), ("cpu-limit", 150, 230, 20)])
         self.assertEqual([name.text for name in self.drawn(svg, "cause")],
@@ -53,8 +41,8 @@ class Lanes(Scenes):
         self.play(flight, {path: {"io_some": 200 + 10 * i} for i, path in enumerate(paths)}, 9)
         flight.sample(more=kill(AT_LIMIT, "/<a&b>", 7, "]]>", "/<a&b>", 8 * MIB))
         flight.rest(10)
-        svg = self.plot(flight)
-        self.assertEqual([head.text for head in self.drawn(svg, "head")][:8], [*paths[:12:-1], "/<a&b>"])
+        svg = self.plot(flight.data())
+        self.assertEqual([head.text for head in self.drawn(svg, "head")][:8], ["/<a&b>", *paths[:12:-1]])
         _, mark = self.drawn(svg, "kill")
         self.assertTrue(mark.get("d").startswith("M430.0 "), mark.get("d"))
         self.assertIn("OOM kill of ]]> (7)", mark.find(SVG + "title").text)
@@ -64,7 +52,7 @@ class Lanes(Scenes):
         flight.stall("/a", 4, io_some=1000)
         flight.restart(8 * 3600, "/a", "/b")
         flight.stall("/b", 4, io_some=500)
-        svg = self.plot(flight)
+        svg = self.plot(flight.data())
         self.assertEqual([stall[1:] for stall in self.stalls(svg)], [(70, 462, 40), (478, 870, 20)])
         self.assertIn("8h00m00s folded", [text.text for text in svg.iter(SVG + "text")])
 
@@ -73,4 +61,4 @@ class Lanes(Scenes):
         flight.rest(4 * 3600)
         flight.stall("/a", io_some=1000)
         flight.rest(4 * 3600)
-        self.assertEqual([stall[1:] for stall in self.stalls(self.plot(flight))], [(470, 472, 40)])
+        self.assertEqual([stall[1:] for stall in self.stalls(self.plot(flight.data()))], [(470, 472, 40)])

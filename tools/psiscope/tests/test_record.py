@@ -9,7 +9,6 @@ import signal
 import struct
 import subprocess
 import time
-from xml.etree import ElementTree
 
 from common import (END, LINE, ODD_ID, ODD_PATH, PSISCOPE, SNAPSHOT, TIMEOUT, Case, edit, fixture,
                     record, records, steady)
@@ -28,16 +27,6 @@ class Record(Case):
         done = self.psiscope(data, "show", "--json")
         self.assertIn(f"cut short at byte {len(data)}; its {len(whole)} whole", done.stderr.decode())
         self.assertIn(f'"now_ns": "{now_of(whole[-1])}"', done.stdout.decode())
-
-    def plot(self, data, *args):
-        svg = self.psiscope(data, "plot", *args).stdout
-        subprocess.run(["xmllint", "--noout", "--nonet", "-"], input=svg, check=True)
-        self.assertNotRegex(svg.decode(), r"href|<script|<image|@import|url\([^#]")
-        return ElementTree.fromstring(svg)
-
-    @staticmethod
-    def drawn(svg, name):
-        return [e for e in svg.iter() if e.get("class") == name]
 
     def test_format_1_is_read_and_written(self):
         self.assertEqual(self.json(RECORDING, "show")["now_ns"], now_of(SAMPLES[-1][0]))

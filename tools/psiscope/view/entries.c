@@ -234,7 +234,7 @@ static void tell_held(FILE *out, const struct reasons *reasons)
 void tell_entry(FILE *out, const struct entry *entry)
 {
 	entry_words[entry->kind].word(out, entry);
-	say(out, ".");
+	say(out, "%s.", only_if(entry->is_in_gap, ", at some time in the gap"));
 	if (entry->kill.growth.cgroup)
 		tell_growth(out, entry);
 	if (entry->kind == ENTRY_GAP)

@@ -41,6 +41,8 @@ static void entry_json(struct json *json, const struct origin *origin, const str
 
 	json_string(json, "kind", entry_words[entry->kind].name);
 	moment_json(json, origin, entry->start);
+	if (entry->is_in_gap)
+		json_bool(json, "in_gap", true);
 	if (entry->kind != ENTRY_LIMIT_CHANGED)
 		json_u64(json, "duration_ns", entry->duration);
 	if (entry->cgroup && entry->kill.placing != PLACED_NOWHERE)
