@@ -25,14 +25,14 @@ struct part {
 	bool leads;
 };
 
-/* Its times are those of its root cause, and @stall is that of all parts. */
+/* Its times and its highest @level are those of its root cause. @stall is that of all parts. */
 struct incident {
 	struct part *parts;
 	size_t nr;
 	struct instant start;
 	u64 end;
 	u64 stall;
-	bool is_severe;
+	u32 level;
 };
 
 /* Where very many want a CPU, none may have enough of it to be named. */
@@ -70,7 +70,7 @@ static bool is_own_doing(const struct reason *root)
 	return root->kind != CAUSE_CPU_CONTENTION || culprit;
 }
 
-/* The times, the stall and the severity of @story, as an incident without parts. */
+/* The times, the stall and the level of @story, as an incident without parts. */
 static struct incident measure(const struct slice *slice, const struct story *story)
 {
 	struct incident measured = { .start.now = U64_MAX };
@@ -83,7 +83,7 @@ static struct incident measure(const struct slice *slice, const struct story *st
 			continue;
 		measured.start.now = MIN(measured.start.now, burst->from);
 		measured.end = MAX(measured.end, burst->to);
-		measured.is_severe |= (*reason)->own_level >= SEVERE;
+		measured.level = MAX(measured.level, (*reason)->own_level);
 	}
 	if (slice->start.wall)
 		measured.start.wall = slice->start.wall + (measured.start.now - slice->start.now);
@@ -95,14 +95,25 @@ static bool is_brief(const struct incident *incident)
 	return incident->end - incident->start.now <= PAUSE_NS;
 }
 
+static bool is_severe(const struct incident *incident)
+{
+	return incident->level >= SEVERE;
+}
+
+/* Whether @high is severe and @low is mild, and not only by a hair. */
+static bool stands_out(const struct incident *high, const struct incident *low)
+{
+	return is_severe(high) && !is_severe(low) && high->level >= 2 * low->level;
+}
+
 /* A severe stall may have a brief mild start and end. What is too small by itself joins too. */
 static bool goes_on_with(const struct incident *incident, const struct incident *next)
 {
 	if (next->start.now > incident->end + PAUSE_NS)
 		return false;
-	if (incident->is_severe && !next->is_severe)
+	if (stands_out(incident, next))
 		return next->end <= incident->end + PAUSE_NS;
-	if (next->is_severe && !incident->is_severe)
+	if (stands_out(next, incident))
 		return is_brief(incident) || next->stall < USUAL_THRESHOLD;
 	return true;
 }
@@ -139,7 +150,7 @@ static struct incident *lapse_of(const struct timeline_search *search, const str
 	for_each_of(incident, search->incidents, search->nr_incidents) {
 		const struct part *part = same_wait_in(incident, root);
 
-		if (part && incident->is_severe && !is_own_doing(&part->worst) && is_brief(next) &&
+		if (part && is_severe(incident) && !is_own_doing(&part->worst) && is_brief(next) &&
 		    next->end <= incident->end + PAUSE_NS)
 			return incident;
 	}
@@ -167,15 +178,16 @@ static struct incident *incident_for(struct timeline_search *search, const struc
 		if (!goes_on_with(incident, next) ||
 		    !(has_root(incident, root) || take_over(incident, root)))
 			continue;
-		incident->is_severe |= next->is_severe && is_brief(incident);
-		if (next->is_severe || !incident->is_severe)
+		if (!stands_out(next, incident) || is_brief(incident))
+			incident->level = MAX(incident->level, next->level);
+		if (!stands_out(incident, next))
 			incident->end = MAX(incident->end, next->end);
 		if (next->start.now < incident->start.now)
 			incident->start = next->start;
 		return incident;
 	}
 	*APPEND(search->incidents, search->nr_incidents) = (struct incident){
-		.start = next->start, .end = next->end, .is_severe = next->is_severe
+		.start = next->start, .end = next->end, .level = next->level
 	};
 	return &search->incidents[search->nr_incidents - 1];
 }
@@ -277,7 +289,7 @@ static bool is_told(const struct timeline_search *search, const struct incident 
 	if (led_to_kill(search, incident))
 		return true;
 	return incident->stall >= search->threshold &&
-	       (search->tells_mild || incident->is_severe ||
+	       (search->tells_mild || is_severe(incident) ||
 		!is_own_doing(&root_of(incident)->worst));
 }
 
@@ -317,7 +329,7 @@ static struct entry *entry_of(struct incident *incident)
 	/* Each cgroup is read a little after its frame's time is taken. */
 	entry->duration = MAX(incident->end - incident->start.now, root->own_stall);
 	entry->stall = incident->stall;
-	entry->is_severe = incident->is_severe && root->own_stall >= USUAL_THRESHOLD;
+	entry->is_severe = is_severe(incident) && root->own_stall >= USUAL_THRESHOLD;
 	give_reason(entry, root);
 	for_each_of(part, incident->parts, incident->nr) {
 		if (part != root)

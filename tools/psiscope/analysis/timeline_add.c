@@ -103,8 +103,10 @@ void timeline_add(struct timeline_search *search, const struct frame *frame,
 	    slice->summary.now != frame_start(frame).now ||
 	    has_changed_limit(&search->timeline, known))
 		end_slice(search);
-	if (turn == TURN_QUIET && !search->metrics)
+	if (turn == TURN_QUIET && !search->metrics) {
+		incidents_finish(search, frame->now);
 		return;
+	}
 
 	if (!slice->summary.top) {
 		slice->summary.waits = ALL_WAITS;

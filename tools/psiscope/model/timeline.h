@@ -58,7 +58,7 @@ struct oom_kill {
  *	how long there was no such cgroup
  * @serial: its place in the order in which the entries were made
  * @stall: the time that all victims of an incident lost
- * @is_severe: whether its main victim lost a tenth of the time, and a second at least
+ * @is_severe: whether its pressure reached 10%, and its main victim lost a second
  * @reasons: of an incident, the root cause first; or of the stalls that a hole holds
  * @remedies: what would have helped, the best first
  * @nr_remedies: their number

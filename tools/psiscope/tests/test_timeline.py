@@ -63,6 +63,12 @@ class Incidents(Scenes):
         self.assertEqual([incident[2:] for incident in self.incidents(flight)],
                          [(0, 200, 4000), (200, 17, 13600), (217, 200, 4000)])
 
+    def test_but_one_that_hovers_about_a_tenth_stays_one(self):
+        flight = self.tree("/db", "/hog")
+        for ms in 80, 120, 80, 120:
+            self.play(flight, behind("/db", "/hog", ms), 60)
+        self.assertEqual([incident[2:] for incident in self.incidents(flight)], [(0, 240, 24000)])
+
     def test_a_few_seconds_without_evidence_belong_to_it(self):
         flight = self.tree("/db", "/hog")
         nameless = {"/db": dict(cpu_some=600, lines=[(("/db", 13, "app"), "cpu", 600, "")])}
