@@ -157,12 +157,13 @@ static struct incident *lapse_of(const struct timeline_search *search, const str
 	return NULL;
 }
 
-/* It also takes the collector a few frames to find a culprit. If so, @root takes over the lead. */
+/* The collector may need two searches to find a culprit, whose @root then takes over the lead. */
 static bool take_over(struct incident *incident, const struct reason *root)
 {
 	struct part *part = same_wait_in(incident, root);
 
-	if (!part || part->worst.kind != CAUSE_UNKNOWN || !is_brief(incident) || is_own_doing(root))
+	if (!part || part->worst.kind != CAUSE_UNKNOWN || is_own_doing(root) ||
+	    incident->end - incident->start.now > 2 * PAUSE_NS)
 		return false;
 	part->leads = false;
 	return true;
