@@ -111,7 +111,7 @@ the_series_are_bounded_and_go_after_their_cgroups()
 	await reaches 'cgroup="other"' 1000
 	expect "$(listed 'cgroup="/')" = 200
 	cp m.prom earlier
-	find "$CGROUP" -mindepth 1 -type d | xargs rmdir
+	rmdir "$CGROUP"/*/
 	sleep 100
 	only_rises earlier m.prom
 	sleep 15
