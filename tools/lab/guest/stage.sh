@@ -163,8 +163,14 @@ leak()
 		push @kept, "x" x (($ARGV[0] << 20) / 4) }' "$2"
 }
 
-# journal_has FIELD=VALUE...: psiscope has made exactly one such entry since the boot.
-journal_has() { [[ $(journalctl -qb -o cat -t psiscope "$@" | wc -l) == 1 ]]; }
+# journal_has FIELD=VALUE...: this run of the recorder's unit has made exactly one such entry.
+journal_has()
+{
+	local run
+
+	run=$(systemctl show --value -p InvocationID psiscope-record.service)
+	[[ $(journalctl -q -o cat "_SYSTEMD_INVOCATION_ID=$run" "$@" | wc -l) == 1 ]]
+}
 
 # start_container NAME CGROUP COMMAND...: under crun, on the system's own files. CGROUP is as
 # Docker and Podman give it: "SLICE:PREFIX:ID".

@@ -8,6 +8,8 @@
 
 /* Five samples, however they jitter. */
 #define PAUSE_NS	(5500ULL * NSEC_PER_MSEC)
+/* A culprit is found within this time, if at all. */
+#define FINDING_NS	(2 * PAUSE_NS)
 /* In hundredths of a percent. */
 #define SEVERE		1000
 
@@ -157,13 +159,18 @@ static struct incident *lapse_of(const struct timeline_search *search, const str
 	return NULL;
 }
 
-/* The collector may need two searches to find a culprit, whose @root then takes over the lead. */
+/*
+ * The collector may need two searches to find a culprit. Until then the stall has no known cause,
+ * or seems the victim's own doing. If @incident is that beginning, @root takes over its lead.
+ */
 static bool take_over(struct incident *incident, const struct reason *root)
 {
 	struct part *part = same_wait_in(incident, root);
 
-	if (!part || part->worst.kind != CAUSE_UNKNOWN || is_own_doing(root) ||
-	    incident->end - incident->start.now > 2 * PAUSE_NS)
+	if (!part || !is_own_doing(&part->worst) || is_own_doing(root) ||
+	    incident->end - incident->start.now > FINDING_NS)
+		return false;
+	if (part->worst.kind != CAUSE_UNKNOWN && !is_severe(incident))
 		return false;
 	part->leads = false;
 	return true;
@@ -355,8 +362,14 @@ static void finish(struct timeline_search *search, struct incident *incident)
 
 static bool is_ripe(const struct timeline_search *search, const struct incident *incident)
 {
-	return search->ripe_after && incident->end - incident->start.now >= search->ripe_after &&
-	       is_told(search, incident);
+	u64 needed = search->ripe_after;
+
+	if (!needed)
+		return false;
+	/* Its culprit may be about to be found. */
+	if (is_own_doing(&root_of(incident)->worst))
+		needed += FINDING_NS;
+	return incident->end - incident->start.now >= needed && is_told(search, incident);
 }
 
 void incidents_finish(struct timeline_search *search, u64 now)

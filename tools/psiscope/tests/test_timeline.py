@@ -77,6 +77,13 @@ class Incidents(Scenes):
         self.assertEqual(self.incidents(flight), [("/db", "cpu-contention", 0, 24, 15600)])
         self.assertIn("/db lost 12.00 s in 24 s", self.text(flight.data(), "timeline"))
 
+    def test_so_does_a_start_that_seems_the_victims_own_doing_if_it_is_brief(self):
+        for seconds, wanted in (8, [(0, 29)]), (20, [(0, 20), (21, 20)]):
+            flight = self.play(self.tree("/db", "/hog"), behind("/db", "/db", 600), seconds)
+            flight.rest(1)
+            self.play(flight, behind("/db", "/hog", 600), 20)
+            self.assertEqual([incident[2:4] for incident in self.incidents(flight)], wanted)
+
     def test_a_pause_of_five_seconds_does_not_end_one(self):
         for pause, wanted in (5, [(10, 9, 2400)]), (6, [(10, 2, 1200), (18, 2, 1200)]):
             flight = self.play(self.limited(), throttled("/web", 600), 2)
