@@ -25,9 +25,10 @@ static struct cgroup_metrics *find(const struct metrics *all, const struct cgrou
 static struct cgroup_metrics *metrics_of(struct metrics *all, struct cgroup *cgroup, u64 now)
 {
 	struct cgroup_metrics *m = find(all, cgroup);
-	size_t place = cgroup_place((const void *)all->list, all->nr, cgroup);
 
 	if (!m) {
+		size_t place = cgroup_place((const void *)all->list, all->nr, cgroup);
+
 		m = xzalloc(sizeof(*m));
 		m->cgroup = cgroup_hold(cgroup);
 		*INSERT(all->list, all->nr, place) = m;

@@ -108,9 +108,10 @@ static void add_gaps(struct timeline *timeline, const struct coverage *coverage)
 void timeline_arrange(struct timeline *timeline, const struct coverage *coverage)
 {
 	SORT(timeline->entries, timeline->nr, oldest_first);
-	if (coverage)
+	if (coverage) {
 		add_gaps(timeline, coverage);
-	SORT(timeline->entries, timeline->nr, oldest_first);
+		SORT(timeline->entries, timeline->nr, oldest_first);
+	}
 	find_repeats(timeline);
 }
 

@@ -5,17 +5,6 @@
 /* So many of the stalls in a hole are named. */
 #define HELD_TOLD	3
 
-/* With @is_subject, a sentence begins with it. */
-static void name_place(FILE *out, const struct cgroup *cgroup, bool is_subject)
-{
-	if (cgroup->system && is_subject)
-		fputs("The system", out);
-	else if (cgroup->system)
-		fputs("the root cgroup", out);
-	else
-		name_cgroup(out, cgroup);
-}
-
 /* Frames are seldom a round time apart, and their fractions of a second say nothing. */
 static struct word rough_duration(u64 ns)
 {
@@ -109,12 +98,12 @@ static u64 lost_by_others(const struct entry *entry)
 static void word_incident(FILE *out, const struct entry *entry)
 {
 	const struct reason *root = entry_root(entry);
-	u64 lost = root->own_stall;
+	u64 lost = root->own_stall, others = lost_by_others(entry);
 
 	name_place(out, entry->cgroup, true);
-	if (lost < NSEC_PER_SEC && lost_by_others(entry) > lost / 4) {
+	if (lost < NSEC_PER_SEC && others > lost / 4) {
 		fputs(" and others", out);
-		lost += lost_by_others(entry);
+		lost += others;
 	}
 	fprintf(out, " lost %s in %s", long_duration(lost).s, rough_duration(entry->duration).s);
 	word_cause(out, root);

@@ -52,6 +52,16 @@ void name_cgroup(FILE *out, const struct cgroup *cgroup)
 	}
 }
 
+void name_place(FILE *out, const struct cgroup *cgroup, bool is_subject)
+{
+	if (cgroup->system && is_subject)
+		fputs("The system", out);
+	else if (cgroup->system)
+		fputs("the root cgroup", out);
+	else
+		name_cgroup(out, cgroup);
+}
+
 bool has_short_name(const struct cgroup *cgroup)
 {
 	struct names names;

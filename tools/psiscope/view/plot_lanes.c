@@ -209,8 +209,7 @@ static void draw_lane(struct canvas *c, const struct lane *lane, const struct en
 		fputs("the system", name.file);
 	else
 		name_cgroup(name.file, lane->cgroup);
-	fputs("<text class=\"head\" x=\"", c->out);
-	fprintf(c->out, "%d\" y=\"%d\">", LEFT, c->y);
+	fprintf(c->out, "<text class=\"head\" x=\"%d\" y=\"%d\">", LEFT, c->y);
 	escape(c->out, string_close(&name), ESCAPE_XML);
 	free(name.text);
 	if (lane->stall)
@@ -276,7 +275,7 @@ void lanes(struct canvas *c)
 	free((void *)gravest);
 }
 
-static void story_line(struct canvas *c, const char *class, int x, const char *sentence)
+static void story_line(struct canvas *c, int x, const char *sentence)
 {
 	char line[STORY_LETTERS + sizeof("...")];
 	size_t len = STORY_LETTERS - (x - LEFT) / LETTER;
@@ -287,7 +286,7 @@ static void story_line(struct canvas *c, const char *class, int x, const char *s
 		len--;
 	snprintf(line, sizeof(line), "%.*s%s", (int)len, sentence, only_if(sentence[len], "..."));
 	c->y += LINE;
-	label(c, class, x, c->y, line);
+	label(c, "story", x, c->y, line);
 }
 
 /* A command that was cut short would mislead. */
@@ -321,7 +320,7 @@ static void tell_in_story(struct canvas *c, const struct entry *entry)
 	}
 	string_close(&words);
 	for (const char *one = NULL; (one = next_sentence(&words, one));)
-		story_line(c, "story", LEFT + LINE * (*one == ' '), one);
+		story_line(c, LEFT + LINE * (*one == ' '), one);
 	free(words.text);
 }
 
@@ -338,6 +337,6 @@ void lanes_story(struct canvas *c)
 		}
 	}
 	if (nr > STORY_ENTRIES)
-		story_line(c, "story", LEFT, "'psiscope timeline' has the rest.");
+		story_line(c, LEFT, "'psiscope timeline' has the rest.");
 	free((void *)gravest);
 }

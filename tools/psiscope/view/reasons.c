@@ -63,10 +63,7 @@ void tell_reason(FILE *out, const struct reason *reason, bool verbose)
 	const char *cause = cause_words[reason->kind].name;
 	size_t nr = reason->evidence.nr;
 
-	if (reason->cgroup->system)
-		fputs("The system", out);
-	else
-		name_cgroup(out, reason->cgroup);
+	name_place(out, reason->cgroup, true);
 	if (reason->kind == CAUSE_UNKNOWN)
 		cause = "an unknown cause";
 	say(out, " loses %s (%s) in %s to %s.", percent(reason->own_level).s,

@@ -124,12 +124,8 @@ static void word_value(FILE *out, const struct value *value)
 	case UNIT_GROUP:
 		if (!value->cgroup)
 			fprintf(out, "id %llu", value->number);
-		else if (value->unit == UNIT_GROUP && value->cgroup->system)
-			fputs("The system", out);
-		else if (value->cgroup->system)
-			fputs("the root cgroup", out);
 		else
-			name_cgroup(out, value->cgroup);
+			name_place(out, value->cgroup, value->unit == UNIT_GROUP);
 		break;
 	case UNIT_USE:
 		fputs(use_words[value->number].words, out);

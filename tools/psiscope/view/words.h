@@ -47,6 +47,8 @@ void tell_facts(FILE *out, const char *indent, const struct facts *facts);
 void name_cgroup(FILE *out, const struct cgroup *cgroup);
 /* Whether that is anything but its path. */
 bool has_short_name(const struct cgroup *cgroup);
+/* As name_cgroup(), but the root is "the root cgroup", or as a sentence's subject "The system". */
+void name_place(FILE *out, const struct cgroup *cgroup, bool is_subject);
 /* Its path as @key, and the members "unit", "container" and "pod". */
 void cgroup_json(struct json *json, const char *key, const struct cgroup *cgroup);
 
